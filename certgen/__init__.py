@@ -1,0 +1,1 @@
+"""Proof certificates for C numerical code."""

@@ -1,0 +1,1 @@
+"""From contract text to typed claims. Trusted."""

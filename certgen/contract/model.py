@@ -1,0 +1,61 @@
+"""Claims: what a contract asks to have proved."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from certgen.contract.terms import Place, SmoothFunction, Stream, Term, Variable, View
+from certgen.errors import Span
+from certgen.frontend.model import Subject
+
+
+@dataclass(frozen=True, slots=True)
+class Hypothesis:
+    term: Term
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Extent:
+    """The object that `pointer` points to has `count` units of `unit` bytes.
+
+    For the rows of a `double **`, `pointer` is `Follow` of the table's own place.
+    """
+
+    pointer: Place
+    unit: int
+    count: Term
+    writable: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """One `ensures` or `solves`, at one `instance`."""
+
+    subject: Subject
+    """With the in-body `input`s that precede the claim written into its tree."""
+    name: str
+    span: Span
+    text: str
+    instance: Mapping[str, int]
+    """These variables are still variables in the terms."""
+    constants: tuple[Variable, ...]
+    functions: tuple[SmoothFunction, ...]
+    vectors: tuple[View | Stream, ...]
+    hypotheses: tuple[Hypothesis, ...]
+    """As written, with `L > 0` for each axis. `\\valid` is in `extents` instead."""
+    extents: tuple[Extent, ...]
+    """Those that `\\valid` or a declared array size states."""
+    label: int | None
+    """The `Observe` at which it stands, or None on exit."""
+    goal: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """What a proof assumes beyond the contract. All of it is printed, and is in the statement."""
+
+    extents: tuple[Extent, ...] = ()
+    conventions: tuple[Term, ...] = ()
+    """Calling conventions: non-zero divisors, least sizes, no overflow of indices."""
+    further_requires: tuple[Term, ...] = ()
+    """What the contract lacks. Any of these makes the verdict `conditional`."""

@@ -1,0 +1,81 @@
+"""What a prover is given, and what it answers.
+
+A prover works in two steps. `search` finds hints, which a certificate stores as data. `render`
+turns hints into Coq and SMT-LIB text, quickly and always to the same bytes, and is all that
+`certgen check` runs again.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Generic, Protocol, TypeVar
+
+from certgen.contract.model import Claim, Frame
+from certgen.errors import Span
+
+Hints = TypeVar("Hints")
+"""Frozen dataclasses, tuples, enums, integers, fractions and identifiers: never Coq text."""
+
+
+@dataclass(frozen=True, slots=True)
+class Found(Generic[Hints]):
+    frame: Frame
+    hints: Hints
+
+
+@dataclass(frozen=True, slots=True)
+class Refuted:
+    reason: str
+    blame: tuple[Span, ...]
+    """The likeliest line first."""
+    witness: Mapping[str, object]
+    """A concrete input, as JSON values."""
+    notes: tuple[str, ...] = ()
+    help: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown:
+    reason: str
+    span: Span | None = None
+    help: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """A stand-alone SMT-LIB file in which every `check-sat` must answer `unsat`."""
+
+    name: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Proof:
+    imports: tuple[str, ...]
+    """Modules of the library, such as `Spectral.Check`."""
+    text: str
+    """Coq text that ends in `Theorem holds : <statement>`. It gets a module of its own."""
+    exports: tuple[str, ...] = ()
+    """Further theorems in `text`, whose assumptions are audited too."""
+    queries: tuple[Query, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What was found, for people: the chain, the stencil, the error budget."""
+    constants: Mapping[str, Fraction] = field(default_factory=dict)
+    bound: float | None = None
+
+
+class Prover(Protocol[Hints]):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def hints_type(self) -> type[Hints]: ...
+
+    def accepts(self, claim: Claim) -> bool:
+        """Whether the claim is of this prover's kind."""
+
+    def search(self, claim: Claim) -> Found[Hints] | Refuted | Unknown:
+        """May also raise `UnsupportedError`, which means `Unknown`, or `InputError`."""
+
+    def render(self, claim: Claim, found: Found[Hints], statement: str) -> Proof:
+        """`statement` is the qualified Coq name of the claim's statement."""

@@ -1,0 +1,1 @@
+"""From the syntax tree and the claims to their Coq text. Trusted."""
