@@ -1,0 +1,41 @@
+# `make check` certifies the examples and `make test` runs the tests. Both install what they need.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+EXAMPLES := $(patsubst examples/%.c,example-%,$(wildcard examples/*.c))
+
+check: $(EXAMPLES)
+
+$(EXAMPLES): example-%: .venv/installed tools
+	"$(BIN)/certgen" emit examples/$*.c -o build/examples/$*.cert
+	$(MAKE) -C build/examples/$*.cert check
+
+test: library test-tools
+	"$(BIN)/pytest" -n $(JOBS) --dist worksteal
+
+lint: .venv/installed
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+
+library: .venv/installed tools
+	$(MAKE) -C coq -j $(JOBS)
+
+tools:
+	@sh scripts/install-tools.sh check
+
+test-tools: tools
+	@sh scripts/install-tools.sh test
+
+.venv/installed: pyproject.toml
+	@PYTHON="$(PYTHON)" sh scripts/install-tools.sh python
+	$(PYTHON) -m venv .venv
+	"$(BIN)/pip" install --quiet --editable '.[dev]'
+	@touch $@
+
+clean:
+	rm -rf build dist
+	$(MAKE) -C coq clean
+
+.PHONY: check test lint library tools test-tools clean $(EXAMPLES)
+.NOTPARALLEL:
