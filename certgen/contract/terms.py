@@ -215,6 +215,25 @@ class Integral:
 
 
 @dataclass(frozen=True, slots=True)
+class Sum:
+    """Of the real `body`, over `low <= index < high`. Only provers make these."""
+
+    index: Variable
+    low: Term
+    high: Term
+    body: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Element:
+    """A named function of integers, such as an array's values on entry. Only provers make these."""
+
+    name: str
+    indices: tuple[Term, ...]
+    sort: Sort
+
+
+@dataclass(frozen=True, slots=True)
 class OrderTerm:
     """One `O(...)`: a product of powers of steps. `text` is as written, such as `dx^2`."""
 
@@ -365,6 +384,8 @@ Term = (
     | Forall
     | Apply
     | Integral
+    | Sum
+    | Element
     | BigO
     | Entry
     | VectorsEqual
