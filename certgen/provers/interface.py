@@ -12,6 +12,7 @@ from typing import Generic, Protocol, TypeVar
 
 from certgen.contract.model import Claim, Frame
 from certgen.errors import Span
+from certgen.provers.figures import Figure
 
 Hints = TypeVar("Hints")
 """Frozen dataclasses, tuples, enums, integers, fractions and identifiers: never Coq text."""
@@ -32,6 +33,7 @@ class Refuted:
     """A concrete input, as JSON values."""
     notes: tuple[str, ...] = ()
     help: str = ""
+    figures: tuple[Figure, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +64,7 @@ class Proof:
     """What was found, for people: the chain, the stencil, the error budget."""
     constants: Mapping[str, Fraction] = field(default_factory=dict)
     bound: float | None = None
+    figures: tuple[Figure, ...] = ()
 
 
 class Prover(Protocol[Hints]):

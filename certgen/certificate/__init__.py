@@ -1,0 +1,1 @@
+"""The certificate folder: deriving it, storing it, and checking it."""

@@ -1,0 +1,1 @@
+"""The programs that certgen runs, and the compiled library that it keeps for them."""
