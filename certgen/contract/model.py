@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from certgen.contract.terms import Place, SmoothFunction, Stream, Term, Variable, View
-from certgen.errors import Span
+from certgen.errors import Span, UnsupportedError
 from certgen.frontend.model import Subject
 
 
@@ -48,6 +48,11 @@ class Claim:
     label: int | None
     """The `Observe` at which it stands, or None on exit."""
     goal: Term
+    assigned: tuple[Place, ...] | None = None
+    """For an `assigns` clause, the starts of the objects it names. Others are read-only."""
+    obstacle: UnsupportedError | None = None
+    """Why the claim cannot be stated. It is then `unknown`, and its goal is a placeholder."""
+    warnings: tuple[tuple[Span, str], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
