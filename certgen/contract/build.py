@@ -18,9 +18,14 @@ def scalar_sort(scalar: Scalar) -> Sort:
 
 def sort_of(term: Term) -> Sort:
     match term:
-        case t.Number(sort=sort) | t.Variable(sort=sort) | t.Promote(sort=sort):
+        case (
+            t.Number(sort=sort)
+            | t.Variable(sort=sort)
+            | t.Promote(sort=sort)
+            | t.Element(sort=sort)
+        ):
             return sort
-        case t.Pi() | t.Apply() | t.Integral():
+        case t.Pi() | t.Apply() | t.Integral() | t.Sum():
             return Sort.REAL
         case t.ImaginaryUnit() | t.Entry():
             return Sort.COMPLEX

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from certgen.contract.terms import Place, SmoothFunction, Stream, Term, Variable, View
+from certgen.contract.terms import Place, SmoothFunction, Solves, Stream, Term, Variable, View
 from certgen.errors import Span, UnsupportedError
 from certgen.frontend.model import Subject
 
@@ -48,6 +48,8 @@ class Claim:
     label: int | None
     """The `Observe` at which it stands, or None on exit."""
     goal: Term
+    equations: tuple[Solves, ...] = ()
+    """The contract's `solves` clauses so far, to which `\\error` refers."""
     assigned: tuple[Place, ...] | None = None
     """For an `assigns` clause, the starts of the objects it names. Others are read-only."""
     obstacle: UnsupportedError | None = None

@@ -106,6 +106,11 @@ class _Printer:
                 return f"{head}({self._list(*arguments)})", _ATOM
             case t.Integral(function, low, high):
                 return f"\\int({function.name}, {self._list(low, high)})", _ATOM
+            case t.Sum(index_variable, low, high, body):
+                limits = f"{self.at(low)} <= {self.at(index_variable)} < {self.at(high)}"
+                return f"sum({limits}, {self.at(body)})", _ATOM
+            case t.Element(name, index):
+                return spelling(name) + "".join(f"[{self.at(i)}]" for i in index), _ATOM
             case t.Entry(vector, index):
                 return f"{self._vector(vector)}[{self._list(*index)}]", _ATOM
             case t.Measure(kind, measured):

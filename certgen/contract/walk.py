@@ -74,6 +74,8 @@ def free_variables(node: Node) -> list[t.Variable]:
     match node:
         case t.Forall(variables=bound) | t.View(indices=bound):
             return [variable for variable in found if variable not in bound]
+        case t.Sum(index=index):
+            del found[index]
     return list(found)
 
 
