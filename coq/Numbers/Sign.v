@@ -1,0 +1,159 @@
+(** The sign of a polynomial's real part, whatever the parameters' magnitudes. Not trusted.
+
+    Terms with the same powers of the parameters are bounded together, by enclosures of pi
+    and of the cosines. The sign is known when all such groups agree. *)
+From Coq Require Import ZArith QArith Qreals Reals List Lra.
+From Coquelicot Require Import Complex.
+From Certgen Require Import C.Semantics Spec.Fourier Fourier.Sums Fourier.Turn.
+From Certgen Require Import Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial.
+Import ListNotations.
+Local Open Scope R_scope.
+
+Definition has_sign (c : comparison) (x : R) : Prop :=
+  match c with Eq => x = 0 | Lt => x < 0 | Gt => 0 < x end.
+
+Section Sign.
+Context (rs : roots) (parameters : list R).
+Notation value := (value rs parameters []).
+Notation term_value := (term_value rs parameters []).
+
+Lemma dot_no_point v : dot v [] = 0.
+Proof. induction v as [|a v IH]; simpl; [|rewrite IH]; ring. Qed.
+
+Lemma term_real_part t : Re (term_value t) =
+  Q2R (weight t) * magnitude parameters (powers t) * cos (Q2R (angle t # (quarter rs)~0) * PI).
+Proof.
+  unfold Polynomial.term_value. rewrite dot_no_point, turn_0, Q2R_make. unfold root, turn.
+  replace (2 * PI * _) with (IZR (angle t) / IZR (Zpos (quarter rs)~0) * PI); [simpl; ring|].
+  unfold order. rewrite (Pos2Z.inj_xO (quarter rs)~0), mult_IZR. field. now apply not_0_IZR.
+Qed.
+
+Section Bounds.
+Context (below above : Q -> Q) (encloses : encloses_cosine below above).
+
+(** A lower bound on [q * cos (x * pi)]. *)
+Definition scaled_cosine_below (q x : Q) : Q :=
+  if Qle_bool 0 q then (q * cosine_below below above x)%Q
+  else (- q * cosine_below below above (x + 1))%Q.
+
+Lemma scaled_cosine_below_sound q x : Q2R (scaled_cosine_below q x) <= Q2R q * cos (Q2R x * PI).
+Proof.
+  unfold scaled_cosine_below. destruct (Qle_bool_spec 0 q) as [sign|sign]; revert sign; push_Q2R.
+  - pose proof (cosine_below_sound _ _ x encloses). nra.
+  - generalize (cosine_below_sound _ _ (x + 1) encloses). push_Q2R.
+    rewrite Rmult_plus_distr_r, Rmult_1_l, neg_cos. nra.
+Qed.
+
+(** For a term in pi alone. *)
+Definition term_below (t : term) : option Q :=
+  let bound := scaled_cosine_below (weight t) (angle t # (quarter rs)~0) in
+  let '(least, most) := pi_power_bounds (hd 0%Z (powers t)) in
+  match tl (powers t) with
+  | [] => Some (bound * if Qle_bool 0 bound then least else most)%Q
+  | _ => None
+  end.
+
+Lemma term_below_sound t b : term_below t = Some b -> Q2R b <= Re (term_value t).
+Proof.
+  unfold term_below. rewrite term_real_part.
+  pose proof (scaled_cosine_below_sound (weight t) (angle t # (quarter rs)~0)) as cosine.
+  pose proof (pi_power_bounds_sound (hd 0%Z (powers t))) as power.
+  pose proof (magnitude_positive parameters (powers t)) as positive.
+  destruct (pi_power_bounds _) as [least most]. destruct (tl (powers t)) eqn:only_pi; [|easy].
+  replace (exp _) with (magnitude parameters (powers t)) in power.
+  2:{ unfold magnitude. f_equal. destruct (powers t); simpl in *; subst; simpl; ring. }
+  intros [= <-]. rewrite Q2R_mult. cbn [fst snd] in power.
+  destruct (Qle_bool_spec 0 (scaled_cosine_below (weight t) (angle t # (quarter rs)~0))) as [sign|sign];
+    rewrite Q2R_0 in sign; nra.
+Qed.
+
+Fixpoint sum_of_bounds (p : poly) : option Q :=
+  match p with
+  | [] => Some 0%Q
+  | t :: rest => do a <- term_below t; do b <- sum_of_bounds rest; Some (weight_sum a b)
+  end.
+
+Definition bounded_positive (p : poly) : bool :=
+  match sum_of_bounds p with Some b => negb (Qle_bool b 0) | None => false end.
+
+Lemma bounded_positive_sound p : bounded_positive p = true -> 0 < Re (value p).
+Proof.
+  assert (bound : forall b, sum_of_bounds p = Some b -> Q2R b <= Re (value p)).
+  { induction p as [|t p IH]; cbn [sum_of_bounds Polynomial.value]; intros b.
+    - intros [= <-]. rewrite Q2R_0. apply Rle_refl.
+    - destruct (term_below t) as [first|] eqn:head; [|easy]. destruct (sum_of_bounds p); [|easy].
+      intros [= <-]. rewrite Q2R_weight_sum. apply Rplus_le_compat; auto using term_below_sound. }
+  unfold bounded_positive. destruct (sum_of_bounds p) as [b|]; [|easy]. specialize (bound b eq_refl).
+  destruct (Qle_bool_spec b 0) as [|positive]; [easy|]. rewrite Q2R_0 in positive. lra.
+Qed.
+
+Fixpoint groups_positive (fuel : nat) (p : poly) : bool :=
+  match fuel, p with
+  | S fuel, t :: _ =>
+      let parts := partition (fun s => veqb (tl (powers s)) (tl (powers t))) p in
+      if bounded_positive (mul rs (monomial (vneg (powers t)) 1) (fst parts))
+      then if is_zero (snd parts) then true else groups_positive fuel (snd parts)
+      else false
+  | _, _ => false
+  end.
+
+Lemma groups_positive_sound fuel : forall p, groups_positive fuel p = true -> 0 < Re (value p).
+Proof.
+  induction fuel as [|fuel IH]; intros [|t p]; try easy. cbn [groups_positive].
+  set (test := fun s => veqb _ _). rewrite (value_partition _ _ _ test).
+  destruct (partition test (t :: p)) as [group rest]. cbn [fst snd].
+  destruct (bounded_positive _) eqn:first; [|easy]. apply bounded_positive_sound in first.
+  rewrite value_mul, value_monomial, Q2R_1 in first.
+  pose proof (magnitude_positive parameters (vneg (powers t))). intros others.
+  assert (0 <= Re (value rest)) by (destruct rest; [apply Rle_refl|apply Rlt_le; auto]).
+  unfold Re in *. simpl in *. nra.
+Qed.
+
+Definition sign_by_bounds (p : poly) : option comparison :=
+  if groups_positive (length p) p then Some Gt
+  else if groups_positive (length p) (opp p) then Some Lt else None.
+
+Lemma sign_by_bounds_sound p c : sign_by_bounds p = Some c -> has_sign c (Re (value p)).
+Proof.
+  unfold sign_by_bounds. destruct (groups_positive _ p) eqn:positive.
+  - intros [= <-]. now apply groups_positive_sound in positive.
+  - destruct (groups_positive _ (opp p)) eqn:negative; [|easy]. intros [= <-].
+    apply groups_positive_sound in negative. rewrite value_opp in negative.
+    unfold Re in *. simpl in *. lra.
+Qed.
+
+End Bounds.
+
+Definition poly_sign (p : poly) : option comparison :=
+  match p with
+  | [] => Some Eq
+  | [Term _ _ Z0 q] => Some (Qnum q ?= 0)%Z
+  | _ => match sign_by_bounds crude_below crude_above p with
+         | None => sign_by_bounds taylor_below taylor_above p
+         | found => found
+         end
+  end.
+
+Lemma Qnum_sign q : has_sign (Qnum q ?= 0)%Z (Q2R q).
+Proof.
+  assert (0 < / IZR (Zpos (Qden q))) by now apply Rinv_0_lt_compat, IZR_lt. unfold Q2R.
+  destruct (Z.compare_spec (Qnum q) 0) as [->|sign%IZR_lt|sign%IZR_lt]; simpl; nra.
+Qed.
+
+Lemma poly_sign_sound p c : poly_sign p = Some c -> has_sign c (Re (value p)).
+Proof.
+  assert (general : match sign_by_bounds crude_below crude_above p with
+                    | None => sign_by_bounds taylor_below taylor_above p
+                    | found => found
+                    end = Some c -> has_sign c (Re (value p))).
+  { destruct (sign_by_bounds crude_below crude_above p) eqn:crude.
+    - intros [= <-]. exact (sign_by_bounds_sound _ _ crude_encloses _ _ crude).
+    - apply (sign_by_bounds_sound _ _ taylor_encloses). }
+  destruct p as [|[k v [| |] q] [|]]; try exact general; intros [= <-]; [reflexivity|].
+  cbn [Polynomial.value]. rewrite Cplus_0_r, term_real_part. cbn [angle weight powers].
+  rewrite (Q2R_zero (0 # _)), Rmult_0_l, cos_0 by reflexivity.
+  pose proof (magnitude_positive parameters v). pose proof (Qnum_sign q) as sign.
+  destruct (Qnum q ?= 0)%Z; simpl in *; nra.
+Qed.
+
+End Sign.
