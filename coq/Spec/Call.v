@@ -27,8 +27,8 @@ Inductive place :=
 | Plus (p : place) (bytes : Z)
 | Follow (p : place).           (** stored at [p] *)
 
-(** What a contract reads from a cell that holds nothing. Statements quantify over it. *)
-Record junk (V : Type) := { junk_real : V; junk_int : Z }.
+(** What a contract reads at each place that holds nothing. Statements quantify over it. *)
+Record junk (V : Type) := { junk_real : place -> V; junk_int : place -> Z }.
 Arguments junk_real {V}. Arguments junk_int {V}.
 
 (** A state as a contract sees it. On exit, registers 1, 2, ... hold the result's scalars. *)
@@ -80,21 +80,21 @@ Fixpoint locate (s : scene V) (p : place) : option (value V) :=
   | Follow base => fetch (scene_mem s) Tpointer (locate s base)
   end.
 
-Definition as_real (s : scene V) (v : option (value V)) : V :=
-  match v with Some (Vreal x) => x | _ => junk_real (scene_junk s) end.
+Definition as_real (s : scene V) (p : place) (v : option (value V)) : V :=
+  match v with Some (Vreal x) => x | _ => junk_real (scene_junk s) p end.
 
-Definition as_int (s : scene V) (v : option (value V)) : Z :=
-  match v with Some (Vint z) => z | _ => junk_int (scene_junk s) end.
+Definition as_int (s : scene V) (p : place) (v : option (value V)) : Z :=
+  match v with Some (Vint z) => z | _ => junk_int (scene_junk s) p end.
 
 Definition real_at (s : scene V) (t : precision) (p : place) : V :=
-  as_real s (fetch (scene_mem s) (Treal t) (locate s p)).
+  as_real s p (fetch (scene_mem s) (Treal t) (locate s p)).
 
 Definition int_at (s : scene V) (t : int_type) (p : place) : Z :=
-  as_int s (fetch (scene_mem s) (Tint t) (locate s p)).
+  as_int s p (fetch (scene_mem s) (Tint t) (locate s p)).
 
-Definition real_in (s : scene V) (x : ident) : V := as_real s (scene_regs s x).
+Definition real_in (s : scene V) (x : ident) : V := as_real s (Held x) (scene_regs s x).
 
-Definition int_in (s : scene V) (x : ident) : Z := as_int s (scene_regs s x).
+Definition int_in (s : scene V) (x : ident) : Z := as_int s (Held x) (scene_regs s x).
 
 (** * Calls *)
 
