@@ -1,0 +1,39 @@
+(** Operator chains: what a spectral routine computes, as a list of links in the order in
+    which they act. These definitions give the theorem "the code equals the chain" its
+    meaning. A claim's own statement does not depend on them. *)
+From Coq Require Import ZArith Reals List.
+From Coquelicot Require Import Complex.
+From Certgen Require Import Spec.Fourier Spec.Equation Numbers.Formula.
+Import ListNotations.
+
+Inductive link :=
+| Dft (sign : Z)
+| Diag (entry : formula)   (** of the signed wavenumbers *)
+| Scale (factor : formula)
+| RealPart.
+
+Fixpoint wavenumbers (shape index : list Z) : list Z :=
+  match shape, index with
+  | n :: shape, k :: index => signed n k :: wavenumbers shape index
+  | _, _ => []
+  end.
+
+Definition diagonal (parameters : list R) (shape : list Z) (entry : formula) : vector :=
+  fun k => formula_value parameters (wavenumbers shape k) entry.
+
+Definition apply_link (parameters : list R) (shape : list Z) (v : vector) (l : link) : vector :=
+  match l with
+  | Dft sign => dft sign shape v
+  | Diag entry => fun k => Cmult (diagonal parameters shape entry k) (v k)
+  | Scale factor => fun k => Cmult (formula_value parameters [] factor) (v k)
+  | RealPart => fun k => Re (v k)
+  end.
+
+Definition apply_chain (parameters : list R) (shape : list Z) (chain : list link) (v : vector)
+    : vector :=
+  fold_left (apply_link parameters shape) chain v.
+
+Definition transform_chain (sign : Z) (factor : formula) : list link := [Dft sign; Scale factor].
+
+Definition solver_chain (sign : Z) (entry factor : formula) : list link :=
+  [Dft sign; Diag entry; Dft (- sign); Scale factor; RealPart].
