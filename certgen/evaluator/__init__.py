@@ -1,0 +1,1 @@
+"""Runs syntax trees as `coq/C/Semantics.v` does, in any domain of reals. Not trusted."""

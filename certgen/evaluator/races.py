@@ -1,0 +1,92 @@
+"""Finds data races between the iterations of an OpenMP `parallel for`, in one serial run."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from certgen import tree
+from certgen.errors import Span
+from certgen.evaluator.faults import UndefinedBehaviour
+from certgen.evaluator.memory import Block, Value
+from certgen.evaluator.monitor import Monitor
+
+_RANGE_STEP = 4
+"""A `memcpy` or `memset` is recorded at every fourth byte, where any `int` or real starts."""
+
+
+class DataRace(UndefinedBehaviour):
+    pass
+
+
+@dataclass(slots=True)
+class _Region:
+    """One execution of a parallel loop, and the first iteration to touch each location."""
+
+    loop: tree.Loop
+    pragma: tree.Parallel
+    depth: int
+    private: frozenset[Block]
+    iteration: int = -1
+    reads: dict[Hashable, tuple[int, Span]] = field(default_factory=dict)
+    writes: dict[Hashable, tuple[int, Span]] = field(default_factory=dict)
+
+    def access(self, location: Hashable, name: str, span: Span, writes: bool) -> None:
+        if self.iteration < 0:
+            return
+        for earlier, verb in ((self.writes, "writes"), (self.reads, "reads"))[: 1 + writes]:
+            iteration, first = earlier.get(location, (self.iteration, span))
+            if iteration != self.iteration:
+                raise DataRace(
+                    f"data race: iteration {iteration} of a parallel loop {verb} {name}, "
+                    f"and iteration {self.iteration} {'writes' if writes else 'reads'} it",
+                    ((self.pragma.span, "the loop is parallel"), (first, "the other access is")),
+                )
+        (self.writes if writes else self.reads).setdefault(location, (self.iteration, span))
+
+
+class RaceFinder(Monitor):
+    def __init__(self) -> None:
+        self._regions: list[_Region] = []
+        self._depth = 0
+
+    def entered(self, statement: tree.Loop | tree.Call, arguments: tuple[Value, ...]) -> None:
+        if isinstance(statement, tree.Call):
+            self._depth += 1
+        elif statement.parallel:
+            private = frozenset(block for block, _ in arguments)
+            self._regions.append(_Region(statement, statement.parallel, self._depth, private))
+
+    def iterated(self, loop: tree.Loop) -> None:
+        if loop.parallel:
+            self._regions[-1].iteration += 1
+
+    def left(self, statement: tree.Loop | tree.Call) -> None:
+        if isinstance(statement, tree.Call):
+            self._depth -= 1
+        elif statement.parallel:
+            self._regions.pop()
+
+    def shared(self, node: tree.Node, register: tree.Register, writes: bool) -> None:
+        for region in self._regions:
+            if region.depth == self._depth and register in region.pragma.shared:
+                try:
+                    region.access(register.number, f"`{register.name}`", node.span, writes)
+                except DataRace as race:
+                    race.help = f"add `private({register.name})` or a `reduction` to the pragma"
+                    raise
+
+    def read(self, node: tree.Load | tree.Copy, block: Block, offset: int, size: int) -> None:
+        self._touch(node, block, offset, 1 if isinstance(node, tree.Load) else size, writes=False)
+
+    def stored(self, statement: tree.Store, block: Block, offset: int, value: Value) -> None:
+        self._touch(statement, block, offset, 1, writes=True)
+
+    def filled(
+        self, statement: tree.Zero | tree.Copy, block: Block, offset: int, size: int
+    ) -> None:
+        self._touch(statement, block, offset, size, writes=True)
+
+    def _touch(self, node: tree.Node, block: Block, start: int, size: int, writes: bool) -> None:
+        for region in self._regions:
+            if block not in region.private:
+                for offset in range(start, start + size, _RANGE_STEP):
+                    region.access((block, offset), f"a cell of {block.name}", node.span, writes)

@@ -1,0 +1,134 @@
+"""Runs a claim's function on concrete inputs. This is the evaluator's front door.
+
+run = Runner(claim).start(Inputs.random({"L": 1.5}, seed=0))
+if all(run.entry.value(hypothesis.term) for hypothesis in claim.hypotheses):
+    failures = run.execute(lambda scene: scene.failure(claim.goal))
+"""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, TypeVar
+
+from certgen.contract.model import Claim, Frame
+from certgen.contract.terms import SmoothFunction
+from certgen.evaluator.domains import PRECISE, Domain, Ieee
+from certgen.evaluator.faults import Limits, UndefinedBehaviour
+from certgen.evaluator.machine import Executable, Machine, World
+from certgen.evaluator.memory import Memory, Value
+from certgen.evaluator.monitor import Monitor
+from certgen.evaluator.races import RaceFinder
+from certgen.evaluator.rounding import Agreed, Recording, Replaying
+from certgen.evaluator.scene import Scene, State
+from certgen.evaluator.start import Home, Inputs, Start
+from certgen.statement.entry import entry_of
+from certgen.tree import Precision
+
+Seen = TypeVar("Seen")
+
+
+class Runner:
+    """Compiles once, for any number of runs. Objects that have no extent grow as they are used."""
+
+    def __init__(
+        self, claim: Claim, frame: Frame | None = None, limits: Limits | None = None
+    ) -> None:
+        self.claim = claim
+        self.entry = entry_of(claim, frame or Frame())
+        self.limits = limits or Limits()
+        self.executable = Executable(claim.subject.program)
+
+    def start(self, inputs: Inputs, domain: Domain[Any] = PRECISE) -> "Run":
+        return Run(self, inputs, domain)
+
+
+class Run:
+    def __init__(self, runner: Runner, inputs: Inputs, domain: Domain[Any]) -> None:
+        self.runner = runner
+        self.inputs = inputs
+        self.domain = domain
+        self.start = self._start(domain)
+        """The objects that the function works on."""
+        self.contract_reach: dict[int, int] = {}
+        """How many bytes of each of `Entry.objects` the contract has been seen to read."""
+
+    @cached_property
+    def before(self) -> State:
+        zero = self.domain.number(0, Precision.DOUBLE)
+        return State(self._start(self.domain), Memory(zero, self.runner.limits))
+
+    @cached_property
+    def entry(self) -> Scene:
+        """For hypotheses, and for whatever else reads only the state on entry."""
+        return Scene(self.before, self.before, self.contract_reach)
+
+    def execute(
+        self, at_claim: Callable[[Scene], Seen], monitor: Monitor | None = None
+    ) -> list[Seen]:
+        """Runs the function, once only, and calls `at_claim` each time that it passes the claim.
+
+        Raises `UndefinedBehaviour`, which refutes the claim, or `UnsupportedError`.
+        """
+        return self._execute(self.domain, at_claim, monitor)
+
+    def execute_guarded(self, at_claim: Callable[[Scene], Seen]) -> list[Seen]:
+        """As `execute`, but also raises `DataRace` and `HingesOnRounding`."""
+        recording = Recording(self.domain)
+        is_parallel = self.runner.executable.plain.source.has_parallel_loop
+        try:
+            seen = self._execute(recording, at_claim, RaceFinder() if is_parallel else None)
+        except UndefinedBehaviour:
+            self._replay(recording.decisions)
+            raise
+        self._replay(recording.decisions)
+        return seen
+
+    def _replay(self, decisions: list[int]) -> None:
+        if decisions:
+            with suppress(Agreed):
+                self.runner.start(self.inputs, Replaying(Ieee(), decisions)).execute(lambda _: None)
+
+    def _start(self, domain: Domain[Any]) -> Start:
+        return Start(self.runner.entry, self.inputs, domain, self.runner.executable.address_of)
+
+    def _execute(
+        self, domain: Domain[Any], at_claim: Callable[[Scene], Seen], monitor: Monitor | None
+    ) -> list[Seen]:
+        runner, subject = self.runner, self.runner.claim.subject
+        seen: list[Seen] = []
+
+        def observe(label: int | None, registers: Mapping[int, Value]) -> None:
+            if label == runner.claim.label:
+                now = State(self.start, machine.memory, registers)
+                seen.append(at_claim(Scene(self.before, now, self.contract_reach)))
+
+        blocks = {name: self.start.block(Home(i)) for i, name in enumerate(subject.program.globals)}
+        world = self._world()
+        machine = Machine(runner.executable, domain, blocks, world, runner.limits, monitor, observe)
+        for name, o in zip(blocks, runner.entry.objects, strict=False):
+            if o.initialised:
+                machine.initialise(name)
+        parameters = subject.program.functions[subject.name].parameters
+        arguments = zip(runner.entry.arguments, parameters, strict=True)
+        results = machine.call(subject.name, [self.start.argument(a, r.type) for a, r in arguments])
+        observe(None, dict(enumerate(results, 1)))
+        return seen
+
+    def _world(self) -> World:
+        number, inputs = self.domain.number, self.inputs
+
+        def callback(function: SmoothFunction) -> Callable[..., Value]:
+            def call(*arguments: Value) -> Value:
+                with PRECISE.arithmetic():
+                    exact = inputs.functions[function.name].derivative(
+                        (0,) * len(arguments), arguments
+                    )
+                return number(exact, Precision.DOUBLE)
+
+            return call
+
+        return World(
+            {name: callback(function) for name, function in self.runner.entry.callbacks.items()},
+            lambda stream, index: number(inputs.stream(stream, index), Precision.DOUBLE),
+            inputs.choice,
+        )

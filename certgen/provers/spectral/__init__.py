@@ -1,0 +1,1 @@
+"""Transforms and spectral solvers, at concrete sizes."""
