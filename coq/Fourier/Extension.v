@@ -369,12 +369,32 @@ Proof.
     rewrite <- sum_over_scale, <- sum_over_scale_right. apply sum_over_ext. intros. ring.
 Qed.
 
-Lemma embed_inside axes j : inside (shape_of axes) j ->
-  inside (extended_shape (map layout_of axes)) (embed (map layout_of axes) j).
+Lemma shape_of_layouts axes : map snd (map layout_of axes) = shape_of axes.
+Proof. apply map_map. Qed.
+
+Lemma embed_inside grid : forall j, inside (map snd grid) j -> inside (extended_shape grid) (embed grid j).
 Proof.
-  revert j. induction axes as [|a axes IH]; intros index within; [constructor|].
+  induction grid as [|a grid IH]; intros index within; [constructor|].
   apply inside_cons in within as (i & j & -> & range & within). constructor; [|now apply IH].
-  destruct a as [[] n L]; cbn -[Z.mul] in *; lia.
+  destruct a as [[] n]; cbn -[Z.mul] in *; lia.
+Qed.
+
+Lemma all_mirrors_nonempty grid : forall k, all_mirrors grid k <> [].
+Proof.
+  induction grid as [|[b n] grid IH]; intros [|first k]; try discriminate. specialize (IH k).
+  cbn [all_mirrors mirrors]. destruct (all_mirrors grid k), b, (first =? 0)%Z; easy.
+Qed.
+
+Lemma all_mirrors_inside axes : forall k, inside (shape_of axes) k ->
+  Forall (inside (extended_shape (map layout_of axes))) (all_mirrors (map layout_of axes) k).
+Proof.
+  induction axes as [|a axes IH]; intros index within; [repeat constructor|].
+  apply inside_cons in within as (first & k & -> & range & within).
+  apply Forall_flat_map, Forall_forall. intros K mirror.
+  apply Forall_map. eapply Forall_impl; [|apply IH, within]. intros rest inner.
+  constructor; [|exact inner].
+  destruct a as [[] n L], (Z.eqb_spec first 0) as [->|wavy%Z.eqb_neq]; cbn -[Z.mul] in *;
+    rewrite ?wavy in mirror; cbn [In] in mirror; lia.
 Qed.
 
 Lemma extend_embed axes : forall g j, inside (shape_of axes) j ->
@@ -397,7 +417,8 @@ Theorem filtered_identity axes g :
   valid_axes axes -> equal_on (shape_of axes) (filtered axes (fun _ => 1) g) g.
 Proof.
   intros valid j within. rewrite <- (chain_of_extension axes (fun _ => 1)) by auto.
-  rewrite chain_identity by now apply embed_inside. now apply extend_embed.
+  rewrite chain_identity by (apply embed_inside; now rewrite shape_of_layouts).
+  now apply extend_embed.
 Qed.
 
 Lemma extend_real axes : forall g, real_on (shape_of axes) g ->

@@ -46,6 +46,10 @@ Proof.
   destruct (wanted f); simpl; rewrite IH; ring.
 Qed.
 
+Lemma made_of_app axes allowed s t :
+  made_of axes allowed (s ++ t) -> made_of axes allowed s /\ made_of axes allowed t.
+Proof. apply Forall_app. Qed.
+
 Lemma made_of_weighted axes allowed weight s :
   made_of axes allowed s -> made_of axes allowed (weighted weight s).
 Proof. intros all. apply Forall_map, all. Qed.

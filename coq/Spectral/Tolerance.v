@@ -1,0 +1,126 @@
+(** Checks that one exact number is within a relative [c (wavenumber * spacing)^p] of another.
+    Not trusted. *)
+From Coq Require Import ZArith QArith Qreals Reals List Bool Lia Lra.
+From Coquelicot Require Import Complex.
+From Certgen Require Import C.Semantics Spec.Equation.
+From Certgen Require Import Numbers.Enclosure Numbers.Roots Numbers.Sign Numbers.Number.
+From Certgen Require Import Fourier.Sums Fourier.Modes Fourier.Extension Fourier.Order.
+Import ListNotations.
+Local Open Scope R_scope.
+
+(** * A rational just below the tolerance *)
+
+Definition cells (a : layout) : Z := match a with (Dirichlet, n) => n + 1 | (_, n) => n end%Z.
+
+(** [coarseness_squared], in units of [pi^2]. *)
+Fixpoint coarseness_number (grid : list layout) (halves : list Z) : Q :=
+  match grid, halves with
+  | a :: grid, h :: halves =>
+      let part := h # Z.to_pos (cells a) in part * part + coarseness_number grid halves
+  | _, _ => 0
+  end%Q.
+
+(** Exact for a square, and otherwise short by a relative 1/65536 at most. *)
+Definition root_below (q : Q) : Q :=
+  let candidate := Qred (Z.sqrt (Qnum q * Zpos (Qden q) * 2 ^ 32) # (Qden q * 2 ^ 16)) in
+  if Qle_bool 0 candidate && Qle_bool (candidate * candidate) q then candidate else 0%Q.
+
+Definition tolerance_below (p : nat) (c : Q) (grid : list layout) (halves : list Z) : Q :=
+  Qred (c * Enclosure.power ((333 # 106) * root_below (coarseness_number grid halves)) p).
+
+Lemma coarseness_number_sound axes : valid_axes axes -> forall halves,
+  coarseness_squared axes (frequencies axes halves)
+  = PI * PI * Q2R (coarseness_number (map layout_of axes) halves).
+Proof.
+  induction 1 as [|a axes [size nonzero] _ IH]; intros [|h halves];
+    cbn [map frequencies coarseness_squared coarseness_number]; try (rewrite Q2R_0; ring).
+  rewrite IH, Q2R_plus, Q2R_mult, Q2R_make.
+  destruct a as [[] n L]; cbn in size, nonzero |- *; rewrite Z2Pos.id, ?plus_IZR by lia;
+    apply IZR_lt in size; field; split; lra.
+Qed.
+
+Lemma root_below_sound q : 0 <= Q2R (root_below q) <= sqrt (Q2R q).
+Proof.
+  unfold root_below. generalize (Qred (Z.sqrt (Qnum q * Zpos (Qden q) * 2 ^ 32) # (Qden q * 2 ^ 16))).
+  intros candidate. pose proof (sqrt_pos (Q2R q)).
+  destruct (Qle_bool_spec 0 candidate) as [sign|], (Qle_bool_spec (candidate * candidate) q) as [square|];
+    cbn [andb]; try (rewrite Q2R_0; lra).
+  rewrite Q2R_0 in sign. rewrite Q2R_mult in square. split; [exact sign|].
+  rewrite <- (sqrt_square _ sign). now apply sqrt_le_1_alt.
+Qed.
+
+Lemma tolerance_below_sound p c axes halves : valid_axes axes -> 0 <= Q2R c ->
+  Q2R (tolerance_below p c (map layout_of axes) halves) <= tolerance p (Q2R c) axes (frequencies axes halves).
+Proof.
+  intros valid sign. unfold tolerance_below, tolerance.
+  assert (pi : 333 / 106 <= PI) by (generalize pi_between; unfold pi_below; rewrite Q2R_make; lra).
+  rewrite Q2R_red, Q2R_mult, Q2R_power, Q2R_mult, Q2R_make, coarseness_number_sound by exact valid.
+  rewrite sqrt_mult_alt, sqrt_square by nra.
+  apply Rmult_le_compat_l, pow_incr; [exact sign|].
+  pose proof (root_below_sound (coarseness_number (map layout_of axes) halves)). nra.
+Qed.
+
+(** * Comparing *)
+
+Section Close.
+Context (rs : roots).
+
+Definition at_most (a b : number) : bool :=
+  match number_sign rs (number_sub rs b a) with Some (Gt | Eq) => true | _ => false end.
+
+(** Squaring loses digits to cancellation, so a real number is compared as it is. *)
+Definition modulus_at_most (a : number) (bound : Q) : bool :=
+  let conjugate := number_conj rs a in
+  if number_equal rs a conjugate then at_most a (of_Q bound) && at_most (number_opp a) (of_Q bound)
+  else at_most (number_mul rs a conjugate) (of_Q (bound * bound)).
+
+Definition check_close (bound : Q) (exact computed : number) : bool :=
+  Qle_bool 0 bound &&
+  if number_is_zero exact then number_is_zero computed
+  else match number_div rs computed exact with
+       | Some quotient => modulus_at_most (number_sub rs quotient (of_Z 1)) bound
+       | None => false
+       end.
+
+Context (parameters : list R).
+Notation denotes := (denotes rs parameters).
+
+Lemma at_most_sound a b (x y : R) : denotes a x -> denotes b y -> at_most a b = true -> x <= y.
+Proof.
+  intros is_x is_y. unfold at_most. destruct (number_sign _ _) as [c|] eqn:sign; [|discriminate].
+  apply (number_sign_sound rs parameters _ (y - x)) in sign.
+  - destruct c; simpl in sign; (discriminate || lra).
+  - rewrite RtoC_minus. now apply number_sub_sound.
+Qed.
+
+Lemma modulus_at_most_sound a z bound :
+  denotes a z -> 0 <= Q2R bound -> modulus_at_most a bound = true -> Cmod z <= Q2R bound.
+Proof.
+  intros is_z sign. pose proof (number_conj_sound _ _ _ _ is_z) as is_conjugate.
+  unfold modulus_at_most. destruct (number_equal _ _ _) eqn:real.
+  - apply (number_equal_sound _ _ _ _ _ _ is_z is_conjugate) in real. destruct z as [x y].
+    injection real as real. replace y with 0 in * by lra. intros [above below]%andb_prop.
+    apply (at_most_sound _ _ x _ is_z (of_Q_sound _ _ _)) in above.
+    apply (at_most_sound _ _ (- x) (Q2R bound)) in below.
+    + rewrite (Cmod_R x : Cmod (x, 0) = _). apply Rabs_le. lra.
+    + rewrite RtoC_opp. now apply number_opp_sound.
+    + apply of_Q_sound.
+  - intros square. rewrite <- (sqrt_square _ sign), <- Q2R_mult. apply sqrt_le_1_alt.
+    refine (at_most_sound _ _ _ _ _ (of_Q_sound _ _ _) square).
+    replace (RtoC _) with (z * Cconj z)%C by (complex_parts; ring). now apply number_mul_sound.
+Qed.
+
+Theorem check_close_sound bound exact computed y z : denotes exact y -> denotes computed z ->
+  check_close bound exact computed = true -> relatively_close (Q2R bound) y z.
+Proof.
+  intros is_y is_z. unfold check_close. destruct (Qle_bool_spec 0 bound) as [sign|]; [|discriminate].
+  rewrite Q2R_0 in sign. cbn [andb]. destruct (number_is_zero exact) eqn:zero.
+  - intros ->%(number_is_zero_sound _ _ _ _ is_z). rewrite (number_is_zero_sound _ _ _ _ is_y zero).
+    exists 0. rewrite Cmod_0. split; [ring | exact sign].
+  - destruct (number_div _ _ _) as [quotient|] eqn:divided; [|discriminate].
+    apply (number_div_sound _ _ _ _ _ _ _ is_z is_y) in divided as [nonzero is_quotient].
+    intros small. exists (z / y - 1)%C. split; [now field|].
+    refine (modulus_at_most_sound _ _ _ _ sign small). apply number_sub_sound; [assumption | apply of_Z_sound].
+Qed.
+
+End Close.
