@@ -40,6 +40,9 @@ Fixpoint dot (v : exponents) (xs : list R) : R :=
 Lemma dot_cons_trimmed a v xs : dot (cons_trimmed a v) xs = dot (a :: v) xs.
 Proof. destruct a, v; simpl; lra. Qed.
 
+Lemma dot_no_point v : dot v [] = 0.
+Proof. induction v as [|a v IH]; simpl; [|rewrite IH]; ring. Qed.
+
 Lemma dot_vadd u : forall v xs, dot (vadd u v) xs = dot u xs + dot v xs.
 Proof.
   induction u as [|a u IH]; intros [|b v] xs; try (simpl; lra).

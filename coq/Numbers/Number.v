@@ -33,6 +33,10 @@ Definition expand (d : divisor) : poly := match d with Some p => p | None => rat
 Definition same_divisor (d e : divisor) : bool :=
   match d, e with None, None => true | Some p, Some q => equal p q | _, _ => false end.
 
+(** A quick test that, unlike [number_equal], needs nothing known of [a]. *)
+Definition number_same (a b : number) : bool :=
+  same_divisor (denominator a) (denominator b) && equal (numerator a) (numerator b).
+
 Section Number.
 Context (rs : roots).
 
@@ -138,6 +142,14 @@ Lemma same_divisor_sound d e y z :
 Proof.
   intros same [_ is_y] [_ is_z]. rewrite <- (is_y []), <- (is_z []).
   destruct d, e; try easy. now apply equal_sound.
+Qed.
+
+Lemma number_same_sound a b z : number_same a b = true -> denotes b z -> denotes a z.
+Proof.
+  intros [below above]%andb_prop (d & [nonzero is_d] & is_z). exists d. repeat split; [assumption|..].
+  - intros point. rewrite <- (is_d point). destruct (denominator a), (denominator b); try easy.
+    now apply equal_sound.
+  - intros point. rewrite <- (is_z point). now apply equal_sound.
 Qed.
 
 Lemma whole_sound p z : constant p z -> denotes (whole p) z.

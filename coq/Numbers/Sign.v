@@ -17,9 +17,6 @@ Context (rs : roots) (parameters : list R).
 Notation value := (value rs parameters []).
 Notation term_value := (term_value rs parameters []).
 
-Lemma dot_no_point v : dot v [] = 0.
-Proof. induction v as [|a v IH]; simpl; [|rewrite IH]; ring. Qed.
-
 Lemma term_real_part t : Re (term_value t) =
   Q2R (weight t) * magnitude parameters (powers t) * cos (Q2R (angle t # (quarter rs)~0) * PI).
 Proof.

@@ -78,6 +78,13 @@ Definition symmetrise (rs : roots) (g : grid) (symmetries : list symmetry) (p : 
 
 (** * Soundness *)
 
+Lemma symmetrise_support rs g symmetries : forall p, support (symmetrise rs g symmetries p) = support p.
+Proof.
+  induction symmetries as [|s rest IH]; intros p; [reflexivity|].
+  cbn [symmetrise fold_left]. rewrite (IH (average rs g p s) : support (fold_left _ _ _) = _).
+  unfold average. now do 2 (destruct (same_coset _ _); [|reflexivity]).
+Qed.
+
 Local Open Scope R_scope.
 Local Open Scope C_scope.
 

@@ -1,0 +1,296 @@
+(** Linear forms as sums of pieces, and when to merge their pieces. Not trusted.
+
+    Pieces merge at once if their hull is barely larger than they are, as in a butterfly.
+    Otherwise, as in a direct sum, they wait until [gather] adds them in the order of an FFT.
+    They also wait if the hull has a hole: a point where the signal is zero, so that the code
+    holds a plain 0 for it. Without that point's term, one wave would spread over every mode. *)
+From Coq Require Import ZArith QArith Reals List Lra.
+From Coquelicot Require Import Complex.
+From Certgen Require Import C.Semantics Spec.Fourier.
+From Certgen Require Import Numbers.Roots Numbers.Polynomial Numbers.Number.
+From Certgen Require Import Spectral.Coset Spectral.CosetProof Spectral.Symmetry.
+Import ListNotations.
+
+Definition form := list piece.
+
+(** What is known of the vector that forms are applied to. *)
+Record signal := Signal { symmetries : list symmetry; holes : list (list Z) }.
+
+Section Form.
+Context (rs : roots) (g : grid) (known : signal).
+Local Open Scope Z_scope.
+
+Definition has_hole (c : coset) : bool := existsb (covers c) (holes known).
+
+Fixpoint best_moves (available : list symmetry) (c d : coset) : list symmetry * coset :=
+  match available with
+  | [] => ([], hull g c d)
+  | s :: others =>
+      let without := best_moves others c d in
+      let image := mirror_coset g (centres s) d in
+      if same_coset image d then without
+      else let '(moves, target) := best_moves others c image in
+           if size target <? size (snd without) then (s :: moves, target) else without
+  end.
+
+(** The symmetries that bring [d] nearest to [c], and the hull that results. *)
+Definition approach : coset -> coset -> list symmetry * coset := best_moves (symmetries known).
+
+Definition merge_on (target : coset) (a b : piece) : option piece :=
+  do p <- lift g target a; do q <- lift g target b;
+  Some (symmetrise rs g (symmetries known) (Piece target (normalise rs (p ++ q)))).
+
+Definition merge (allowed : coset -> bool) (a b : piece) : option piece :=
+  if same_coset (support a) (support b) then Some (Piece (support a) (add (weights a) (weights b)))
+  else let '(moves, target) := approach (support a) (support b) in
+       if allowed target then merge_on target a (fold_left (fun p s => reflect rs g s p) moves b) else None.
+
+Definition like_a_butterfly (a b : piece) (target : coset) : bool :=
+  if size target <=? 8 * Z.min (size (support a)) (size (support b))
+  then negb (has_hole target) || (size target =? size (support a)) && (size target =? size (support b))
+  else false.
+
+(** Merges [p] with one of the first [reach] pieces, and returns the others. *)
+Fixpoint find_partner (reach : nat) (p : piece) (f : form) : option (piece * form) :=
+  match reach, f with
+  | S reach, q :: rest =>
+      match merge (like_a_butterfly q p) q p with
+      | Some merged => Some (merged, rest)
+      | None => do (merged, others) <- find_partner reach p rest; Some (merged, q :: others)
+      end
+  | _, _ => None
+  end.
+
+Fixpoint insert (fuel : nat) (p : piece) (f : form) : form :=
+  if is_zero (weights p) then f
+  else match fuel with
+       | S fuel => match find_partner 3 p f with
+                   | Some (merged, others) => insert fuel merged others
+                   | None => p :: f
+                   end
+       | O => p :: f
+       end.
+
+Fixpoint no_longer {A B : Type} (a : list A) (b : list B) : bool :=
+  match a, b with [], _ => true | _, [] => false | _ :: a, _ :: b => no_longer a b end.
+
+Definition form_add (a b : form) : form :=
+  if no_longer b a then fold_right (insert 4) a b else fold_right (insert 4) b a.
+
+Definition form_map (f : poly -> poly) : form -> form := map (fun p => Piece (support p) (f (weights p))).
+
+(** * Making one piece of many *)
+
+Definition absorb (f : form) (p : piece) : form :=
+  match f with
+  | q :: rest => match merge (fun _ => true) q p with
+                 | Some merged => merged :: rest
+                 | None => p :: f
+                 end
+  | [] => [p]
+  end.
+
+Fixpoint file_under (distance : Z) (p : piece) (rings : list (Z * form)) : list (Z * form) :=
+  match rings with
+  | [] => [(distance, [p])]
+  | (d, ring) :: rest =>
+      match distance ?= d with
+      | Lt => (distance, [p]) :: rings
+      | Eq => (d, p :: ring) :: rest
+      | Gt => (d, ring) :: file_under distance p rest
+      end
+  end.
+
+(** Sorts the pieces by the size of their hull with [centre]. *)
+Definition rings_around (centre : coset) (f : form) : list (Z * form) :=
+  fold_right (fun p => file_under (size (snd (approach centre (support p)))) p) [] f.
+
+Definition smallest_support (first : piece) (f : form) : coset :=
+  fold_left (fun c p => if size (support p) <? size c then support p else c) f (support first).
+
+Fixpoint gather_within (depth : nat) (f : form) : form :=
+  match depth, f with
+  | S depth, first :: _ :: _ :: _ =>
+      match rings_around (smallest_support first f) f with
+      | [_] => fold_left absorb f []
+      | rings => fold_left absorb (flat_map (fun ring => gather_within depth (snd ring)) rings) []
+      end
+  | _, _ => fold_left absorb f []
+  end.
+
+Definition gather (f : form) : form :=
+  filter (fun p => negb (is_zero (weights p))) (gather_within 40 f).
+
+(** The form's weights on the whole grid, in normal form. *)
+Definition flatten (f : form) : option poly :=
+  match gather f with
+  | [] => Some []
+  | [p] => option_map weights (merge_on (whole_grid g) p (Piece (whole_grid g) []))
+  | _ => None
+  end.
+
+(** * Meaning *)
+
+Local Close Scope Z_scope.
+Local Open Scope R_scope.
+Context (parameters : list R) (X : vector).
+Notation piece_value := (piece_value rs parameters g X).
+
+Fixpoint form_value (f : form) : R :=
+  match f with [] => 0 | p :: rest => piece_value p + form_value rest end.
+
+Definition knows : Prop :=
+  Forall (symmetric rs parameters g X) (symmetries known) /\
+  Forall (fun k => inside (grid_shape g) k /\ X k = 0) (holes known).
+
+Lemma form_value_app a b : form_value (a ++ b) = form_value a + form_value b.
+Proof. induction a as [|p a IH]; simpl; lra. Qed.
+
+Lemma form_map_sound (f : poly -> poly) (y : R) a :
+  (forall point p, value rs parameters point (f p) = Cmult y (value rs parameters point p)) ->
+  form_value (form_map f a) = y * form_value a.
+Proof.
+  intros scales. induction a as [|[c p] a IH]; cbn [form_map map form_value support weights]; [lra|].
+  rewrite (piece_value_scaled _ _ _ _ c p _ y) by auto. fold (form_map f a). rewrite IH. ring.
+Qed.
+
+Context (fits : fits_roots rs g = true) (right : knows).
+
+Lemma approach_symmetric c d : Forall (symmetric rs parameters g X) (fst (approach c d)).
+Proof.
+  unfold approach. revert d. induction (proj1 right) as [|s rest holds _ IH]; intros d; [constructor|].
+  cbn [best_moves]. destruct (same_coset _ _); [auto|].
+  pose proof (IH (mirror_coset g (centres s) d)). destruct (best_moves rest c (mirror_coset _ _ _)).
+  destruct (_ <? _)%Z; [now constructor|auto].
+Qed.
+
+Lemma merge_on_sound target a b m :
+  merge_on target a b = Some m -> piece_value m = piece_value a + piece_value b.
+Proof.
+  unfold merge_on. destruct (lift g target a) as [p|] eqn:first; [|easy].
+  destruct (lift g target b) as [q|] eqn:second; [|easy]. intros <-%Some_injective.
+  rewrite symmetrise_sound by (assumption || apply right).
+  rewrite <- (lift_sound _ _ _ fits _ _ _ _ first), <- (lift_sound _ _ _ fits _ _ _ _ second).
+  apply piece_value_sum. intros point. now rewrite value_normalise, value_app.
+Qed.
+
+Lemma merge_sound allowed a b m :
+  merge allowed a b = Some m -> piece_value m = piece_value a + piece_value b.
+Proof.
+  unfold merge. destruct (same_coset _ _) eqn:same.
+  - intros <-%Some_injective. rewrite <- (piece_value_same_coset _ _ _ _ _ _ same).
+    destruct a. apply piece_value_sum. intros point. apply value_add.
+  - generalize (approach_symmetric (support a) (support b)). destruct (approach _ _) as [moves target].
+    destruct (allowed target); [|easy]. intros all ->%merge_on_sound. f_equal. cbn [fst] in all.
+    clear same. revert b. induction all as [|s rest holds _ IH]; intros b; [reflexivity|].
+    cbn [fold_left]. now rewrite IH, reflect_sound.
+Qed.
+
+Lemma find_partner_sound reach p : forall f m others, find_partner reach p f = Some (m, others) ->
+  piece_value m + form_value others = piece_value p + form_value f.
+Proof.
+  induction reach as [|reach IH]; intros [|q rest] m others; try easy. cbn [find_partner form_value].
+  destruct (merge _ q p) eqn:merged.
+  - intros [= <- <-]. apply merge_sound in merged. lra.
+  - destruct (find_partner reach p rest) as [[m' others']|] eqn:later; [|easy].
+    intros [= <- <-]. apply IH in later. simpl. lra.
+Qed.
+
+Lemma insert_sound fuel : forall p f, form_value (insert fuel p f) = piece_value p + form_value f.
+Proof.
+  induction fuel as [|fuel IH]; intros p f; cbn [insert];
+    (destruct (is_zero _) eqn:zero; [rewrite (piece_value_zero _ _ _ _ _ zero); lra|]); [reflexivity|].
+  destruct (find_partner _ p f) as [[m others]|] eqn:found; [|reflexivity].
+  rewrite IH. now apply find_partner_sound in found.
+Qed.
+
+Lemma form_add_sound a b : form_value (form_add a b) = form_value a + form_value b.
+Proof.
+  assert (inserted : forall f others, form_value (fold_right (insert 4) f others)
+                                      = form_value f + form_value others).
+  { induction others as [|p others IH]; cbn [fold_right form_value]; rewrite ?insert_sound; lra. }
+  unfold form_add. destruct (no_longer b a); rewrite inserted; lra.
+Qed.
+
+Lemma absorb_all_sound f : forall start,
+  form_value (fold_left absorb f start) = form_value start + form_value f.
+Proof.
+  induction f as [|p f IH]; intros start; cbn [fold_left form_value]; [lra|]. rewrite IH.
+  destruct start as [|q rest]; cbn [absorb form_value]; [lra|].
+  destruct (merge _ q p) eqn:merged; [apply merge_sound in merged|]; simpl; lra.
+Qed.
+
+Lemma rings_around_sound centre f : form_value (flat_map snd (rings_around centre f)) = form_value f.
+Proof.
+  induction f as [|p f IH]; [reflexivity|]. cbn [rings_around fold_right form_value].
+  rewrite <- IH. fold (rings_around centre f). generalize (size (snd (approach centre (support p)))).
+  intros distance. clear IH. induction (rings_around centre f) as [|[d ring] rest IH]; [reflexivity|].
+  cbn [file_under]. destruct (distance ?= d)%Z; cbn [flat_map snd]; rewrite !form_value_app; simpl; lra.
+Qed.
+
+Lemma gather_within_sound depth : forall f, form_value (gather_within depth f) = form_value f.
+Proof.
+  assert (plain : forall f, form_value (fold_left absorb f []) = form_value f).
+  { intros f. rewrite absorb_all_sound. simpl. lra. }
+  induction depth as [|depth IH]; [exact plain|]. intros [|p [|q [|r f]]]; try apply plain.
+  cbn [gather_within]. set (whole := p :: q :: r :: f).
+  assert (by_rings : forall rings : list (Z * form),
+    form_value (flat_map (fun ring => gather_within depth (snd ring)) rings) = form_value (flat_map snd rings)).
+  { induction rings as [|ring rings others]; [reflexivity|]. cbn [flat_map].
+    now rewrite !form_value_app, IH, others. }
+  generalize (rings_around_sound (smallest_support p whole) whole).
+  destruct (rings_around _ whole) as [|ring [|]]; now rewrite plain, ?by_rings.
+Qed.
+
+Lemma gather_sound f : form_value (gather f) = form_value f.
+Proof.
+  unfold gather. rewrite <- (gather_within_sound 40 f).
+  induction (gather_within 40 f) as [|p rest IH]; [reflexivity|]. cbn [filter form_value].
+  destruct (is_zero _) eqn:zero; [rewrite (piece_value_zero _ _ _ _ _ zero)|]; simpl; lra.
+Qed.
+
+Lemma flatten_sound f p : flatten f = Some p -> piece_value (Piece (whole_grid g) p) = form_value f.
+Proof.
+  unfold flatten. rewrite <- (gather_sound f). destruct (gather f) as [|q [|]]; [| |easy].
+  - intros [= <-]. now apply piece_value_zero.
+  - destruct (merge_on _ _ _) as [m|] eqn:merged; [|easy]. intros <-%Some_injective.
+    replace (whole_grid g) with (support m).
+    + apply merge_on_sound in merged. rewrite (piece_value_zero _ _ _ _ (Piece _ [])) in merged by easy.
+      now destruct m.
+    + revert merged. unfold merge_on. do 2 (destruct (lift _ _ _); [|easy]). intros <-%Some_injective.
+      apply symmetrise_support.
+Qed.
+
+(** * Comparing a form with a weighted sum over the whole grid *)
+
+Definition fill_holes (expected : poly) (f : form) : form :=
+  map (fun k => piece_on rs g (single_point g k) expected) (holes known) ++ f.
+
+Definition has_weights (expected : poly) (f : form) : bool :=
+  match flatten (fill_holes expected f) with
+  | Some actual =>
+      let difference := piece_on rs g (whole_grid g) (sub actual expected) in
+      is_zero (weights (symmetrise rs g (symmetries known) difference))
+  | None => false
+  end.
+
+Lemma fill_holes_sound expected f : form_value (fill_holes expected f) = form_value f.
+Proof.
+  unfold fill_holes. induction (proj2 right) as [|k rest [in_range zero] _ IH]; [reflexivity|].
+  cbn [map app form_value]. rewrite IH, piece_on_sound by assumption.
+  unfold CosetProof.piece_value. cbn [support weights]. rewrite weighted_sum_point, zero, Cmult_0_l by assumption.
+  simpl. lra.
+Qed.
+
+Lemma has_weights_sound expected f :
+  has_weights expected f = true -> form_value f = piece_value (Piece (whole_grid g) expected).
+Proof.
+  unfold has_weights. destruct (flatten _) as [actual|] eqn:flat; [|easy].
+  apply flatten_sound in flat. rewrite fill_holes_sound in flat.
+  intros zero%(piece_value_zero rs parameters g X).
+  rewrite symmetrise_sound, piece_on_sound in zero by (assumption || apply right).
+  rewrite (piece_value_linear _ _ _ _ _ actual expected _ 1 (- (1))) in zero; [lra|].
+  intros point. rewrite value_sub, RtoC_opp. ring.
+Qed.
+
+End Form.

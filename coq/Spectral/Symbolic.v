@@ -1,0 +1,224 @@
+(** The evaluator's domain for spectral code: exact constants, and linear forms in one input
+    vector. Not trusted; [SymbolicProof] proves it sound. *)
+From Coq Require Import ZArith QArith List FMapPositive.
+From Certgen Require Import C.Syntax C.Integers C.Semantics Eval.Domain.
+From Certgen Require Import Numbers.Polynomial Numbers.Number Numbers.Elementary Numbers.Formula.
+From Certgen Require Import Spectral.Indices Spectral.Coset Spectral.CosetProof Spectral.Form
+  Spectral.Spectrum Spectral.Opaque.
+Import ListNotations.
+
+Inductive level := OnInput | OnSpectrum.
+
+Inductive symbolic :=
+| Known (a : number)
+| Linear (l : level) (d : divisor) (f : form)  (** the form's value over [d] *)
+| Opaque (c : sign_class).
+
+Record plan := {
+  plan_setting :> setting;
+  plan_grid : grid;
+  input_signal : signal;
+  forward_sign : Z;
+  plan_multipliers : table number;  (** empty if there is no second transform *)
+  spectrum_signal : signal;
+  loose_pieces : nat;               (** a form with more pieces is gathered before it is scaled *)
+  most_terms : nat }.               (** a larger piece is given up as opaque *)
+
+Section Symbolic.
+Context (P : plan).
+Notation g := (plan_grid P).
+
+Definition signal_at (l : level) : signal :=
+  match l with OnInput => input_signal P | OnSpectrum => spectrum_signal P end.
+
+Definition zero : symbolic := Known (of_Z 0).
+
+Definition longer_than {A : Type} (n : nat) (l : list A) : bool :=
+  match nth_error l n with Some _ => true | None => false end.
+
+Definition linear (l : level) (d : divisor) (f : form) : symbolic :=
+  match f with
+  | [] => zero
+  | p :: _ => if longer_than (most_terms P) (weights p) then Opaque AnySign else Linear l d f
+  end.
+
+Definition class_of (v : symbolic) : sign_class :=
+  match v with
+  | Known a => match number_sign P a with Some Gt => Positive | Some Eq => NonNegative | _ => AnySign end
+  | Linear _ _ _ => AnySign
+  | Opaque c => c
+  end.
+
+(** * Sums *)
+
+Definition add_forms (l : level) (d : divisor) (a : form) (e : divisor) (b : form) : symbolic :=
+  let add := form_add P g (signal_at l) in
+  if same_divisor d e then linear l d (add a b)
+  else linear l (divisor_mul P d e)
+         (add (form_map (times_divisor P e) a) (form_map (times_divisor P d) b)).
+
+Definition weights_to_spectrum (d : divisor) (p : poly) : option form :=
+  on_spectrum P g (forward_sign P) (plan_multipliers P) (spectrum_signal P) (length p) d p.
+
+Definition to_spectrum (d : divisor) (f : form) : option form :=
+  do p <- flatten P g (input_signal P) f; weights_to_spectrum d p.
+
+(** Adding two different modes is the start of a second transform. *)
+Definition as_two_modes (d : divisor) (a : form) (e : divisor) (b : form) : option (form * form) :=
+  match plan_multipliers P, may_be_one_mode a && may_be_one_mode b with
+  | PositiveMap.Node _ _ _, true =>
+      do p <- flatten P g (input_signal P) a; do k <- only_mode g p;
+      do q <- flatten P g (input_signal P) b; do m <- only_mode g q;
+      if same_index k m then None
+      else do a' <- weights_to_spectrum d p; do b' <- weights_to_spectrum e q; Some (a', b')
+  | _, _ => None
+  end.
+
+Definition add_across (d : divisor) (a : form) (e : divisor) (b : form) : symbolic :=
+  match to_spectrum d a with
+  | Some a' => add_forms OnSpectrum None a' e b
+  | None => Opaque AnySign
+  end.
+
+Definition add_linear (l : level) (d : divisor) (a : form) (m : level) (e : divisor) (b : form) :=
+  match l, m with
+  | OnInput, OnInput =>
+      match as_two_modes d a e b with
+      | Some (a', b') => add_forms OnSpectrum None a' None b'
+      | None => add_forms OnInput d a e b
+      end
+  | OnInput, OnSpectrum => add_across d a e b
+  | OnSpectrum, OnInput => add_across e b d a
+  | OnSpectrum, OnSpectrum => add_forms OnSpectrum d a e b
+  end.
+
+Definition negate (v : symbolic) : symbolic :=
+  match v with
+  | Known a => Known (number_opp a)
+  | Linear l d f => Linear l d (form_map opp f)
+  | Opaque _ => Opaque AnySign
+  end.
+
+(** * Products *)
+
+(** A form around a hole has a few pieces for each halving of the grid, and must keep them. *)
+Definition tidy (l : level) (f : form) : form :=
+  match f with
+  | first :: rest =>
+      if longer_than (loose_pieces P) f then
+        if longer_than 100 f || negb (has_hole (signal_at l)
+             (fold_left (fun c p => hull g c (support p)) rest (support first)))
+        then gather P g (signal_at l) f else f
+      else f
+  | [] => []
+  end.
+
+Definition real_divisor (d : divisor) : bool :=
+  match d with Some p => equal (conj P p) p | None => true end.
+
+Definition scale (a : number) (v : symbolic) : option symbolic :=
+  if number_is_zero a then Some zero
+  else match v with
+       | Linear l d f =>
+           if real_divisor (denominator a)
+           then Some (linear l (divisor_mul P d (denominator a))
+                        (form_map (mul P (numerator a)) (tidy l f)))
+           else None
+       | _ => None
+       end.
+
+(** * The operations of C *)
+
+Definition exact_sum (u v : symbolic) : option symbolic :=
+  match u, v with
+  | Linear l d a, Linear m e b => Some (add_linear l d a m e b)
+  | Known a, other | other, Known a => if number_is_zero a then Some other else None
+  | _, _ => None
+  end.
+
+Definition exact_operation (op : real_op) (u v : symbolic) : option symbolic :=
+  match op, u, v with
+  | _, Known a, Known b => option_map Known (number_binary P (radicals P) op a b)
+  | Fadd, _, _ => exact_sum u v
+  | Fsub, _, _ => exact_sum u (negate v)
+  | Fmul, Known a, other | Fmul, other, Known a => scale a other
+  | Fdiv, Linear _ _ _, Known b => do inverse <- number_inverse P b; scale inverse u
+  | _, _, _ => None
+  end.
+
+Definition opaque_operation (op : real_op) (u v : symbolic) : option sign_class :=
+  let by_class := class_binary op (class_of u) (class_of v) in
+  match op, v, by_class with
+  | Fdiv, Known b, None => if number_nonzero P b then Some AnySign else None
+  | Fpow, Known b, _ => match as_integer b with Some k => class_power (class_of u) k | None => by_class end
+  | _, _, _ => by_class
+  end.
+
+Definition or_opaque (exact : option symbolic) (fallback : unit -> option sign_class) : option symbolic :=
+  match exact with None => option_map Opaque (fallback tt) | found => found end.
+
+Definition binary (op : real_op) (u v : symbolic) : option symbolic :=
+  or_opaque (exact_operation op u v) (fun _ => opaque_operation op u v).
+
+Definition unary (f : real_fn) (v : symbolic) : option symbolic :=
+  or_opaque match f, v with
+            | _, Known a => option_map Known (number_unary P (radicals P) f a)
+            | Fneg, _ => Some (negate v)
+            | Fconvert, _ => Some v
+            | _, _ => None
+            end (fun _ => class_unary f (class_of v)).
+
+Definition square (v : symbolic) : symbolic :=
+  match v with Known a => Known (number_mul P a a) | _ => Opaque NonNegative end.
+
+Definition compare (r : relation) (u v : symbolic) : answer :=
+  match u, v with
+  | Known a, Known b =>
+      match number_compare P a b with Some c => Decided (relation_holds r c) | None => Undecided end
+  | _, _ => Undecided
+  end.
+
+Definition join (u v : symbolic) : symbolic :=
+  let either := Opaque (weaker (class_of u) (class_of v)) in
+  match u, v with Known a, Known b => if number_same a b then u else either | _, _ => either end.
+
+(** [streams] gives the entries of an [input] inside a body. *)
+Definition symbolic_domain (streams : ident -> Z -> symbolic) : domain symbolic := {|
+  dom_zero := zero;
+  dom_any := Opaque AnySign;
+  dom_join := join;
+  dom_literal _ _ meant :=
+    Some match number_of_constant P (radicals P) meant with Some a => Known a | None => Opaque AnySign end;
+  dom_of_int _ z := Some (Known (of_Z z));
+  dom_of_range _ low _ := Some (Opaque if (0 <=? low)%Z then NonNegative else AnySign);
+  dom_truncate v := match v with Known a => option_map Qtruncate (as_rational a) | _ => None end;
+  dom_unary f _ := unary f;
+  dom_binary op _ := binary op;
+  dom_square _ v := Some (square v);
+  dom_compare := compare;
+  dom_input name i := Some (streams name i);
+  dom_callback _ _ := None |}.
+
+(** * Inputs and outputs *)
+
+(** The real part of [factor] times one entry of the input. *)
+Definition input_entry (factor : poly) (index : list Z) : symbolic :=
+  if is_inside (grid_shape g) index then Linear OnInput None [Piece (single_point g index) factor]
+  else Opaque AnySign.
+
+Definition at_level (l : level) (v : symbolic) : option (divisor * form) :=
+  match l, v with
+  | _, Known a => if number_is_zero a then Some (None, []) else None
+  | OnInput, Linear OnInput d f | OnSpectrum, Linear OnSpectrum d f => Some (d, f)
+  | OnSpectrum, Linear OnInput d f => option_map (pair None) (to_spectrum d f)
+  | _, _ => None
+  end.
+
+(** Whether [v] is the real part of the signal's sum with the [expected] weights. *)
+Definition is_weighted_sum (l : level) (known : signal) (expected : poly) (v : symbolic) : bool :=
+  match at_level l v with
+  | Some (d, f) => has_weights P g known (times_divisor P d expected) f
+  | None => false
+  end.
+
+End Symbolic.
