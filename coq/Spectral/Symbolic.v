@@ -190,7 +190,7 @@ Definition symbolic_domain (streams : ident -> Z -> symbolic) : domain symbolic 
   dom_literal _ _ meant :=
     Some match number_of_constant P (radicals P) meant with Some a => Known a | None => Opaque AnySign end;
   dom_of_int _ z := Some (Known (of_Z z));
-  dom_of_range _ low _ := Some (Opaque if (0 <=? low)%Z then NonNegative else AnySign);
+  dom_of_range _ low _ := Some (Opaque (if (0 <=? low)%Z then NonNegative else AnySign));
   dom_truncate v := match v with Known a => option_map Qtruncate (as_rational a) | _ => None end;
   dom_unary f _ := unary f;
   dom_binary op _ := binary op;

@@ -112,7 +112,7 @@ Lemma add_linear_sound l d a m e b x y :
 Proof.
   intros is_x is_y. destruct l, m; cbn [add_linear].
   - destruct (as_two_modes P d a e b) as [[a' b']|] eqn:converted; [|now apply add_forms_sound].
-    revert converted. unfold as_two_modes. destruct (plan_multipliers P), (_ && _)%bool; try easy.
+    revert converted. unfold as_two_modes. destruct (plan_multipliers P); [easy|]. destruct (_ && _)%bool; [|easy].
     destruct (flatten _ _ _ a) as [p|] eqn:flat_a; [|easy]. destruct (only_mode g p); [|easy].
     destruct (flatten _ _ _ b) as [q|] eqn:flat_b; [|easy]. destruct (only_mode g q); [|easy].
     destruct (same_index _ _); [easy|]. destruct (weights_to_spectrum P d p) eqn:first; [|easy].
@@ -166,7 +166,7 @@ Proof.
   { apply simulates_some, zero_stands. rewrite (real_zero _ _ _ _ is_c vanishes). ring. }
   destruct v as [|l d f|]; try exact I. destruct (real_divisor _ _) eqn:real; [|exact I].
   destruct is_c as (E & is_E & is_c), is_x as (D & is_D & is_x).
-  rewrite (real_divisor_sound _ _ real is_E) in is_E, is_c.
+  apply (real_divisor_sound _ E) in real; [|assumption]. rewrite real in is_E, is_c.
   apply simulates_some, linear_sound. exists (D * Re E).
   split; [rewrite RtoC_mult; now apply divisor_mul_sound|].
   rewrite (form_map_sound _ _ _ _ _ (c * Re E)), tidy_sound, is_x; [ring|].

@@ -1,0 +1,97 @@
+(** Checks that a function computes a scaled DFT. Not trusted. *)
+From Coq Require Import ZArith Reals List Lia FMapPositive.
+From Coquelicot Require Import Complex.
+From Certgen Require Import C.Syntax C.Semantics C.Exact Spec.Call Spec.Fourier Eval.Run Fourier.Sums.
+From Certgen Require Import Numbers.Polynomial Numbers.Number Numbers.Formula.
+From Certgen Require Import Spectral.Indices Spectral.Chain Spectral.Coset Spectral.CosetProof
+  Spectral.Symmetry Spectral.Form Spectral.Symbolic Spectral.SymbolicProof Spectral.Parameters
+  Spectral.Run.
+Import ListNotations.
+
+(** A plan with no second transform. *)
+Definition transform_plan (s : setting) (shape : list Z) (known : signal) : plan :=
+  plan_for s shape known 1 (PositiveMap.empty _) (Signal [] []).
+
+Lemma transform_plan_holds (s : setting) shape known parameters X :
+  fits_roots s (grid_of s shape) = true -> knows s (grid_of s shape) known parameters X ->
+  plan_holds (transform_plan s shape known) parameters X X.
+Proof.
+  intros fits right. split; [assumption|now left| |].
+  - intros k m. unfold look_up. cbn [transform_plan plan_for plan_multipliers]. now rewrite PositiveMap.gempty.
+  - intros []; [assumption|repeat constructor].
+Qed.
+
+(** The output may hold only the first entries of the transform: it has the shape [kept]. *)
+Definition check_transform (task : job) (shape kept : list Z) (sign : Z) (factor : formula) : bool :=
+  every_case (job_numbers task) (fun s =>
+    let P := transform_plan s shape (Signal [] []) in
+    let known := Signal (if is_real_input (job_input task) then [real_symmetry] else []) [] in
+    match compute s [] factor, fits_roots s (grid_of s shape) with
+    | Some (Number scale None), true =>
+        check_run P task shape (fun index => index) (fun final =>
+          every_index kept (fun k => output_is P task OnInput known final k (dft_weights P scale sign k)))
+    | _, _ => false
+    end).
+
+Theorem check_transform_sound w j c parameters task shape kept sign factor :
+  job_matches task j c parameters -> check_transform task shape kept sign factor = true ->
+  ensures exact w j c (job_point task) (fun exit =>
+    equal_on kept (vector_at exit (job_output task))
+      (apply_chain parameters shape (transform_chain sign factor)
+         (input_vector w (on_entry j (call_objects c)) shape (job_input task)))).
+Proof.
+  intros matches (s & is_setting & checked)%(every_case_sound _ parameters); [|apply matches].
+  set (g := input_vector _ _ _ _). cbv zeta in checked.
+  destruct (compute s [] factor) as [[scale [|]]|] eqn:is_scale; try easy.
+  apply (compute_sound _ _ _ _ is_setting), whole_inverse in is_scale.
+  destruct (fits_roots _ _) eqn:fits; [|easy].
+  assert (holds := transform_plan_holds s shape (Signal [] []) parameters g fits ltac:(repeat constructor)).
+  revert checked. apply (check_run_sound _ _ _ _ _ _ _ holds w j c is_setting matches); [reflexivity|].
+  intros final exit shown all k in_range. apply (every_index_sound _ _ k) in all; [|assumption].
+  eapply output_is_sound in all; [|exact holds| |exact shown].
+  - rewrite all, (dft_weights_sound (transform_plan s shape _) _ _ _ _ _ _ _ _ is_scale).
+    cbn [transform_plan plan_for plan_grid]. now rewrite grid_shape_of.
+  - split; [|constructor]. destruct (is_real_input _) eqn:real; repeat constructor.
+    apply real_symmetric; [assumption|]. intros index.
+    apply (real_input_sound w (on_entry j (call_objects c)) shape _ index) in real.
+    apply injective_projections; [reflexivity|]. change (- Im (g index) = Im (g index))%R.
+    unfold g. rewrite real. apply Ropp_0.
+Qed.
+
+(** A chain whose factor equals the claim's. *)
+Definition same_factor (n : numbers) (found claimed : formula) : bool :=
+  real_formula claimed && every_case n (fun s =>
+    match compute s [] found, compute s [] claimed with
+    | Some a, Some b => number_equal s a b
+    | _, _ => false
+    end).
+
+Theorem transform_chain_is_dft n parameters shape sign found claimed g k :
+  covered n parameters -> same_factor n found claimed = true ->
+  apply_chain parameters shape (transform_chain sign found) g k
+  = Cmult (real_value parameters claimed) (dft sign shape g k).
+Proof.
+  intros members [real (s & is_setting & same)%(every_case_sound _ _ _ members)]%andb_prop.
+  destruct (compute s [] found) eqn:first, (compute s [] claimed) eqn:second; try easy.
+  cbn [apply_chain transform_chain fold_left apply_link]. f_equal. rewrite <- (real_formula_value _ [] _ real).
+  eapply number_equal_sound; eauto using compute_sound.
+Qed.
+
+(** * A claim about the result alone, such as a status code *)
+
+Definition check_result (task : job) (register : ident) (z : Z) : bool :=
+  every_case (job_numbers task) (fun s =>
+    check_run (transform_plan s [] (Signal [] [])) task [] (fun index => index) (fun final =>
+      match held_int final register with Some found => (found =? z)%Z | None => false end)).
+
+Theorem check_result_sound w j c parameters task register z :
+  job_matches task j c parameters -> check_result task register z = true ->
+  ensures exact w j c (job_point task) (fun exit => int_in exit register = z).
+Proof.
+  intros matches (s & is_setting & checked)%(every_case_sound _ parameters); [|apply matches].
+  set (g := input_vector w (on_entry j (call_objects c)) [] (job_input task)).
+  assert (holds := transform_plan_holds s [] (Signal [] []) parameters g eq_refl ltac:(repeat constructor)).
+  revert checked. apply (check_run_sound _ _ _ _ _ _ _ holds w j c is_setting matches); [reflexivity|].
+  intros final exit shown. destruct (held_int final register) eqn:found; [|easy].
+  intros <-%Z.eqb_eq. exact (held_int_sound _ _ _ _ _ shown found).
+Qed.
