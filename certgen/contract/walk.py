@@ -100,3 +100,16 @@ def unquantify(term: t.Term) -> tuple[tuple[t.Variable, ...], list[t.Term], t.Te
                 guards += conjuncts(guard)
             case _:
                 return variables, guards, term
+
+
+def is_on_entry(node: Node) -> bool:
+    """Whether it speaks of nothing but the state on entry."""
+    return not any(
+        isinstance(part, t.Local | t.Held)
+        or (isinstance(part, t.Read | t.View) and part.moment is t.Moment.CLAIM)
+        for part in descendants(node)
+    )
+
+
+def is_constant(node: Node) -> bool:
+    return not any(isinstance(part, t.Variable | t.Read | t.Local) for part in descendants(node))
