@@ -25,6 +25,33 @@ Proof.
   unfold order. rewrite (Pos2Z.inj_xO (quarter rs)~0), mult_IZR. field. now apply not_0_IZR.
 Qed.
 
+Section Groups.
+Context (is_positive : poly -> bool) (is_positive_sound : forall p, is_positive p = true -> 0 < Re (value p)).
+
+Fixpoint groups_positive (fuel : nat) (p : poly) : bool :=
+  match fuel, p with
+  | S fuel, t :: _ =>
+      let parts := partition (fun s => veqb (tl (powers s)) (tl (powers t))) p in
+      if is_positive (mul rs (monomial (vneg (powers t)) 1) (fst parts))
+      then if is_zero (snd parts) then true else groups_positive fuel (snd parts)
+      else false
+  | _, _ => false
+  end.
+
+Lemma groups_positive_sound fuel : forall p, groups_positive fuel p = true -> 0 < Re (value p).
+Proof.
+  induction fuel as [|fuel IH]; intros [|t p]; try easy. cbn [groups_positive].
+  set (test := fun s => veqb _ _). rewrite (value_partition _ _ _ test).
+  destruct (partition test (t :: p)) as [group rest]. cbn [fst snd].
+  destruct (is_positive _) eqn:first; [|easy]. apply is_positive_sound in first.
+  rewrite value_mul, value_monomial, Q2R_1 in first.
+  pose proof (magnitude_positive parameters (vneg (powers t))). intros others.
+  assert (0 <= Re (value rest)) by (destruct rest; [apply Rle_refl|apply Rlt_le; auto]).
+  unfold Re in *. simpl in *. nra.
+Qed.
+
+End Groups.
+
 Section Bounds.
 Context (below above : Q -> Q) (encloses : encloses_cosine below above).
 
@@ -84,38 +111,16 @@ Proof.
   destruct (Qle_bool_spec b 0) as [|positive]; [easy|]. rewrite Q2R_0 in positive. lra.
 Qed.
 
-Fixpoint groups_positive (fuel : nat) (p : poly) : bool :=
-  match fuel, p with
-  | S fuel, t :: _ =>
-      let parts := partition (fun s => veqb (tl (powers s)) (tl (powers t))) p in
-      if bounded_positive (mul rs (monomial (vneg (powers t)) 1) (fst parts))
-      then if is_zero (snd parts) then true else groups_positive fuel (snd parts)
-      else false
-  | _, _ => false
-  end.
-
-Lemma groups_positive_sound fuel : forall p, groups_positive fuel p = true -> 0 < Re (value p).
-Proof.
-  induction fuel as [|fuel IH]; intros [|t p]; try easy. cbn [groups_positive].
-  set (test := fun s => veqb _ _). rewrite (value_partition _ _ _ test).
-  destruct (partition test (t :: p)) as [group rest]. cbn [fst snd].
-  destruct (bounded_positive _) eqn:first; [|easy]. apply bounded_positive_sound in first.
-  rewrite value_mul, value_monomial, Q2R_1 in first.
-  pose proof (magnitude_positive parameters (vneg (powers t))). intros others.
-  assert (0 <= Re (value rest)) by (destruct rest; [apply Rle_refl|apply Rlt_le; auto]).
-  unfold Re in *. simpl in *. nra.
-Qed.
-
 Definition sign_by_bounds (p : poly) : option comparison :=
-  if groups_positive (length p) p then Some Gt
-  else if groups_positive (length p) (opp p) then Some Lt else None.
+  if groups_positive bounded_positive (length p) p then Some Gt
+  else if groups_positive bounded_positive (length p) (opp p) then Some Lt else None.
 
 Lemma sign_by_bounds_sound p c : sign_by_bounds p = Some c -> has_sign c (Re (value p)).
 Proof.
-  unfold sign_by_bounds. destruct (groups_positive _ p) eqn:positive.
-  - intros [= <-]. now apply groups_positive_sound in positive.
-  - destruct (groups_positive _ (opp p)) eqn:negative; [|easy]. intros [= <-].
-    apply groups_positive_sound in negative. rewrite value_opp in negative.
+  unfold sign_by_bounds. destruct (groups_positive _ _ p) eqn:positive.
+  - intros [= <-]. now apply (groups_positive_sound _ bounded_positive_sound) in positive.
+  - destruct (groups_positive _ _ (opp p)) eqn:negative; [|easy]. intros [= <-].
+    apply (groups_positive_sound _ bounded_positive_sound) in negative. rewrite value_opp in negative.
     unfold Re in *. simpl in *. lra.
 Qed.
 

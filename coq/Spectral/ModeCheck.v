@@ -3,7 +3,7 @@
 From Coq Require Import ZArith QArith Qreals Reals List Bool Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Semantics Spec.Fourier Spec.Equation.
-From Certgen Require Import Numbers.Enclosure Numbers.Number Numbers.Formula.
+From Certgen Require Import Numbers.Enclosure Numbers.Number Numbers.Formula Numbers.PreciseSign.
 From Certgen Require Import Fourier.Sums Fourier.Inversion Fourier.Waves Fourier.Modes Fourier.Extension
   Fourier.Solution Fourier.Order.
 From Certgen Require Import Spectral.Indices Spectral.Symbols Spectral.Tolerance.
@@ -46,14 +46,14 @@ Context (s : setting).
 Definition agrees (m : number) (other : option number) : bool :=
   match other with Some a => number_equal s m a | None => false end.
 
-Definition check_multiplier (grid : list layout) (order : option (nat * Q))
+Definition check_multiplier (grid : list layout) (order : option (nat * Q)) (table : cosine_table)
     (ratios : list Z -> option number) (k : list Z) (m : number) : bool :=
   if agrees m (alias_mean_number s grid k ratios) then true
   else match order with
        | None => false
        | Some (p, c) =>
            forallb (fun halves => match ratios halves with
-                                  | Some exact => check_close s (tolerance_below p c grid halves) exact m
+                                  | Some exact => check_close s table (tolerance_below p c grid halves) exact m
                                   | None => false
                                   end) (waves_of grid k)
        end.
@@ -70,13 +70,17 @@ Definition well_formed (e : equation) : bool :=
   even (on_output e) && even (on_input e)
   && match accuracy e with Some (_, c) => Qle_bool 0 c && Qle_bool c 1 | None => true end.
 
+Definition cosines_for (order : option (nat * Q)) : cosine_table :=
+  if order then cosines s else FMapPositive.PositiveMap.empty _.
+
 (** [d] is the diagonal, at the indices of the extended shape. *)
 Definition check_modes (e : equation) (d : list Z -> option number) : bool :=
   let grid := grid_of e in
   match compute_ratios s (on_output e) (on_input e) (equation_axes e) with
   | Some ratios =>
+      let table := cosines_for (accuracy e) in
       well_formed e && every_index (map snd grid) (fun k =>
-        check_mirrors d (all_mirrors grid k) (check_multiplier grid (accuracy e) ratios k))
+        check_mirrors d (all_mirrors grid k) (check_multiplier grid (accuracy e) table ratios k))
   | None => false
   end.
 
@@ -130,7 +134,7 @@ Definition meets_mode (order : option (nat * Q)) (P Q : operator) (axes : list a
 
 Lemma check_multiplier_sound P Q axes order ratios k m z :
   valid_axes axes -> computes_on_waves s parameters axes ratios (ratio P Q) -> denotes m z ->
-  check_multiplier (map layout_of axes) order ratios k m = true -> meets_mode order P Q axes k z.
+  check_multiplier (map layout_of axes) order (cosines_for order) ratios k m = true -> meets_mode order P Q axes k z.
 Proof.
   intros valid computed is_z. unfold check_multiplier. destruct (agrees m _) eqn:same.
   - apply (agrees_sound _ _ _ (exact_multiplier P Q axes k) is_z) in same.

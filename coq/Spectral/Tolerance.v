@@ -3,7 +3,8 @@
 From Coq Require Import ZArith QArith Qreals Reals List Bool Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Semantics Spec.Equation.
-From Certgen Require Import Numbers.Enclosure Numbers.Roots Numbers.Sign Numbers.Number.
+From Certgen Require Import Numbers.Enclosure Numbers.Roots Numbers.Polynomial Numbers.Number
+  Numbers.PreciseSign.
 From Certgen Require Import Fourier.Sums Fourier.Modes Fourier.Extension Fourier.Order.
 Import ListNotations.
 Local Open Scope R_scope.
@@ -63,16 +64,21 @@ Qed.
 (** * Comparing *)
 
 Section Close.
-Context (rs : roots).
+Context (rs : roots) (table : cosine_table).
 
-Definition at_most (a b : number) : bool :=
-  match number_sign rs (number_sub rs b a) with Some (Gt | Eq) => true | _ => false end.
+(** Both have one strict sign. *)
+Definition same_sign (p q : poly) : bool :=
+  let positive := precisely_positive rs table in
+  if positive p then positive q else positive (opp p) && positive (opp q).
 
-(** Squaring loses digits to cancellation, so a real number is compared as it is. *)
+Definition real_poly (p : poly) : bool := equal p (conj rs p).
+
+(** Squaring costs time and digits, so real numbers are compared as they are. *)
 Definition modulus_at_most (a : number) (bound : Q) : bool :=
-  let conjugate := number_conj rs a in
-  if number_equal rs a conjugate then at_most a (of_Q bound) && at_most (number_opp a) (of_Q bound)
-  else at_most (number_mul rs a conjugate) (of_Q (bound * bound)).
+  let top := numerator a in
+  let limit := mul rs (rational bound) (expand (denominator a)) in
+  if real_poly top && real_poly limit then same_sign (sub limit top) (add limit top)
+  else precisely_positive rs table (sub (mul rs limit (conj rs limit)) (mul rs top (conj rs top))).
 
 Definition check_close (bound : Q) (exact computed : number) : bool :=
   Qle_bool 0 bound &&
@@ -82,36 +88,47 @@ Definition check_close (bound : Q) (exact computed : number) : bool :=
        | None => false
        end.
 
-Context (parameters : list R).
-Notation denotes := (denotes rs parameters).
+End Close.
 
-Lemma at_most_sound a b (x y : R) : denotes a x -> denotes b y -> at_most a b = true -> x <= y.
+Section Soundness.
+Context (rs : roots) (parameters : list R).
+Notation denotes := (denotes rs parameters).
+Notation value := (value rs parameters []).
+
+Lemma same_sign_sound p q : same_sign rs (cosines rs) p q = true -> 0 < Re (value p) * Re (value q).
 Proof.
-  intros is_x is_y. unfold at_most. destruct (number_sign _ _) as [c|] eqn:sign; [|discriminate].
-  apply (number_sign_sound rs parameters _ (y - x)) in sign.
-  - destruct c; simpl in sign; (discriminate || lra).
-  - rewrite RtoC_minus. now apply number_sub_sound.
+  pose proof (precisely_positive_sound rs parameters) as positive.
+  unfold same_sign. destruct (precisely_positive _ _ p) eqn:first.
+  - intros second%positive. apply positive in first. nra.
+  - intros [negative%positive second%positive]%andb_prop. rewrite value_opp in *.
+    unfold Re in *. cbn [Copp fst] in *. nra.
+Qed.
+
+Lemma real_poly_sound p : real_poly rs p = true -> Im (value p) = 0.
+Proof.
+  intros same%(equal_sound rs parameters []). rewrite value_conj in same.
+  apply (f_equal snd) in same. unfold Im. cbn [Cconj snd] in same. lra.
 Qed.
 
 Lemma modulus_at_most_sound a z bound :
-  denotes a z -> 0 <= Q2R bound -> modulus_at_most a bound = true -> Cmod z <= Q2R bound.
+  denotes a z -> 0 <= Q2R bound -> modulus_at_most rs (cosines rs) a bound = true -> Cmod z <= Q2R bound.
 Proof.
-  intros is_z sign. pose proof (number_conj_sound _ _ _ _ is_z) as is_conjugate.
-  unfold modulus_at_most. destruct (number_equal _ _ _) eqn:real.
-  - apply (number_equal_sound _ _ _ _ _ _ is_z is_conjugate) in real. destruct z as [x y].
-    injection real as real. replace y with 0 in * by lra. intros [above below]%andb_prop.
-    apply (at_most_sound _ _ x _ is_z (of_Q_sound _ _ _)) in above.
-    apply (at_most_sound _ _ (- x) (Q2R bound)) in below.
-    + rewrite (Cmod_R x : Cmod (x, 0) = _). apply Rabs_le. lra.
-    + rewrite RtoC_opp. now apply number_opp_sound.
-    + apply of_Q_sound.
-  - intros square. rewrite <- (sqrt_square _ sign), <- Q2R_mult. apply sqrt_le_1_alt.
-    refine (at_most_sound _ _ _ _ _ (of_Q_sound _ _ _) square).
-    replace (RtoC _) with (z * Cconj z)%C by (complex_parts; ring). now apply number_mul_sound.
+  intros (d & [nonzero is_d] & is_top) sign. unfold modulus_at_most.
+  set (top := numerator a) in *. set (limit := mul rs _ _). intros smaller.
+  apply (Rmult_le_reg_r (Cmod d)); [now apply Cmod_gt_0|].
+  rewrite <- (Rabs_pos_eq _ sign), <- Cmod_R, <- !Cmod_mult, <- (is_top []).
+  replace (Q2R bound * d)%C with (value limit) by (unfold limit; now rewrite value_mul, value_rational, is_d).
+  apply sqrt_le_1_alt. destruct (real_poly rs top && _) eqn:real.
+  - apply andb_prop in real as [real_top%real_poly_sound real_limit%real_poly_sound].
+    apply same_sign_sound in smaller. rewrite value_sub, value_add in smaller.
+    destruct (value top), (value limit). simpl in *. nra.
+  - apply (precisely_positive_sound rs parameters) in smaller.
+    rewrite value_sub, !value_mul, !value_conj in smaller.
+    destruct (value top), (value limit). simpl in *. nra.
 Qed.
 
 Theorem check_close_sound bound exact computed y z : denotes exact y -> denotes computed z ->
-  check_close bound exact computed = true -> relatively_close (Q2R bound) y z.
+  check_close rs (cosines rs) bound exact computed = true -> relatively_close (Q2R bound) y z.
 Proof.
   intros is_y is_z. unfold check_close. destruct (Qle_bool_spec 0 bound) as [sign|]; [|discriminate].
   rewrite Q2R_0 in sign. cbn [andb]. destruct (number_is_zero exact) eqn:zero.
@@ -123,4 +140,4 @@ Proof.
     refine (modulus_at_most_sound _ _ _ _ sign small). apply number_sub_sound; [assumption | apply of_Z_sound].
 Qed.
 
-End Close.
+End Soundness.
