@@ -55,10 +55,11 @@ Proof.
         now rewrite !conj_mult, conj_plus, conj_conj, conj_real, dft_hermitian, opposite_involutive, Cplus_comm.
       * apply Forall_map, Forall_forall. intros a [member even]%filter_In.
         apply spectrum_symmetric; [now apply extension_mirrored|]. rewrite same_shape. intros k in_range.
-        apply (every_index_sound _ _ k) in even as [fixed%same_index_sound|even]%orb_prop; [now rewrite fixed| |easy].
+        destruct (orb_prop _ _ (every_index_sound _ _ k even in_range)) as [fixed|same].
+        { now rewrite (same_index_sound _ _ fixed). }
         destruct (look_up shape _ (mirror _ _ k)) eqn:image; [|easy].
         destruct (look_up shape _ k) eqn:here; [|easy].
-        exact (number_equal_sound _ _ _ _ _ _ (proj2 (tabulated _ _ image)) (proj2 (tabulated _ _ here)) even).
+        exact (number_equal_sound _ _ _ _ _ _ (proj2 (tabulated _ _ image)) (proj2 (tabulated _ _ here)) same).
     + apply Forall_forall. intros k [_ zero]%filter_In. destruct (look_up _ _ k) eqn:found; [|easy].
       apply tabulated in found as [in_range is_m]. unfold spectrum. rewrite same_shape.
       rewrite (number_is_zero_sound _ _ _ _ is_m zero). split; [assumption|ring].
@@ -132,7 +133,8 @@ Proof.
   rewrite (dft_weights_sound (solver_plan s layouts sign entry) _ _ _ _ _ _ _ _ is_scale) in all.
   cbn [vector_at_level solver_plan plan_for plan_grid forward_sign] in all. unfold spectrum in all.
   rewrite grid_shape_of in all. unfold apply_with_walls. cbn [apply_chain solver_chain fold_left apply_link].
-  rewrite real_formula_value, re_scal_l in * by assumption. rewrite real_part_of_chain in all by assumption.
+  assert (scaled : forall (x : R) z, Re (Cmult x z) = (x * Re z)%R) by (intros; unfold Re; simpl; ring).
+  rewrite real_formula_value, scaled in * by assumption. rewrite real_part_of_chain in all by assumption.
   apply injective_projections; [exact all|].
   unfold has_real_output, vector_at in *. now destruct (view_imaginary _).
 Qed.
