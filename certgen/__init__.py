@@ -1,1 +1,3 @@
-"""Proof certificates for C numerical code."""
+"""Proof certificates for C numerical code. The Python interface is `certgen.api`."""
+
+__version__ = "0.1.0"

@@ -23,6 +23,12 @@ def smt_comment(text: object) -> str:
     return " ".join(str(text).split()).encode("ascii", "backslashreplace").decode()
 
 
+def printable(text: object) -> str:
+    """Users' text on one line, with nothing that a terminal would obey."""
+    one_line = " ".join(str(text).split())
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in one_line)
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -33,7 +39,9 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(coq_comment=coq_comment, smt_comment=smt_comment)
+    environment.filters.update(
+        coq_comment=coq_comment, smt_comment=smt_comment, printable=printable
+    )
     return environment
 
 

@@ -36,7 +36,9 @@ def encode(value: object, kind: object) -> object:
     kind, origin, arguments = _analyse(kind)
     if origin is types.UnionType:
         member = _member_for(value, arguments)
-        return None if member is _NONE else {_tag(member): encode(value, member)}
+        if member is _NONE or _only_optional(arguments):
+            return encode(value, member)
+        return {_tag(member): encode(value, member)}
     if _is_record(origin):
         return {name: encode(getattr(value, name), of) for name, of in _fields(origin).items()}
     if origin is dict and isinstance(value, Mapping):
@@ -71,6 +73,8 @@ def _decode(data: Any, kind: object, strings: re.Pattern[str]) -> Any:
             return data
         case None if origin is _NONE or (origin is types.UnionType and _NONE in arguments):
             return None
+        case _ if origin is types.UnionType and (member := _only_optional(arguments)):
+            return _decode(data, member, strings)
         case dict() if origin is types.UnionType and len(data) == 1:
             for member in arguments:
                 if _tag(member) in data:
@@ -145,6 +149,12 @@ def _item_kinds(origin: type, arguments: tuple[Any, ...], count: int) -> tuple[A
     if len(arguments) != count:
         raise CodecError(f"expected {len(arguments)} items, found {count}")
     return arguments
+
+
+def _only_optional(members: tuple[Any, ...]) -> Any:
+    """`X`, if the union is `X | None`, which needs no tag."""
+    others = [member for member in members if member is not _NONE]
+    return others[0] if len(others) == 1 else None
 
 
 def _member_for(value: object, members: tuple[Any, ...]) -> Any:

@@ -18,6 +18,8 @@ from certgen.toolchain.library import Library, module_path
 from certgen.toolchain.process import ToolError
 from certgen.toolchain.workers import Crashed, Progress, run_tasks
 
+_MOST_JOBS = 4
+
 
 class LibraryError(CertgenError):
     """A file of the library does not compile."""
@@ -46,7 +48,8 @@ class CompiledLibrary:
     def missing(self) -> list[str]:
         return [module for module, file in self._files.items() if not file.exists()]
 
-    def build(self, jobs: int, progress: Progress) -> None:
+    def build(self, progress: Progress) -> None:
+        jobs = min(os.cpu_count() or 1, _MOST_JOBS)
         if missing := self.missing():
             progress(f"compiling {len(missing)} files of the Coq library; later runs reuse them")
         results = run_tasks(

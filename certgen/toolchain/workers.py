@@ -29,6 +29,14 @@ _POLL_SECONDS = 0.2
 
 
 @dataclass(frozen=True, slots=True)
+class Limits:
+    jobs: int = 1
+    timeout: float = 600
+    """Seconds for each claim, in the search and again in Coq."""
+    progress: Progress = lambda _: None
+
+
+@dataclass(frozen=True, slots=True)
 class TimedOut:
     pass
 

@@ -38,7 +38,7 @@ def wrapped_coq(script):
 
 def assert_usable(folder):
     library = compiled(folder)
-    library.build(1, print)
+    library.build(print)
     library.link_into(folder.parent / "use")
     (folder.parent / "use/certificate/Use.v").write_text("From Certgen Require Top.")
     assert find_coq().compile(folder.parent / "use", "certificate/Use.v").status == 0
@@ -55,14 +55,14 @@ def test_an_edit_recompiles_only_what_depends_on_it(folder):
 
 def test_a_file_that_does_not_compile_is_named(folder):
     with pytest.raises(LibraryError, match=r"Unused\.v"):
-        compiled(folder, "Unused").build(1, print)
+        compiled(folder, "Unused").build(print)
 
 
 def test_runs_at_once_compile_each_file_once(folder):
     log = folder.parent / "log"
     library = compiled(folder, coq=wrapped_coq(f'echo "$file" >> "{log}"; "$@"'))
     fork = multiprocessing.get_context("fork")
-    runs = [fork.Process(target=library.build, args=(2, print)) for _ in range(3)]
+    runs = [fork.Process(target=library.build, args=(print,)) for _ in range(3)]
     for run in runs:
         run.start()
     for run in runs:
@@ -79,7 +79,7 @@ def test_runs_at_once_compile_each_file_once(folder):
 )
 def test_an_interrupted_compilation_leaves_nothing_behind(folder, fault):
     with pytest.raises(LibraryError):
-        compiled(folder, coq=wrapped_coq(fault)).build(1, print)
+        compiled(folder, coq=wrapped_coq(fault)).build(print)
     assert len(compiled(folder).missing()) == 3
     assert_usable(folder)
 

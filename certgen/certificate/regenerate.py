@@ -1,0 +1,111 @@
+"""Rebuilds a shipped certificate from its sources and hints, and names any file that differs.
+
+What comes out was made by this certgen: no shipped Coq text, query or Makefile is ever run.
+"""
+
+from dataclasses import dataclass, replace
+
+from certgen.certificate.attempts import Attempt, Certified, replay, search
+from certgen.certificate.contents import contents, record_path
+from certgen.certificate.derive import Derived, derive
+from certgen.certificate.manifest import MANIFEST, SOURCES, sha256, this_generator
+from certgen.certificate.shipped import Shipped
+from certgen.certificate.sources import Sources
+from certgen.contract.model import Frame
+from certgen.errors import CertgenError
+from certgen.provers.interface import Refuted, Unknown
+from certgen.toolchain.process import ToolError
+from certgen.toolchain.workers import Limits
+
+
+@dataclass(frozen=True, slots=True)
+class Regenerated:
+    derived: Derived
+    attempts: list[Attempt]
+    searched_afresh: bool
+    """Whether another certgen wrote it, so that its hints and Coq text went unused."""
+
+
+def stored_sources(shipped: Shipped) -> Sources:
+    """Also checks every stored file against the manifest."""
+    for name, digest in shipped.manifest.files.items():
+        if sha256(shipped.files[name]) != digest:
+            raise shipped.altered(name, f"this file does not match its SHA-256 in {MANIFEST}")
+    for name in shipped.manifest.options.files:
+        spec = SOURCES + name.removesuffix(".c") + ".spec"
+        if spec in shipped.strays:
+            raise shipped.altered(spec, f"{MANIFEST} leaves this contract out")
+    files = {
+        name.removeprefix(SOURCES): content
+        for name, content in sorted(shipped.files.items())
+        if name.startswith(SOURCES)
+    }
+    return Sources(shipped.manifest.options, files)
+
+
+def regenerate(shipped: Shipped, sources: Sources, limits: Limits) -> Regenerated:
+    if shipped.manifest.certgen != this_generator():
+        derived = derive(sources)
+        _require_same_claims(shipped, derived)
+        return Regenerated(derived, search(derived.claims, limits), searched_afresh=True)
+    try:
+        derived = derive(sources)
+    except ToolError:
+        raise
+    except CertgenError as error:
+        message = f"these options and sources give no certificate: {error}"
+        raise shipped.altered(MANIFEST, message) from error
+    _require_same_claims(shipped, derived)
+    attempts = _replay(shipped, derived, limits)
+    expected = contents(derived, attempts, with_library=shipped.manifest.with_library)
+    for name, content in expected.items():
+        if shipped.files.get(name) != content:
+            raise shipped.altered(name, "this file is not what certgen derives from the sources")
+    return Regenerated(derived, _confirmed(shipped, attempts, limits), searched_afresh=False)
+
+
+def _require_same_claims(shipped: Shipped, derived: Derived) -> None:
+    made = {(c.subject.name, c.name, *sorted(c.instance.items())) for c in derived.claims.values()}
+    listed = {(c.function, c.name, *sorted(c.instance.items())) for c in shipped.manifest.claims}
+    for function, name, *_ in sorted(made - listed):
+        raise shipped.altered(MANIFEST, f"the claim `{name}` of `{function}` is left out")
+    for function, name, *_ in sorted(listed - made):
+        raise shipped.altered(MANIFEST, f"the sources make no such claim `{name}` of `{function}`")
+
+
+def _replay(shipped: Shipped, derived: Derived, limits: Limits) -> list[Attempt]:
+    records = {name: shipped.files.get(record_path(name), b"") for name in derived.claims}
+    attempts = replay(derived.claims, records, limits)
+    for attempt in attempts:
+        if isinstance(attempt.outcome, Unknown) and attempt.record() != records[attempt.name]:
+            message = f"no proof can be written from these hints: {attempt.outcome.reason}"
+            raise shipped.altered(record_path(attempt.name), message)
+    return attempts
+
+
+def _confirmed(shipped: Shipped, attempts: list[Attempt], limits: Limits) -> list[Attempt]:
+    """Searches again for what Coq cannot vouch for.
+
+    A frame is part of the statement, so a forged one could pass off any hypothesis as a calling
+    convention. A refutation has no proof at all.
+    """
+    doubtful = {
+        attempt.name: attempt
+        for attempt in attempts
+        if not isinstance(attempt.outcome, Unknown) and _unproved_part(attempt) != Frame()
+    }
+    revised = {attempt.name: attempt for attempt in attempts}
+    for fresh in search({name: attempt.claim for name, attempt in doubtful.items()}, limits):
+        if isinstance(fresh.outcome, Unknown):
+            reason = f"could not confirm the stored result: {fresh.outcome.reason}"
+            revised[fresh.name] = replace(fresh, outcome=replace(fresh.outcome, reason=reason))
+        elif _unproved_part(fresh) != _unproved_part(doubtful[fresh.name]):
+            message = "this verdict or its assumptions are not those that certgen finds"
+            raise shipped.altered(record_path(fresh.name), message)
+        elif isinstance(fresh.outcome, Refuted):
+            revised[fresh.name] = fresh
+    return list(revised.values())
+
+
+def _unproved_part(attempt: Attempt) -> Frame | None:
+    return attempt.outcome.frame if isinstance(attempt.outcome, Certified) else None

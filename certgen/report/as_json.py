@@ -1,0 +1,58 @@
+"""The object that `--json` prints. Fields that do not apply are left out."""
+
+import json
+
+from certgen.errors import Span
+from certgen.results import ClaimResult, Diagnostic, Report
+
+FORMAT = 1
+
+
+def as_json(report: Report) -> dict[str, object]:
+    return {
+        "format": FORMAT,
+        "claims": [_claim(claim) for claim in report.claims],
+        "errors": [_diagnostic(error) for error in report.errors],
+        **_present(
+            warnings=[_diagnostic(warning) for warning in report.warnings],
+            notes=list(report.notes),
+            outputs=[str(output) for output in report.outputs],
+        ),
+    }
+
+
+def _present(**fields: object) -> dict[str, object]:
+    return {name: value for name, value in fields.items() if value not in (None, "", [], {})}
+
+
+def _span(span: Span | None) -> dict[str, object]:
+    if span is None:
+        return {}
+    return _present(file=span.file, line=span.line or None, column=span.column or None)
+
+
+def _diagnostic(diagnostic: Diagnostic) -> dict[str, object]:
+    return _span(diagnostic.span) | _present(
+        message=diagnostic.message, kind=diagnostic.problem, help=diagnostic.help
+    )
+
+
+def _claim(claim: ClaimResult) -> dict[str, object]:
+    return _present(
+        function=claim.function,
+        name=claim.name,
+        instance=dict(claim.instance),
+        verdict=claim.verdict.value,
+        text=claim.text,
+        **_span(claim.span),
+        conditions=list(claim.conditions),
+        requires=list(claim.requires),
+        constants={term: str(constant) for term, constant in claim.constants.items()},
+        bound=claim.bound,
+        blame=[_span(span) for span in claim.blame],
+        witness=json.loads(json.dumps(claim.witness), parse_constant=str),  # JSON has no NaN.
+        reason=claim.reason,
+        notes=list(claim.notes),
+        help=claim.help,
+        reproducer=claim.reproducer and str(claim.reproducer),
+    )

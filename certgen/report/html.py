@@ -1,0 +1,62 @@
+"""The HTML report: one file that works offline, with no script."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from certgen.contract.model import Claim
+from certgen.errors import Span
+from certgen.provers.figures import ChainFigure, Figure
+from certgen.report import drawing
+from certgen.report.mathml import mathml
+from certgen.report.terminal import describe_witness, source_lines
+from certgen.results import ClaimResult
+from certgen.templating import render
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    claim: Claim
+    result: ClaimResult
+    figures: tuple[Figure, ...]
+
+
+def html_report(
+    sections: Sequence[Section],
+    sources: Mapping[str, bytes],
+    *,
+    title: str,
+    notes: Sequence[str],
+    checked: bool,
+) -> str:
+    """`checked` is for the report that `check` writes. The stored one cannot know the outcome."""
+    numbers = {name: number for number, name in enumerate(sources)}
+    listings = {name: source_lines(content.rstrip()) for name, content in sources.items()}
+
+    def anchor(span: Span) -> str:
+        name = os.path.normpath(span.file)
+        is_listed = 1 <= span.line <= len(listings.get(name, ()))
+        return f"f{numbers[name]}-{span.line}" if is_listed else ""
+
+    links = [
+        link
+        for section in sections
+        for figure in section.figures
+        if isinstance(figure, ChainFigure)
+        for link in figure.links
+    ]
+    blamed = [span for s in sections if s.result.verdict == "refuted" for span in s.result.blame]
+    return render(
+        "certificate/report.html.j2",
+        sections=sections,
+        title=title,
+        notes=notes,
+        checked=checked,
+        listings=listings,
+        anchor=anchor,
+        blamed=set(map(anchor, blamed)),
+        linked={anchor(span) for link in links for span in link.lines},
+        mathml=mathml,
+        describe_witness=describe_witness,
+        drawing=drawing,
+    )
