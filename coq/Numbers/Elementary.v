@@ -3,7 +3,7 @@
 From Coq Require Import ZArith QArith Qround Qreals Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Syntax C.Semantics C.Exact Spec.Fourier Fourier.Sums Fourier.Turn.
-From Certgen Require Import Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial
+From Certgen Require Import Numbers.Dyadic Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial
   Numbers.Sign Numbers.Number.
 Import ListNotations.
 Local Open Scope R_scope.
@@ -62,13 +62,13 @@ Section Elementary.
 Context (rs : roots) (radicals : list radical).
 
 Definition cos_pi (q : Q) : option number :=
-  let '(e, remainder) := Z.div_eucl (half rs * Qnum q) (Zpos (Qden q)) in
-  if (remainder =? 0)%Z then Some (whole (real_part rs [Term [] [] e 1])) else None.
+  do e <- exact_div (half rs * Qnum q) (Qden q);
+  let t := Term [] [] e (1 # 2) in Some (whole (normalise rs [t; term_conj t])).
 
-Definition number_cos (a : number) : option number := do q <- coefficient [1%Z] a; cos_pi (Qred q).
+Definition number_cos (a : number) : option number := do q <- coefficient [1%Z] a; cos_pi q.
 
 Definition number_sin (a : number) : option number :=
-  do q <- coefficient [1%Z] a; cos_pi ((1 # 2) - Qred q).
+  do q <- coefficient [1%Z] a; cos_pi ((1 # 2) - q).
 
 Definition try_radical (a : number) (r : radical) : option number :=
   if (Qle_bool 0 (factor r) && Qle_bool 0 (half_turns r) && Qle_bool (half_turns r) (1 # 2))%bool

@@ -2,7 +2,7 @@
 From Coq Require Import ZArith QArith Qround Qreals Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Syntax C.Semantics C.Exact Spec.Fourier Fourier.Sums Fourier.Turn.
-From Certgen Require Import Eval.Domain Numbers.Exponents Numbers.Enclosure Numbers.Roots
+From Certgen Require Import Eval.Domain Numbers.Dyadic Numbers.Exponents Numbers.Enclosure Numbers.Roots
   Numbers.Polynomial Numbers.Sign Numbers.Number Numbers.Elementary.
 Import ListNotations.
 Local Open Scope R_scope.
@@ -148,27 +148,26 @@ Qed.
 
 Lemma cos_pi_sound q a : cos_pi rs q = Some a -> is_real a (cos (Q2R q * PI)).
 Proof.
-  unfold cos_pi. generalize (Z_div_mod (half rs * Qnum q) (Zpos (Qden q)) eq_refl).
-  destruct (Z.div_eucl _ _) as [e remainder]. intros [divided _].
-  destruct (Z.eqb_spec remainder 0) as [->|]; [|easy]. intros <-%Some_injective.
-  apply whole_sound. intros point. rewrite value_real_part. f_equal.
-  cbn [value]. unfold term_value. cbn [weight powers angle mode dot].
+  unfold cos_pi. destruct (exact_div _ _) as [e|] eqn:divided; [|easy]. apply exact_div_sound in divided.
+  intros <-%Some_injective. apply whole_sound. intros point. rewrite value_normalise.
+  cbn [value]. rewrite term_value_conj. unfold term_value. cbn [weight powers angle mode dot].
   rewrite (root_fraction rs e (Qnum q) (2 * Zpos (Qden q))) by (unfold half, order in *; nia).
-  rewrite turn_0, magnitude_nil, Q2R_1, Cplus_0_r, Cmult_1_r, !Cmult_1_l, mult_IZR.
-  unfold turn, Re, Q2R. cbn [fst]. f_equal. field. now apply not_0_IZR.
+  rewrite turn_0, magnitude_nil, Q2R_make, mult_IZR. unfold turn.
+  replace (2 * PI * _) with (Q2R q * PI) by (unfold Q2R; field; now apply not_0_IZR).
+  complex_parts; field.
 Qed.
 
 Lemma number_cos_sound a z b : denotes a z -> number_cos rs a = Some b -> is_real b (cos (Re z)).
 Proof.
   intros is_z. unfold number_cos. destruct (coefficient _ a) as [q|] eqn:multiple; [|easy].
-  rewrite (coefficient_sound _ _ _ _ is_z multiple), magnitude_pi, <- Q2R_red. apply cos_pi_sound.
+  rewrite (coefficient_sound _ _ _ _ is_z multiple), magnitude_pi. apply cos_pi_sound.
 Qed.
 
 Lemma number_sin_sound a z b : denotes a z -> number_sin rs a = Some b -> is_real b (sin (Re z)).
 Proof.
   intros is_z. unfold number_sin. destruct (coefficient _ a) as [q|] eqn:multiple; [|easy].
   rewrite (coefficient_sound _ _ _ _ is_z multiple), magnitude_pi, <- cos_shift.
-  replace (PI / 2 - _) with (Q2R ((1 # 2) - Qred q) * PI) by (push_Q2R; simpl; field).
+  replace (PI / 2 - _) with (Q2R ((1 # 2) - q) * PI) by (push_Q2R; simpl; field).
   apply cos_pi_sound.
 Qed.
 

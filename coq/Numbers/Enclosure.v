@@ -2,6 +2,7 @@
 
     They only serve to find signs, so they are short rather than tight. *)
 From Coq Require Import ZArith QArith Qreals Reals Machin Lra Lia.
+From Certgen Require Import Numbers.Dyadic.
 Local Open Scope R_scope.
 
 Lemma Qle_bool_spec a b : reflect (Q2R a <= Q2R b) (Qle_bool a b).
@@ -14,6 +15,9 @@ Proof. unfold Q2R. simpl. field. Qed.
 
 Lemma Q2R_red q : Q2R (Qred q) = Q2R q.
 Proof. apply Qeq_eqR, Qred_correct. Qed.
+
+Lemma Q2R_reduce q : Q2R (reduce q) = Q2R q.
+Proof. apply Qeq_eqR, reduce_correct. Qed.
 
 Lemma Q2R_make n d : Q2R (n # d) = IZR n / IZR (Zpos d).
 Proof. reflexivity. Qed.

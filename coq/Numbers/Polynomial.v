@@ -7,7 +7,7 @@
 From Coq Require Import ZArith QArith Qreals Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Fourier.Sums Fourier.Turn.
-From Certgen Require Import Numbers.Exponents Numbers.Enclosure Numbers.Roots.
+From Certgen Require Import Numbers.Dyadic Numbers.Exponents Numbers.Enclosure Numbers.Roots.
 Import ListNotations.
 Local Open Scope R_scope.
 Local Open Scope C_scope.
@@ -64,7 +64,7 @@ Fixpoint add (p : poly) : poly -> poly :=
             | Eq => let sum := weight_sum (weight s) (weight t) in
                     match Qnum sum with
                     | Z0 => add p' q'
-                    | _ => with_weight s (Qred sum) :: add p' q'
+                    | _ => with_weight s (reduce sum) :: add p' q'
                     end
             end
         end
@@ -85,7 +85,12 @@ Fixpoint push_run (run : poly) (stack : list poly) : list poly :=
   end.
 
 Definition sort (p : poly) : poly :=
-  fold_left add (fold_left (fun stack t => push_run [t] stack) p []) [].
+  match p with
+  | [] | [_] => p
+  | [s; t] => add [s] [t]
+  | [s; t; u; v] => add (add [s] [t]) (add [u] [v])
+  | _ => fold_left add (fold_left (fun stack t => push_run [t] stack) p []) []
+  end.
 
 (** [f (n - 1); ...; f 0] *)
 Fixpoint tabulate {A : Type} (n : nat) (f : Z -> A) : list A :=
@@ -234,7 +239,7 @@ Proof.
   induction q as [|t q IHq]; [cbn [add value]; ring|].
   cbn [add] in *. destruct (term_compare s t) eqn:compared.
   - destruct (Qnum (weight_sum _ _)) eqn:numerator; cbn [value]; rewrite IHp;
-      try (rewrite (like_terms s t) by (auto using Q2R_red); ring).
+      try (rewrite (like_terms s t) by (auto using Q2R_reduce); ring).
     transitivity (term_value s + term_value t + (value p + value q)); [|ring].
     rewrite <- (like_terms s t _ compared eq_refl). unfold term_value. cbn [with_weight weight].
     rewrite (Q2R_zero _ numerator). ring.
@@ -273,7 +278,8 @@ Proof.
                                  = value p + value (concat stack)).
   { induction p as [|t p IH]; intros stack; cbn [fold_left value]; [ring|].
     rewrite IH, value_push_run. cbn [value]. ring. }
-  unfold sort. rewrite merged, pushed. cbn [concat value]. ring.
+  destruct p as [|? [|? [|? [|? [|]]]]]; unfold sort; rewrite ?merged, ?pushed, ?value_add;
+    cbn [concat value]; ring.
 Qed.
 
 Lemma value_avoid_prime f t : In f (odd_primes rs) -> value (avoid_prime f t) = term_value t * 1.

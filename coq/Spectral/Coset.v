@@ -6,7 +6,7 @@
 From Coq Require Import ZArith QArith Qreals Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Semantics Spec.Fourier Fourier.Sums Fourier.Turn.
-From Certgen Require Import Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial
+From Certgen Require Import Numbers.Dyadic Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial
   Numbers.Number.
 Import ListNotations.
 Local Open Scope Z_scope.
@@ -36,7 +36,7 @@ Fixpoint single_point (g : grid) (index : list Z) : coset :=
   | _, _ => []
   end.
 
-Definition on_progression (a : progression) (i : Z) : bool := (i - residue a) mod stride a =? 0.
+Definition on_progression (a : progression) (i : Z) : bool := divides (stride a) (i - residue a).
 
 Fixpoint covers (c : coset) (index : list Z) : bool :=
   match c, index with
@@ -71,6 +71,21 @@ Fixpoint hull (g : grid) (c d : coset) : coset :=
   | _, _, _ => []
   end.
 
+(** The coset of which [c] and [d] are the two halves. *)
+Fixpoint parent (c d : coset) : option coset :=
+  match c, d with
+  | a :: c, b :: d =>
+      if same_progression a b then option_map (cons a) (parent c d)
+      else match stride a with
+           | Zpos (xO step) =>
+               if (stride b =? stride a) && (Z.abs (residue a - residue b) =? Zpos step) && same_coset c d
+               then Some (Progression (Z.min (residue a) (residue b)) (Zpos step) (2 * span a) :: c)
+               else None
+           | _ => None
+           end
+  | _, _ => None
+  end.
+
 (** The indicator of [a], as waves on a progression [ratio] times as dense.
     [embed] makes a mode of this axis into a mode of the grid. *)
 Definition indicator (embed : exponents -> exponents) (x : extent) (a : progression)
@@ -80,8 +95,8 @@ Definition indicator (embed : exponents -> exponents) (x : extent) (a : progress
     Term (embed (cons_trimmed k [])) [] (- (unit_angle x * k * residue a)) (1 # ratio)).
 
 Definition refines (x : extent) (a b : progression) : option positive :=
-  match stride a / stride b with
-  | Zpos ratio =>
+  match exact_div (stride a) (Z.to_pos (stride b)) with
+  | Some (Zpos ratio) =>
       if divides_axis x a && (Zpos ratio * stride b =? stride a) && on_progression b (residue a)
       then Some ratio else None
   | _ => None

@@ -2,7 +2,7 @@
 From Coq Require Import ZArith QArith Qreals Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Semantics Spec.Fourier Fourier.Sums Fourier.Turn.
-From Certgen Require Import Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial
+From Certgen Require Import Numbers.Dyadic Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial
   Numbers.Number Spectral.Coset.
 Import ListNotations.
 Local Open Scope R_scope.
@@ -24,7 +24,7 @@ Definition only_if (b : bool) (z : C) : C := if b then z else 0.
 
 Lemma on_progression_spec a i :
   (0 < stride a)%Z -> on_progression a i = true <-> (stride a | i - residue a)%Z.
-Proof. intros positive. unfold on_progression. rewrite Z.eqb_eq. apply Z.mod_divide. lia. Qed.
+Proof. apply divides_spec. Qed.
 
 Lemma same_progression_sound a b i :
   same_progression a b = true -> on_progression a i = on_progression b i.
@@ -43,7 +43,7 @@ Qed.
 Lemma covers_whole_grid g : forall index, covers (whole_grid g) index = true.
 Proof.
   induction g as [|x g IH]; intros [|i index]; try easy. cbn [whole_grid map covers].
-  unfold on_progression. cbn [stride]. rewrite Z.mod_1_r. apply IH.
+  rewrite (proj2 (on_progression_spec (Progression 0 1 _) i eq_refl) (Z.divide_1_l _)). apply IH.
 Qed.
 
 Lemma covers_single_point g : forall k j, inside (grid_shape g) k -> inside (grid_shape g) j ->
@@ -58,6 +58,39 @@ Proof.
     + destruct (proj1 axis eq_refl) as [q multiple]. assert (q = 0%Z) by nia.
       replace i with a by lia. rewrite IH. split; congruence.
     + split; [easy|]. intros [= -> _]. apply axis. exists 0%Z. lia.
+Qed.
+
+Lemma two_halves (step : positive) r s i : (Z.abs (r - s) = Zpos step ->
+  ((Zpos step | i - Z.min r s) <-> (Zpos step~0 | i - r) \/ (Zpos step~0 | i - s)) /\
+  ~ ((Zpos step~0 | i - r) /\ (Zpos step~0 | i - s)))%Z.
+Proof.
+  intros apart. repeat split.
+  - intros [q multiple]. destruct (Z.Even_or_Odd q) as [[m ->]|[m ->]], (Z.le_ge_cases r s);
+      [left|right|right|left]; exists m; lia.
+  - intros [[q multiple]|[q multiple]]; destruct (Z.le_ge_cases r s);
+      [exists (2 * q)%Z|exists (2 * q + 1)%Z|exists (2 * q + 1)%Z|exists (2 * q)%Z]; lia.
+  - intros [[p first] [q second]]. assert (p = q \/ p < q \/ q < p)%Z as [|[|]] by lia; nia.
+Qed.
+
+Lemma covers_parent (z : C) c : forall d whole index, parent c d = Some whole -> length index = length c ->
+  only_if (covers whole index) z = only_if (covers c index) z + only_if (covers d index) z.
+Proof.
+  induction c as [|a c IH]; intros [|b d] whole [|i index]; try easy. cbn [parent covers].
+  destruct (same_progression a b) eqn:same.
+  - destruct (parent c d) eqn:rest; [|easy]. intros [= <-] [= lengths]. cbn [covers].
+    rewrite <- (same_progression_sound _ _ i same). destruct (on_progression a i); [auto|cbn [only_if]; ring].
+  - destruct (stride a) as [|[|step|]|] eqn:even; try easy. destruct (_ && _)%bool eqn:checked; [|easy].
+    apply andb_prop in checked as [[strides%Z.eqb_eq apart%Z.eqb_eq]%andb_prop others].
+    intros <-%Some_injective _. cbn [covers].
+    rewrite <- (same_coset_sound _ _ index others). set (both := Progression _ _ _).
+    assert (in_a := on_progression_spec a i ltac:(lia)). assert (in_b := on_progression_spec b i ltac:(lia)).
+    assert (in_both := on_progression_spec both i eq_refl). cbn [both stride residue] in in_both.
+    replace (stride b) with (stride a) in in_b by lia. rewrite even in *.
+    assert (halves : (on_progression both i = true <-> on_progression a i = true \/ on_progression b i = true)
+                     /\ ~ (on_progression a i = true /\ on_progression b i = true)).
+    { rewrite in_a, in_b, in_both. apply two_halves. lia. }
+    destruct (on_progression both i), (on_progression a i), (on_progression b i); cbn [only_if];
+      try ring; intuition easy.
 Qed.
 
 Section Meaning.
@@ -79,7 +112,7 @@ Lemma value_indicator embed x a b ratio point i :
   = only_if (on_progression a i) 1.
 Proof.
   intros fits refined embedded. unfold refines, divides_axis in refined.
-  destruct (stride a / stride b)%Z as [|p|]; try easy.
+  destruct (exact_div _ _) as [[|p|]|]; try easy.
   destruct (_ && _)%bool eqn:checked; [|easy]. injection refined as ->.
   apply andb_prop in checked as [sizes contained].
   assert (strides : (0 < stride b /\ 0 < stride a /\ stride a = Zpos ratio * stride b)%Z) by nia.
@@ -215,6 +248,16 @@ Lemma lift_sound d p lifted : lift g d p = Some lifted -> piece_value (Piece d l
 Proof.
   intros computed. unfold piece_value. f_equal. apply weighted_sum_ext. intros j in_range.
   now apply (lift_from_sound _ _ g (fun k => k)).
+Qed.
+
+Lemma piece_value_parent c d whole p : parent c d = Some whole -> length c = length g ->
+  piece_value (Piece whole p) = (piece_value (Piece c p) + piece_value (Piece d p))%R.
+Proof.
+  intros halves lengths. unfold piece_value, weighted_sum. cbn [support weights].
+  change (Re ?a + Re ?b)%R with (Re (a + b)). rewrite <- sum_over_plus. f_equal. apply sum_over_ext.
+  intros j in_range. rewrite (covers_parent _ _ _ _ _ halves); [ring|].
+  rewrite lengths, <- (map_length points). fold (grid_shape g). clear -in_range.
+  induction in_range; simpl; congruence.
 Qed.
 
 Lemma piece_on_sound c p : piece_value (piece_on rs g c p) = piece_value (Piece c p).

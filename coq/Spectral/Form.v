@@ -45,16 +45,29 @@ Definition merge (allowed : coset -> bool) (a b : piece) : option piece :=
   else let '(moves, target) := approach (support a) (support b) in
        if allowed target then merge_on target a (fold_left (fun p s => reflect rs g s p) moves b) else None.
 
+(** The commonest case of [merge], done quickly: [b] on the parent, and the excess on [a]'s half. *)
+Definition merge_halves (a b : piece) : option piece :=
+  do whole <- parent (support a) (support b);
+  if has_hole whole || negb (length (support a) =? length g)%nat then None
+  else do excess <- match sub (weights a) (weights b) with
+                    | [] => Some []
+                    | p => option_map (normalise rs) (lift g whole (Piece (support a) p))
+                    end;
+       Some (symmetrise rs g (symmetries known) (Piece whole (add (weights b) excess))).
+
 Definition like_a_butterfly (a b : piece) (target : coset) : bool :=
   if size target <=? 8 * Z.min (size (support a)) (size (support b))
   then negb (has_hole target) || (size target =? size (support a)) && (size target =? size (support b))
   else false.
 
+Definition merge_if_near (a b : piece) : option piece :=
+  match merge_halves a b with None => merge (like_a_butterfly a b) a b | found => found end.
+
 (** Merges [p] with one of the first [reach] pieces, and returns the others. *)
 Fixpoint find_partner (reach : nat) (p : piece) (f : form) : option (piece * form) :=
   match reach, f with
   | S reach, q :: rest =>
-      match merge (like_a_butterfly q p) q p with
+      match merge_if_near q p with
       | Some merged => Some (merged, rest)
       | None => do (merged, others) <- find_partner reach p rest; Some (merged, q :: others)
       end
@@ -186,12 +199,35 @@ Proof.
     cbn [fold_left]. now rewrite IH, reflect_sound.
 Qed.
 
+Lemma merge_halves_sound a b m : merge_halves a b = Some m -> piece_value m = piece_value a + piece_value b.
+Proof.
+  unfold merge_halves. destruct a as [c p], b as [d q]. cbn [support weights].
+  destruct (parent c d) as [whole|] eqn:halves; [|easy]. destruct (has_hole whole); [easy|].
+  destruct (Nat.eqb_spec (length c) (length g)) as [lengths|]; [|easy]. cbn [orb negb].
+  destruct (match sub p q with [] => _ | _ => _ end) as [excess|] eqn:lifted; [|easy].
+  assert (is_excess : piece_value (Piece whole excess) = piece_value (Piece c (sub p q))).
+  { destruct (sub p q); [injection lifted as <-; now rewrite !piece_value_zero|].
+    destruct (lift _ _ _) as [raw|] eqn:is_raw; [|easy]. apply Some_injective in lifted as <-.
+    rewrite <- (lift_sound _ _ _ fits _ _ _ _ is_raw), (piece_value_scaled _ _ _ _ _ raw _ 1); [ring|].
+    intros point. rewrite value_normalise. ring. }
+  intros <-%Some_injective. rewrite symmetrise_sound by (assumption || apply right).
+  rewrite (piece_value_sum _ _ _ _ _ q excess) by (intros; apply value_add).
+  rewrite is_excess, (piece_value_parent _ _ _ _ _ _ _ _ halves lengths).
+  rewrite (piece_value_sum _ _ _ _ c q (sub p q) p); [ring|]. intros point. rewrite value_sub. ring.
+Qed.
+
+Lemma merge_if_near_sound a b m : merge_if_near a b = Some m -> piece_value m = piece_value a + piece_value b.
+Proof.
+  unfold merge_if_near. destruct (merge_halves a b) eqn:halves; [|apply merge_sound].
+  intros [= <-]. now apply merge_halves_sound.
+Qed.
+
 Lemma find_partner_sound reach p : forall f m others, find_partner reach p f = Some (m, others) ->
   piece_value m + form_value others = piece_value p + form_value f.
 Proof.
   induction reach as [|reach IH]; intros [|q rest] m others; try easy. cbn [find_partner form_value].
-  destruct (merge _ q p) eqn:merged.
-  - intros [= <- <-]. apply merge_sound in merged. lra.
+  destruct (merge_if_near q p) eqn:merged.
+  - intros [= <- <-]. apply merge_if_near_sound in merged. lra.
   - destruct (find_partner reach p rest) as [[m' others']|] eqn:later; [|easy].
     intros [= <- <-]. apply IH in later. simpl. lra.
 Qed.
