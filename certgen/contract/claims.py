@@ -78,6 +78,7 @@ class _Reader:
         self.constants: list[t.Variable] = []
         self.vectors: list[t.View | t.Stream] = []
         self.labels: dict[t.View, int | None] = {}
+        self.inputs: list[tuple[int, t.View, t.Stream]] = []
         self.extents: list[Extent] = []
         self.assumed: list[tuple[int | None, Hypothesis | UnsupportedError]] = []
         self.equations: list[tuple[int | None, t.Solves]] = []
@@ -174,12 +175,13 @@ class _Reader:
         view = view_of(self.elaborator, clause.node, cells.without_vectors())
         vector: t.View | t.Stream = view
         if is_input and clause.label is not None:
-            first = 2 * sum(isinstance(v, t.Stream) for v in self.vectors) + 1
+            first = 2 * len(self.inputs) + 1
             vector = t.Stream(view.name, view.shape, first, first + 1 if view.imaginary else None)
             made = ghost.Ghost(view, vector, clause.label, clause.node.span)
             ghost.check_ghost(self.subject, made)
             unchanged = {name: r for r, name in context.access.entry_names.items()}
             self.subject = ghost.with_ghost(self.subject, made, unchanged)
+            self.inputs.append((clause.label, view, vector))
         elif not is_input:
             self.labels[view] = clause.label
         self.vectors.append(vector)
@@ -234,6 +236,7 @@ class _Reader:
             extents=(),
             label=clause.label,
             goal=t.Truth(False),
+            inputs=tuple(self.inputs),
         )
 
     def _is_seen(self, view: t.View, clause: _Clause) -> bool:
@@ -293,7 +296,10 @@ class _Reader:
         if not clauses:
             return []
         claim = replace(
-            self._blank("assigns", clauses[0]), subject=self.access[False].subject, vectors=()
+            self._blank("assigns", clauses[0]),
+            subject=self.access[False].subject,
+            vectors=(),
+            inputs=(),
         )
         targets = [target for clause in clauses for target in clause.node.parts]
         try:

@@ -7,6 +7,7 @@ from certgen import tree
 from certgen.contract import subtrees, walk
 from certgen.contract import terms as t
 from certgen.errors import Span, UnsupportedError
+from certgen.frontend import traverse
 from certgen.frontend.model import Subject
 from certgen.tree import IntOp, IntType
 
@@ -33,15 +34,15 @@ def check_point(subject: Subject, label: int, span: Span) -> None:
     """The label must be in the function, which no call may enter again."""
     if subject.name in subtrees.addressed_functions(subject.program):
         raise UnsupportedError("a contract inside a recursive function", span)
-    if tree.Observe(label) not in subtrees.nodes(subject.program.functions[subject.name]):
+    if tree.Observe(label) not in traverse.walk(subject.program.functions[subject.name]):
         raise UnsupportedError("a contract in a part of the body that is not translated", span)
 
 
 def check_ghost(subject: Subject, ghost: Ghost) -> None:
     """The input is made once, and has the same shape wherever a claim stands."""
     function = subject.program.functions[subject.name]
-    loops = [node for node in subtrees.nodes(function) if isinstance(node, tree.Loop)]
-    if any(tree.Observe(ghost.label) in subtrees.nodes(loop) for loop in loops):
+    loops = [node for node in traverse.walk(function) if isinstance(node, tree.Loop)]
+    if any(tree.Observe(ghost.label) in traverse.walk(loop) for loop in loops):
         raise UnsupportedError("an `input` inside a loop", ghost.span)
     settings = [*function.parameters, *subtrees.assigned(function)]
     settings += [register for loop in loops for register in subtrees.assigned(loop)]
@@ -65,11 +66,11 @@ def with_ghost(
     }
     loop = _Compiler({**parameters, **counters}, ghost.span).loop(ghost)
 
-    def insert(statement: tree.Stmt) -> tree.Stmt:
-        is_here = statement == tree.Observe(ghost.label)
-        return tree.Seq((loop, statement), span=ghost.span) if is_here else statement
+    def insert(node: tree.Node) -> tree.Stmt | None:
+        is_here = isinstance(node, tree.Observe) and node.label == ghost.label
+        return tree.Seq((loop, tree.Observe(ghost.label, span=node.span))) if is_here else None
 
-    changed = replace(function, body=subtrees.rewrite(function.body, insert))
+    changed = replace(function, body=traverse.rewrite(function.body, insert))
     functions = {**subject.program.functions, subject.name: changed}
     return replace(subject, program=replace(subject.program, functions=functions))
 
@@ -151,7 +152,7 @@ def same_state(subject: Subject, first: int | None, second: int | None) -> bool:
     """Whether two contracts stand in one place, with no statement between them."""
     if first is None or second is None or first == second:
         return first == second
-    for node in subtrees.nodes(subject.program.functions[subject.name]):
+    for node in traverse.walk(subject.program.functions[subject.name]):
         if isinstance(node, tree.Seq) and tree.Observe(first) in node.statements:
             for later in node.statements[node.statements.index(tree.Observe(first)) :]:
                 if not isinstance(later, tree.Observe):

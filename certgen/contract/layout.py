@@ -6,6 +6,8 @@ from certgen import ctype, tree
 from certgen.contract import build
 from certgen.contract.terms import Operator, Term
 from certgen.errors import UnsupportedError
+from certgen.frontend.layout import decayed as decayed
+from certgen.frontend.layout import size_of
 
 _OPERATORS = {
     tree.IntOp.ADD: Operator.ADD,
@@ -18,18 +20,10 @@ _OPERATORS = {
 
 def fixed_size(type: ctype.CType) -> int | None:
     """None for a variable-length array, and for a type that has no size."""
-    match type:
-        case tree.IntType() | tree.Precision():
-            return type.size
-        case ctype.Pointer():
-            return tree.PointerType.POINTER.size
-        case ctype.Complex(precision):
-            return 2 * precision.size
-        case ctype.Struct(members=members) if members is not None:
-            return type.size
-        case ctype.Array(element, int(length)) if size := fixed_size(element):
-            return size * length
-    return None
+    try:
+        return size_of(type)
+    except UnsupportedError:
+        return None
 
 
 def innermost(type: ctype.CType) -> ctype.CType:
@@ -63,13 +57,17 @@ def integer_term(expression: tree.Expr, registers: Mapping[tree.Register, Term])
 
 
 def parts(type: ctype.CType) -> Iterator[tuple[str, ctype.CType, int]]:
-    """The members of a struct or of a complex number, with their offsets."""
+    """The members of a struct or of a complex number, with offsets. Anonymous ones are opened."""
     match type:
         case ctype.Complex(precision):
             yield "re", precision, 0
             yield "im", precision, precision.size
         case ctype.Struct(members=members):
-            yield from ((member.name, member.type, member.offset) for member in members or ())
+            for member in members or ():
+                if member.name or not isinstance(member.type, ctype.Struct):
+                    yield member.name, member.type, member.offset
+                else:
+                    yield from ((n, t, member.offset + at) for n, t, at in parts(member.type))
 
 
 def scalars(type: ctype.CType, name: str) -> Iterator[tuple[str, ctype.CType]]:
@@ -83,13 +81,3 @@ def scalars(type: ctype.CType, name: str) -> Iterator[tuple[str, ctype.CType]]:
                 yield from scalars(element, f"{name}[{index}]")
         case _:
             yield name, type
-
-
-def decayed(type: ctype.CType) -> ctype.CType:
-    """The type that a parameter really has."""
-    match type:
-        case ctype.Array(element):
-            return ctype.Pointer(element)
-        case ctype.FunctionType():
-            return ctype.Pointer(type)
-    return type

@@ -50,6 +50,8 @@ class Claim:
     goal: Term
     equations: tuple[Solves, ...] = ()
     """The contract's `solves` clauses so far, to which `\\error` refers."""
+    inputs: tuple[tuple[int, View, Stream], ...] = ()
+    """Each `input` in the body that precedes the claim: its label, its cells and its values."""
     assigned: tuple[Place, ...] | None = None
     """For an `assigns` clause, the starts of the objects it names. Others are read-only."""
     obstacle: UnsupportedError | None = None
@@ -66,3 +68,5 @@ class Frame:
     """Calling conventions: non-zero divisors, least sizes, no overflow of indices."""
     further_requires: tuple[Term, ...] = ()
     """What the contract lacks. Any of these makes the verdict `conditional`."""
+    further_extents: tuple[Extent, ...] = ()
+    """The `\\valid` clauses that the contract lacks. These too make the verdict `conditional`."""

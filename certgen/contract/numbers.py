@@ -10,6 +10,7 @@ from certgen.contract import terms as t
 from certgen.contract.syntax import Syntax
 from certgen.contract.terms import Operator, Sort, Term
 from certgen.errors import UnsupportedError
+from certgen.frontend.literals import real_literal
 from certgen.tree import IntType, RealFn
 
 LONGEST_NUMBER = 400
@@ -36,6 +37,8 @@ def literal(node: Syntax) -> Term:
         return build.integer(int(digits, 16 if "x" in digits else 8 if digits[0] == "0" else 10))
     if not re.fullmatch(r"[0-9]*[.e][0-9e+-]*[fl]?", text):
         raise node.error(f"`{text}` is not a number")
+    if node.text.startswith("@"):
+        return constant_term(real_literal(text, node.span).meant)
     return build.real(Fraction(text.rstrip("fl")))
 
 

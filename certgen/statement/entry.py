@@ -55,6 +55,23 @@ class Entry:
         """The cell at a place on entry, if it is plainly in one segment."""
         return cell_at(self.objects, place, type)
 
+    def direct(self, node: walk.N) -> walk.N:
+        """With each read of a known cell on entry as a variable, or an `Element` of `arrays`."""
+
+        def change(read: walk.Node) -> walk.Node:
+            if not isinstance(read, t.Read) or read.moment is not t.Moment.ENTRY:
+                return read
+            cell = self.cell(read.place, read.type)
+            match cell and cell.segment.content:
+                case Variable() | t.Number() as content:
+                    return content
+                case Entries(name) if cell:
+                    indices = (cell.index,) if cell.copy is None else (cell.copy, cell.index)
+                    return t.Element(name, indices, build.sort_of(read))
+            return read
+
+        return walk.rewrite(node, change)
+
     def resolve(self, term: Term) -> Term:
         """`term` with lone cells on entry as variables, and with the `fixed` values put in."""
         return _simplify(without_lone_reads(self.objects, term), self.fixed)

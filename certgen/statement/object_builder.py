@@ -58,7 +58,7 @@ class ObjectBuilder:
 
     def __init__(self, claim: Claim, frame: Frame) -> None:
         self.claim = claim
-        self.extents = (*claim.extents, *frame.extents)
+        self.extents = (*claim.extents, *frame.further_extents, *frame.extents)
         self.variables: list[Variable] = []
         self.types: dict[str, tree.IntType | tree.Precision] = {}
         self.functions = {function.name: function for function in claim.functions}

@@ -1,0 +1,60 @@
+"""What a theorem assumes beyond its contract, in the syntax of contracts."""
+
+from collections.abc import Iterable
+
+from certgen.contract import build, layout
+from certgen.contract import terms as t
+from certgen.contract.model import Claim, Extent, Frame
+from certgen.contract.printing import show, show_pointer
+from certgen.statement import machine, rounding
+from certgen.statement.entry import entry_of
+from certgen.statement.objects import Object
+
+
+def conditions_of(claim: Claim, frame: Frame) -> tuple[str, ...]:
+    subject = claim.subject
+    written = [e.pointer for e in claim.extents] if claim.assigned is None else []
+    reached = [
+        o
+        for o in entry_of(claim, frame).objects
+        if not (isinstance(o.pointer, t.Start) and o.pointer.is_global)
+    ]
+    lines = [show(term, subject) for term in (*frame.conventions, *frame.further_requires)]
+    lines += [_valid(o, claim) for o in reached if o.pointer not in written]
+    if len(reached) > 1 or (reached and (subject.program.globals or reached[0].copies)):
+        others = " and the globals" if subject.program.globals else ""
+        lines.append(f"{', '.join(o.name for o in reached)}{others} do not overlap")
+    lines += rounding.CONDITIONS if machine.is_about_the_machine(claim.goal) else ()
+    return tuple(dict.fromkeys([*lines, *subject.assumptions]))
+
+
+def requires_of(claim: Claim, frame: Frame) -> tuple[str, ...]:
+    """What makes the verdict `conditional`: each is the body of a `requires` to add."""
+    lacking = [show(term, claim.subject) for term in frame.further_requires]
+    if frame.further_extents:
+        lacking += _valid_lines(frame.further_extents, claim, entry_of(claim, frame).objects)
+    return tuple(lacking)
+
+
+def _valid_lines(extents: Iterable[Extent], claim: Claim, objects: Iterable[Object]) -> list[str]:
+    pointers = [extent.pointer for extent in extents]
+    return [_valid(o, claim) for o in objects if o.pointer in pointers]
+
+
+def _valid(o: Object, claim: Claim) -> str:
+    if o.count == build.integer(0):
+        return f"{o.name} is not null"
+    last = show(build.plus(o.count, build.integer(-1)), claim.subject)
+    if o.copies is not None:
+        rows = show(o.copies, claim.subject)
+        return f"forall {{int r | 0 <= r < {rows}}} \\valid({o.name[:-2]}[r] + (0..{last}))"
+    pointer = show_pointer(o.pointer, claim.subject)
+    if _has_rows(o, claim):
+        return f"{pointer} has {show(o.count, claim.subject)} cells in all"
+    return f"\\valid({pointer})" if last == "0" else f"\\valid({pointer} + (0..{last}))"
+
+
+def _has_rows(o: Object, claim: Claim) -> bool:
+    """Whether it is a parameter such as `double (*a)[2]`, whose count is not of its elements."""
+    types = (layout.decayed(p.type) for p in claim.subject.parameters if p.name == o.name)
+    return any(getattr(type, "target", o.element) != o.element for type in types)
