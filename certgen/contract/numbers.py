@@ -35,11 +35,12 @@ def literal(node: Syntax) -> Term:
     if whole := re.fullmatch(r"(0x[0-9a-f]+|0[0-7]*|[1-9][0-9]*)(u?l{0,2}|l{1,2}u)", text):
         digits = whole[1]
         return build.integer(int(digits, 16 if "x" in digits else 8 if digits[0] == "0" else 10))
-    if not re.fullmatch(r"[0-9]*[.e][0-9e+-]*[fl]?", text):
+    if not re.fullmatch(r"([0-9]*[.e][0-9e+-]*|0x\.?[0-9a-f].*p[0-9+-]+)[fl]?", text):
         raise node.error(f"`{text}` is not a number")
     if node.text.startswith("@"):
         return constant_term(real_literal(text, node.span).meant)
-    return build.real(Fraction(text.rstrip("fl")))
+    is_hexadecimal = text.startswith("0x")
+    return build.real(real_literal(text).written if is_hexadecimal else Fraction(text.rstrip("fl")))
 
 
 def constant_term(constant: tree.Constant) -> Term:
