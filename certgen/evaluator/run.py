@@ -51,6 +51,7 @@ class Run:
         """The objects that the function works on."""
         self.contract_reach: dict[int, int] = {}
         """How many bytes of each of `Entry.objects` the contract has been seen to read."""
+        self.stream_lengths: dict[int, int] = {}
 
     @cached_property
     def before(self) -> State:
@@ -127,8 +128,12 @@ class Run:
 
             return call
 
+        def stream(name: int, index: int) -> Value:
+            self.stream_lengths[name] = max(self.stream_lengths.get(name, 0), index + 1)
+            return number(inputs.stream(name, index), Precision.DOUBLE)
+
         return World(
             {name: callback(function) for name, function in self.runner.entry.callbacks.items()},
-            lambda stream, index: number(inputs.stream(stream, index), Precision.DOUBLE),
+            stream,
             inputs.choice,
         )

@@ -52,7 +52,7 @@ def close(left: Result, right: Result, scale: Result = 0) -> bool:
 
 
 class Scene:
-    """`locate`, `read` and `cells` work in any domain. The rest needs reals that are `mpfr`.
+    """`locate`, `read`, `cells` and `parts` work in any domain. The rest needs `mpfr` reals.
 
     What cannot be evaluated (`solves`, `O(...)`, an error measure) is an `UnsupportedError`.
     """
@@ -110,12 +110,13 @@ class Scene:
                 self._vectors[vector] = entries
             return entries
 
-    def cells(self, view: t.View) -> Iterator[list[Pointer]]:
-        """Where each entry's real part lies, and its imaginary part if it has one."""
-        names = [index.name for index in view.indices]
-        for index in indices(self.shape(view)):
-            at = dict(zip(names, index, strict=True))
-            yield [self.locate(p, view.moment, at) for p in (view.real, view.imaginary) if p]
+    def cells(self, view: t.View, index: Sequence[int]) -> list[Pointer]:
+        """Where an entry's real part lies, and its imaginary part if it has one."""
+        at = {variable.name: i for variable, i in zip(view.indices, index, strict=True)}
+        return [self.locate(p, view.moment, at) for p in (view.real, view.imaginary) if p]
+
+    def parts(self, view: t.View, index: Sequence[int]) -> list[Value]:
+        return [self.read(view.precision, cell, view.moment) for cell in self.cells(view, index)]
 
     def locate(self, place: t.Place, moment: t.Moment, bound: Bound) -> Pointer:
         match place:
@@ -155,8 +156,8 @@ class Scene:
     ) -> list[Result]:
         shape = self.shape(vector)
         match vector:
-            case t.View(precision=precision, moment=moment):
-                parts = ([self.read(precision, p, moment) for p in at] for at in self.cells(vector))
+            case t.View():
+                parts = (self.parts(vector, index) for index in indices(shape))
             case t.Stream(real=real, imaginary=imaginary):
                 streams = [stream for stream in (real, imaginary) if stream is not None]
                 value = self._start.inputs.stream
@@ -224,15 +225,16 @@ class Scene:
         return self._truth(term, bound)
 
     def _entry(self, term: t.Entry, bound: Bound) -> Result:
-        position = 0
-        for length, index in zip(self.shape(term.vector), term.index, strict=True):
-            at = self._value(index, bound)
+        position, index = 0, [self._value(part, bound) for part in term.index]
+        for length, at in zip(self.shape(term.vector), index, strict=True):
             if not 0 <= at < length:
                 raise UnsupportedError(f"the claim takes entry {at} of a vector of length {length}")
             position = position * length + at
         factor, vector = 1, term.vector
         while isinstance(vector, t.Scaled):
             factor, vector = factor * self._value(vector.factor, bound), vector.operand
+        if isinstance(vector, t.View):
+            return factor * gmpy2.mpc(*self.parts(vector, index))
         return factor * self.vector(vector, bound)[position]
 
     def _truth(self, term: t.Term, bound: Bound) -> bool:

@@ -56,6 +56,8 @@ class Inputs:
     """Entry `index` of a `tree.Input` stream."""
     functions: Mapping[str, TestFunction] = field(default_factory=dict)
     choice: Callable[[int], int] = lambda _: 0
+    placed: Mapping[tuple[Home, int], Exact] = field(default_factory=dict)
+    """Values for the cells at these offsets, in place of what `variables` or `cell` gives."""
 
     @staticmethod
     def random(variables: Mapping[str, Exact], seed: int) -> "Inputs":
@@ -135,6 +137,8 @@ class Start:
     ) -> Exact | Home | objects.Callback | None:
         """An extra element is one after the lone struct that an object was taken to be."""
         content, type = segment.content, segment.type
+        if (home, offset) in self.inputs.placed:
+            return self.inputs.placed[home, offset]
         if isinstance(content, objects.Entries) or (is_extra and isinstance(content, t.Variable)):
             assert not isinstance(type, tree.PointerType)
             return self.inputs.cell(Cell(home, offset, type, content.name, index))

@@ -2,9 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
-from math import prod
 
-from certgen.contract.terms import Stream
 from certgen.evaluator.domains import Exact
 from certgen.evaluator.run import Run
 from certgen.evaluator.start import Home
@@ -52,17 +50,10 @@ def _object(run: Run, home: Home) -> object:
 
 
 def _streams(run: Run) -> dict[str, object]:
-    found: dict[str, object] = {}
-    for vector in run.runner.claim.vectors:
-        if isinstance(vector, Stream):
-            positions = range(prod(run.entry.shape(vector)))
-            for part in (vector.real, vector.imaginary):
-                if part is not None:
-                    cells: list[object] = [
-                        json_number(run.inputs.stream(part, i)) for i in positions
-                    ]
-                    found[str(part)] = _compact(cells)
-    return found
+    return {
+        str(name): _compact([json_number(run.inputs.stream(name, i)) for i in range(length)])
+        for name, length in sorted(run.stream_lengths.items())
+    }
 
 
 def _compact(cells: list[object]) -> object:

@@ -72,13 +72,20 @@ class Sin:
 
 
 @dataclass(frozen=True, slots=True)
+class Sqrt:
+    radicand: Formula
+
+
+@dataclass(frozen=True, slots=True)
 class IfZero:
     test: Formula
     then: Formula
     otherwise: Formula
 
 
-Formula = Const | Pi | ImaginaryUnit | Parameter | Mode | Add | Mul | Div | Cos | Sin | IfZero
+Formula = (
+    Const | Pi | ImaginaryUnit | Parameter | Mode | Add | Mul | Div | Cos | Sin | Sqrt | IfZero
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +134,16 @@ class RealParameter:
     """Those that the hypotheses allow."""
     value: tree.Constant | None = None
     """Where a hypothesis fixes it."""
+    equals: Term | None = None
+    """Where a hypothesis gives it in terms of earlier parameters, as `dx == L/n` does."""
+
+
+@dataclass(frozen=True, slots=True)
+class Symbols:
+    """What a `solves` equation multiplies each mode by, on either side."""
+
+    on_output: Formula
+    on_input: Formula
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,5 +157,8 @@ class Hints:
     """In order of application. A solver's real output is the real part of the chain's."""
     order_constant: Fraction | None = None
     """For `to order p`: a `c`, at most 1, that bounds every mode's error."""
+    shape: tuple[int, ...] = ()
+    symbols: Symbols | None = None
+    """For the SMT-LIB queries and the report only."""
     lines: tuple[tuple[Span, ...], ...] = ()
     """For people only: where in the source each link is. Empty for a link that is fused."""
