@@ -173,7 +173,7 @@ def _literal(context: Context, node: Node) -> Operand:
         type, value = literals.integer_literal(node.value)
         return scalar(type, tree.Int(value, span=context.span))
     real = literals.real_literal(node.value, context.span)
-    if real.meant != tree.Rational(real.written):
+    if real.meant != tree.Rational(real.written) and not context.unit.is_library:
         context.assume(f"the literal {node.value} is read as {readings.describe(real.meant)}")
     return scalar(real.precision, real)
 

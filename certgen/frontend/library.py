@@ -9,6 +9,7 @@ from certgen.frontend.preprocess import Preprocessed, preprocess_model
 WRAPPER = "__certgen_call_"
 
 _FILES = {
+    **{f"{prefix}.c": rf"{prefix}_\w+" for prefix in ("fftw", "fftwf", "fftwl")},
     "wrappers.c": rf"{WRAPPER}\w+",
     "math.c": r"""(exp2|expm1|log1p|cbrt|ldexp|scalbn|copysign|fdim|fma|sincos|l?l?rint|nearbyint
                   |l?lround|a(sin|cos|tan)h|modf|c(sqrt|log|pow|sin|cos|sinh|cosh))[fl]?""",

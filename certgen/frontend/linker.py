@@ -78,7 +78,8 @@ class Linker:
     def _link(self, unit: Unit) -> None:
         for name, symbol in unit.scope.items():
             if isinstance(symbol, FunctionName) and symbol.definition:
-                self._link_function(symbol.definition, symbol.is_private or unit.is_library)
+                is_taken = unit.is_library and name in self.definitions
+                self._link_function(symbol.definition, symbol.is_private or is_taken)
             elif isinstance(symbol, Static):
                 self._link_static(symbol, symbol.is_private or unit.is_library)
             elif isinstance(symbol, UnsupportedError):
@@ -93,6 +94,7 @@ class Linker:
                 raise InputError(f"`{name}` is already defined at {earlier.span}", definition.span)
             is_private = True
         definition.key = self._new_key(name) if is_private else name
+        self._keys.add(definition.key)
         self.definitions[definition.key] = definition
 
     def _link_static(self, static: Static, is_private: bool) -> None:
@@ -161,7 +163,8 @@ class Linker:
             self._declare_all(unit)
             self._link(unit)
         symbol = self._models[file].scope.get(name)
-        return symbol.definition if isinstance(symbol, FunctionName) else None
+        is_exported = isinstance(symbol, FunctionName) and not symbol.is_private
+        return symbol.definition if isinstance(symbol, FunctionName) and is_exported else None
 
     def translated(self, key: str) -> Translated:
         if key not in self._translated:

@@ -1,0 +1,3 @@
+#define REAL double
+#define X(name) fftw_##name
+#include "fftw_plans.h"

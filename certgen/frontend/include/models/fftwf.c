@@ -1,0 +1,3 @@
+#define REAL float
+#define X(name) fftwf_##name
+#include "fftw_plans.h"
