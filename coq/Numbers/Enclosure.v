@@ -1,7 +1,7 @@
 (** Rational bounds on pi, its powers, and cosines. Not trusted.
 
     They only serve to find signs, so they are short rather than tight. *)
-From Coq Require Import ZArith QArith Qreals Reals Machin Lra Lia.
+From Coq Require Import ZArith QArith Qround Qreals Reals Machin Lra Lia.
 From Certgen Require Import Numbers.Dyadic.
 Local Open Scope R_scope.
 
@@ -116,8 +116,19 @@ Fixpoint cosine_series (count : nat) (k : positive) (square : Q) : Q :=
       (1 - (1 # (2 * k * (2 * k - 1))) * square * cosine_series rest (Pos.succ k) square)%Q
   end.
 
-Definition taylor_below (x : Q) : Q := let a := (x * pi_above)%Q in cosine_series 5 1 (a * a).
-Definition taylor_above (x : Q) : Q := let a := (x * pi_below)%Q in cosine_series 6 1 (a * a).
+(** One denominator for all keeps a long sum of bounds small. *)
+Definition round_down (q : Q) : Q := Qfloor (q * inject_Z (2 ^ 64)) # 2 ^ 64.
+
+Lemma round_down_sound q : Q2R (round_down q) <= Q2R q.
+Proof.
+  generalize (Qle_Rle _ _ (Qfloor_le (q * inject_Z (2 ^ 64)))). unfold round_down.
+  rewrite Q2R_make, Q2R_mult, !Q2R_inject_Z. generalize (Qfloor (q * inject_Z (2 ^ 64))).
+  intros z. change (Zpos (2 ^ 64)) with (2 ^ 64)%Z. change (2 ^ 64)%Z with 18446744073709551616%Z. lra.
+Qed.
+
+Definition taylor_below (x : Q) : Q := let a := (x * pi_above)%Q in round_down (cosine_series 5 1 (a * a)).
+Definition taylor_above (x : Q) : Q :=
+  let a := (x * pi_below)%Q in (- round_down (- cosine_series 6 1 (a * a)))%Q.
 
 Fixpoint factorial (n : nat) : Z :=
   match n with O => 1%Z | S m => (Z.of_nat n * factorial m)%Z end.
@@ -148,7 +159,10 @@ Lemma taylor_encloses : encloses_cosine taylor_below taylor_above.
 Proof.
   intros x range. pose proof pi_between as bounds. pose proof pi_roughly as rough.
   assert (3 < Q2R pi_below /\ Q2R pi_above < 3.2) by (unfold pi_below, pi_above; push_Q2R; lra).
-  split; eapply Rle_trans.
+  unfold taylor_below, taylor_above. cbv zeta. rewrite Q2R_opp.
+  split; [eapply Rle_trans; [apply round_down_sound|]
+         |eapply Rle_trans; [|apply Ropp_le_contravar, round_down_sound]; rewrite Q2R_opp, Ropp_involutive];
+    eapply Rle_trans.
   - apply cosine_series_sound. rewrite Q2R_mult. nra.
   - rewrite Q2R_mult. apply cos_decr_1; nra.
   - apply (cos_decr_1 (Q2R (x * pi_below))); rewrite ?Q2R_mult; nra.
