@@ -157,6 +157,8 @@ class Hints:
     """In order of application. A solver's real output is the real part of the chain's."""
     order_constant: Fraction | None = None
     """For `to order p`: a `c`, at most 1, that bounds every mode's error."""
+    facts: tuple[tuple[Term, Formula], ...] = ()
+    """The value of each local or lone cell that the goal reads where it stands."""
     shape: tuple[int, ...] = ()
     symbols: Symbols | None = None
     """For the SMT-LIB queries and the report only."""
