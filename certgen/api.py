@@ -17,7 +17,9 @@ from certgen.certificate import commands
 from certgen.certificate.failures import reporting
 from certgen.certificate.shipped import find_certificates
 from certgen.certificate.sources import Options
+from certgen.certificate.store import write_atomically
 from certgen.errors import InputError
+from certgen.report.depfile import dependency_rule
 from certgen.results import ClaimResult, Diagnostic, Problem, Report, Verdict, merge
 from certgen.toolchain.doctor import examine
 from certgen.toolchain.workers import Limits
@@ -56,6 +58,7 @@ class Settings(RunSettings, total=False):
     function: str | None
     instance: Mapping[str, int]
     """As `--set`."""
+    depfile: AnyPath | None
 
 
 def emit(files: Paths, output: AnyPath | None = None, **settings: Unpack[Settings]) -> Report:
@@ -109,7 +112,11 @@ def _emit(files: Paths, output: AnyPath | None, settings: Settings, *, then_chec
     def work() -> Report:
         options = _options(files, settings)
         folder = Path(output or os.path.splitext(options.files[0])[0] + ".cert")  # noqa: PTH122
-        return commands.emit(options, folder, _limits(settings), then_check=then_check)
+        report = commands.emit(options, folder, _limits(settings), then_check=then_check)
+        if depfile := settings.get("depfile"):
+            rule = dependency_rule(os.fspath(depfile).removesuffix(".d"), report.sources)
+            write_atomically(Path(depfile), rule)
+        return report
 
     return _with_excerpts(reporting(work))
 

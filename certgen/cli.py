@@ -93,9 +93,9 @@ def _parser() -> _Parser:
         ("emit", "write the certificate FILE.cert/; needs no Coq"),
         ("verify", "emit, then check"),
     ):
-        command(name, summary, program, run).add_argument(
-            "-o", "--output", metavar="DIR", help="the certificate's folder"
-        )
+        add = command(name, summary, program, run).add_argument
+        add("-o", "--output", metavar="DIR", help="the certificate's folder")
+        add("--depfile", metavar="TARGET.d", help="write a make rule: TARGET needs the sources")
     command("check", "check certificates against their sources, with Coq and Z3", run).add_argument(
         "certificates", nargs="+", metavar="CERT", help="a folder, an archive, or a folder of them"
     )

@@ -58,8 +58,10 @@ class ClaimResult:
     verdict: Verdict
     text: str
     span: Span
+    hypotheses: tuple[str, ...]
+    """Those of the contract."""
     conditions: tuple[str, ...] = ()
-    """Every hypothesis of the theorem, written or not."""
+    """What the theorem assumes beyond the contract."""
     requires: tuple[str, ...] = ()
     """What a `conditional` claim's contract lacks."""
     constants: Mapping[str, Fraction] = field(default_factory=dict)

@@ -6,11 +6,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from certgen.certificate.codec import CodecError, decode, encode
+from certgen.certificate.derive import Derived
 from certgen.contract.model import Claim, Frame
-from certgen.errors import InputError, UnsupportedError
+from certgen.errors import InputError, Span, UnsupportedError
 from certgen.provers.interface import Found, Proof, Prover, Refuted, Unknown
 from certgen.provers.registry import PROVERS
-from certgen.statement.conditions import conditions_of  # type: ignore[import-not-found, unused-ignore]
+from certgen.statement.conditions import conditions_of, requires_of
+from certgen.statement.consistency import checked
+from certgen.statement.render import Stated, program_file, statement_file
+from certgen.statement.witness import Witness, find_witness
 from certgen.toolchain.smt import Answer, ask_z3
 from certgen.toolchain.workers import Crashed, Limits, TimedOut, describe_crash, run_tasks
 
@@ -22,13 +26,16 @@ class Certified:
     """A proof that is written, whether or not Coq has seen it."""
 
     frame: Frame
+    witness: Witness
     proof: Proof
     conditions: tuple[str, ...]
+    requires: tuple[str, ...]
     record: object
-    """The prover's name, the frame and the hints, as JSON."""
+    """The prover's name, the frame, the witness and the hints, as JSON."""
 
 
 Outcome = Certified | Refuted | Unknown
+Warnings = tuple[tuple[Span, str], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +43,12 @@ class Attempt:
     name: str
     claim: Claim
     outcome: Outcome
+    reproducer: str | None = None
+    """C text that shows a refutation."""
+
+    @property
+    def reproducer_path(self) -> str:
+        return f"reproducers/{self.name}.c"
 
     def record(self) -> bytes:
         """The file from which `replay` gets the outcome back."""
@@ -46,26 +59,32 @@ def timed_out(activity: str, limits: Limits) -> Unknown:
     return Unknown(f"{activity} timed out after {limits.timeout:g} s", help="raise --timeout")
 
 
-def search(claims: Mapping[str, Claim], limits: Limits) -> list[Attempt]:
-    return _attempt_each(claims, "searching for a proof", _search, limits)
+def search(derived: Derived, limits: Limits) -> list[Attempt]:
+    return _attempt_each(derived, "searching for a proof", _search, limits)
 
 
-def replay(
-    claims: Mapping[str, Claim], records: Mapping[str, bytes], limits: Limits
-) -> list[Attempt]:
+def replay(derived: Derived, records: Mapping[str, bytes], limits: Limits) -> list[Attempt]:
     return _attempt_each(
-        claims, "writing the proof", lambda name, claim: _replay(name, claim, records[name]), limits
+        derived,
+        "writing the proof",
+        lambda name, claim: _replay(name, claim, records[name]),
+        limits,
     )
 
 
 def _attempt_each(
-    claims: Mapping[str, Claim],
-    activity: str,
-    attempt: Callable[[str, Claim], Outcome],
-    limits: Limits,
+    derived: Derived, activity: str, attempt: Callable[[str, Claim], Outcome], limits: Limits
 ) -> list[Attempt]:
+    claims = derived.claims
+
+    def work(name: str) -> tuple[Outcome, str | None, Warnings]:
+        """A claim cannot be pickled, so an `Attempt` cannot come back whole."""
+        claim = checked(claims[name])
+        made = Attempt(name, claim, attempt(name, claim))
+        return made.outcome, _reproducer(made, derived), claim.warnings
+
     results = run_tasks(
-        lambda name: attempt(name, claims[name]),
+        work,
         list(claims),
         jobs=limits.jobs,
         activity=lambda name: f"{claims[name].subject.name}: {claims[name].name}: {activity}",
@@ -75,11 +94,26 @@ def _attempt_each(
     attempts = []
     for (name, claim), result in zip(claims.items(), results, strict=True):
         if isinstance(result, TimedOut):
-            result = timed_out(activity, limits)
+            result = timed_out(activity, limits), None, ()
         elif isinstance(result, Crashed):
-            result = _internal_error(result.description)
-        attempts.append(Attempt(name, claim, result))
+            result = _internal_error(result.description), None, ()
+        outcome, reproducer, warnings = result
+        attempts.append(Attempt(name, replace(claim, warnings=warnings), outcome, reproducer))
     return attempts
+
+
+def _reproducer(attempt: Attempt, derived: Derived) -> str | None:
+    """A refutation stands even if no reproducer can be written for it."""
+    if not isinstance(attempt.outcome, Refuted):
+        return None
+    from certgen.reproducer.program import reproducer
+
+    witness = attempt.outcome.witness
+    try:
+        return reproducer(attempt.claim, witness, derived.sources, attempt.reproducer_path)
+    except Exception as error:
+        describe_crash(error)
+        return None
 
 
 def _internal_error(description: str) -> Unknown:
@@ -115,6 +149,7 @@ def _try(prover: Prover[Any], name: str, claim: Claim) -> Outcome | None:
         record = {
             "prover": prover.name,
             "frame": encode(answer.frame, Frame),
+            "witness": encode(find_witness(claim, answer.frame), Witness),
             "hints": encode(answer.hints, prover.hints_type),
         }
         return _replay(name, claim, _json(record))
@@ -147,12 +182,21 @@ def _replay(name: str, claim: Claim, stored: bytes) -> Outcome:
             return decode(data, Refuted, prose=True)
         case {"unknown": data}:
             return decode(data, Unknown, prose=True)
-        case {"prover": str(chosen), "frame": frame, "hints": hints} if chosen in provers:
-            prover = provers[chosen]
-            found = Found(decode(frame, Frame), decode(hints, prover.hints_type))
-            proof = prover.render(claim, found, f"Statement.{name}.claim")
-            return Certified(found.frame, proof, conditions_of(claim, found.frame), record)
+        case {"prover": str(prover), "frame": _, "witness": _, "hints": _} if prover in provers:
+            return _certified(name, claim, provers[prover], record)
     raise CodecError("this is not a record of a proof, a refutation or a failure")
+
+
+def _certified(name: str, claim: Claim, prover: Prover[Any], record: dict[str, Any]) -> Certified:
+    frame, witness = decode(record["frame"], Frame), decode(record["witness"], Witness)
+    # A claim that cannot be printed must fail here, where it fails alone.
+    stated = [Stated(name, claim, frame, witness)]
+    program_file(stated)
+    statement_file(stated)
+    found = Found(frame, decode(record["hints"], prover.hints_type))
+    proof = prover.render(claim, found, f"Statement.{name}.claim")
+    conditions, requires = conditions_of(claim, frame), requires_of(claim, frame)
+    return Certified(frame, witness, proof, conditions, requires, record)
 
 
 def second_opinion(attempts: list[Attempt], limits: Limits) -> tuple[list[Attempt], list[Attempt]]:

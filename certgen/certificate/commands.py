@@ -36,30 +36,30 @@ def emit(options: Options, output: Path, limits: Limits, *, then_check: bool) ->
 
     def work() -> Report:
         derived = derive(sources)
-        attempts, doubts = _ask_z3(search(derived.claims, limits), limits)
+        attempts, doubts = _ask_z3(search(derived, limits), limits)
         origin = origin_file(originals.root, output)
         store(output, contents(derived, attempts) | origin)
         leave_launcher(this_generator().digest)
         written = replace(doubts, outputs=(output,))
         if not then_check:
-            return merge([written, _report(derived, attempts, checked=False)])
-        failures = check_proofs(attempts, limits)
+            return merge([written, _report(attempts, checked=False)])
+        failures = check_proofs(attempts, sources, limits)
         if rejected := {name: f.outcome for name, f in failures.items() if f.rejected}:
             store(output, contents(derived, _revised(attempts, rejected)) | origin)
         attempts = _revised(attempts, {name: f.outcome for name, f in failures.items()})
         _leave_report(output, derived, attempts)
-        return merge([written, _report(derived, attempts, checked=True)])
+        return merge([written, _report(attempts, checked=True)])
 
-    return relocated(replace(reporting(work), sources=sources.files), originals.paths)
+    return relocated(replace(reporting(work), sources=sources.files), originals.paths, output)
 
 
 def check(path: Path, limits: Limits) -> Report:
     def work(_: Shipped, regenerated: Regenerated) -> Report:
         attempts, doubts = _ask_z3(regenerated.attempts, limits)
-        failures = check_proofs(attempts, limits)
+        failures = check_proofs(attempts, regenerated.derived.sources, limits)
         attempts = _revised(attempts, {name: f.outcome for name, f in failures.items()})
         written = Report(outputs=_leave_report(path, regenerated.derived, attempts))
-        return merge([doubts, written, _report(regenerated.derived, attempts, checked=True)])
+        return merge([doubts, written, _report(attempts, checked=True)])
 
     _withdraw_report(path)
     return _opened(path, limits, work)
@@ -70,7 +70,7 @@ def archive(path: Path, output: Path, limits: Limits) -> Report:
         derived, attempts = regenerated.derived, regenerated.attempts
         folder = Path(shipped.manifest.options.files[0]).with_suffix(".cert").name
         write_atomically(output, pack(folder, contents(derived, attempts, with_library=True)))
-        return replace(_report(derived, attempts, checked=False), outputs=(output,))
+        return replace(_report(attempts, checked=False), outputs=(output,))
 
     if output.exists() and not (output.is_file() and output.name.endswith((".gz", ".tgz"))):
         raise InputError("this exists and is not an archive", Span(str(output)))
@@ -102,7 +102,7 @@ def _opened(path: Path, limits: Limits, work: Callable[[Shipped, Regenerated], R
         return merge([_remarks(shipped, origin, regenerated), work(shipped, regenerated)])
 
     paths = {name: str((origin or path / SOURCES) / name) for name in sources.files}
-    return relocated(replace(reporting(regenerate_and_work), sources=sources.files), paths)
+    return relocated(replace(reporting(regenerate_and_work), sources=sources.files), paths, path)
 
 
 def _remarks(shipped: Shipped, origin: Path | None, regenerated: Regenerated) -> Report:
@@ -149,8 +149,8 @@ def _revised(attempts: list[Attempt], outcomes: Mapping[str, Unknown]) -> list[A
     return [replace(a, outcome=outcomes.get(a.name, a.outcome)) for a in attempts]
 
 
-def _report(derived: Derived, attempts: list[Attempt], *, checked: bool) -> Report:
-    warnings = dict.fromkeys(w for claim in derived.claims.values() for w in claim.warnings)
+def _report(attempts: list[Attempt], *, checked: bool) -> Report:
+    warnings = dict.fromkeys(w for attempt in attempts for w in attempt.claim.warnings)
     return Report(
         claims=tuple(result_of(attempt, checked=checked) for attempt in attempts),
         warnings=tuple(Diagnostic(message, span) for span, message in warnings),

@@ -37,13 +37,14 @@ def contents(
     """In the order in which they derive from each other, so the first to differ is the cause."""
     results = tuple(result_of(attempt, checked=False) for attempt in attempts)
     any_proof = any(isinstance(attempt.outcome, Certified) for attempt in attempts)
-    proofs = CoqFiles(attempts).shipped() if any_proof else {}
+    proofs = CoqFiles(attempts, derived.sources).shipped() if any_proof else {}
     queries = _queries(attempts)
     library = Library()
     needed = library.closure(modules_required(library, proofs.values())) if with_library else {}
     texts = {
         **proofs,
         **queries,
+        **{a.reproducer_path: a.reproducer for a in attempts if a.reproducer},
         "summary.txt": render(
             "certificate/summary.txt.j2", claims=results, notes=derived.notes, platform=PLATFORM
         ),

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from certgen.certificate import audit
 from certgen.certificate.attempts import Attempt, Certified
-from certgen.statement.render import (  # type: ignore[import-not-found, unused-ignore]
+from certgen.certificate.sources import Sources
+from certgen.statement.render import (
     Stated,
     program_file,
     statement_file,
@@ -27,10 +28,10 @@ class _Module:
 
 
 class CoqFiles:
-    def __init__(self, attempts: Sequence[Attempt]) -> None:
+    def __init__(self, attempts: Sequence[Attempt], sources: Sources) -> None:
         certified = [(a, a.outcome) for a in attempts if isinstance(a.outcome, Certified)]
-        stated = [Stated(a.name, a.claim, outcome.frame) for a, outcome in certified]
-        self.program = program_file(stated)
+        stated = [Stated(a.name, a.claim, c.frame, c.witness) for a, c in certified]
+        self.program = program_file(stated, sources.line_finder())
         self.statement = statement_file(stated)
         self._modules = [
             _Module(a.name, _qualified(c.proof.imports), c.proof.text.strip(), c.proof.exports)

@@ -7,6 +7,7 @@ from pathlib import Path
 from certgen.certificate import audit
 from certgen.certificate.attempts import OUR_BUG, Attempt, Certified, timed_out
 from certgen.certificate.coq_files import MILESTONE, CoqFiles, modules_required
+from certgen.certificate.sources import Sources
 from certgen.provers.interface import Unknown
 from certgen.toolchain.cache import CompiledLibrary
 from certgen.toolchain.coq import Coq, find_coq
@@ -24,20 +25,20 @@ class Failure:
     """In its batch, where that is known."""
 
 
-def check_proofs(attempts: list[Attempt], limits: Limits) -> dict[str, Failure]:
+def check_proofs(attempts: list[Attempt], sources: Sources, limits: Limits) -> dict[str, Failure]:
     """Coq has accepted, and the audit has passed, every certified claim that is not listed."""
     certified = [attempt for attempt in attempts if isinstance(attempt.outcome, Certified)]
     if not certified:
         return {}
     coq, library = find_coq(), Library()
-    modules = modules_required(library, CoqFiles(certified).shipped().values())
+    modules = modules_required(library, CoqFiles(certified, sources).shipped().values())
     compiled = CompiledLibrary(coq, library, modules)
     compiled.build(limits.progress)
     failures = {}
     batches = [certified[start :: limits.jobs] for start in range(limits.jobs)]
     while batches := [batch for batch in batches if batch]:
         results = run_tasks(
-            lambda batch: _check_batch(batch, coq, compiled, limits),
+            lambda batch: _check_batch(batch, sources, coq, compiled, limits),
             batches,
             jobs=limits.jobs,
             activity=_activity,
@@ -65,9 +66,9 @@ def _activity(batch: list[Attempt]) -> str:
 
 
 def _check_batch(
-    batch: list[Attempt], coq: Coq, compiled: CompiledLibrary, limits: Limits
+    batch: list[Attempt], sources: Sources, coq: Coq, compiled: CompiledLibrary, limits: Limits
 ) -> Failure | None:
-    files = CoqFiles(batch)
+    files = CoqFiles(batch, sources)
     with tempfile.TemporaryDirectory(prefix="certgen-") as scratch:
         compiled.link_into(Path(scratch))
         for name, text in (("Program", files.program), ("Batch", files.batch())):

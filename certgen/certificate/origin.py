@@ -47,8 +47,7 @@ def require_fresh(sources: Sources, root: Path) -> None:
             if unix_lines(opened.read(2 * len(content) + 1)) != content:
                 message = "this file has changed since the certificate was emitted"
                 raise StaleError(message, Span(str(file)), help)
-    if sources.options.spec is None:
-        for spec in (Path(name).with_suffix(".spec") for name in sources.options.files):
-            if spec.as_posix() not in sources.files and (root / spec).is_file():
-                message = "the certificate was emitted without this contract"
-                raise StaleError(message, Span(str(root / spec)), help)
+    for spec in (Path(name).with_suffix(".spec") for name in sources.options.files):
+        if spec.as_posix() not in sources.files and (root / spec).is_file():
+            message = "the certificate was emitted without this contract"
+            raise StaleError(message, Span(str(root / spec)), help)

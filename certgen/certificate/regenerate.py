@@ -47,7 +47,7 @@ def regenerate(shipped: Shipped, sources: Sources, limits: Limits) -> Regenerate
     if shipped.manifest.certgen != this_generator():
         derived = derive(sources)
         _require_same_claims(shipped, derived)
-        return Regenerated(derived, search(derived.claims, limits), searched_afresh=True)
+        return Regenerated(derived, search(derived, limits), searched_afresh=True)
     try:
         derived = derive(sources)
     except ToolError:
@@ -61,7 +61,9 @@ def regenerate(shipped: Shipped, sources: Sources, limits: Limits) -> Regenerate
     for name, content in expected.items():
         if shipped.files.get(name) != content:
             raise shipped.altered(name, "this file is not what certgen derives from the sources")
-    return Regenerated(derived, _confirmed(shipped, attempts, limits), searched_afresh=False)
+    return Regenerated(
+        derived, _confirmed(shipped, derived, attempts, limits), searched_afresh=False
+    )
 
 
 def _require_same_claims(shipped: Shipped, derived: Derived) -> None:
@@ -75,7 +77,7 @@ def _require_same_claims(shipped: Shipped, derived: Derived) -> None:
 
 def _replay(shipped: Shipped, derived: Derived, limits: Limits) -> list[Attempt]:
     records = {name: shipped.files.get(record_path(name), b"") for name in derived.claims}
-    attempts = replay(derived.claims, records, limits)
+    attempts = replay(derived, records, limits)
     for attempt in attempts:
         if isinstance(attempt.outcome, Unknown) and attempt.record() != records[attempt.name]:
             message = f"no proof can be written from these hints: {attempt.outcome.reason}"
@@ -83,7 +85,9 @@ def _replay(shipped: Shipped, derived: Derived, limits: Limits) -> list[Attempt]
     return attempts
 
 
-def _confirmed(shipped: Shipped, attempts: list[Attempt], limits: Limits) -> list[Attempt]:
+def _confirmed(
+    shipped: Shipped, derived: Derived, attempts: list[Attempt], limits: Limits
+) -> list[Attempt]:
     """Searches again for what Coq cannot vouch for.
 
     A frame is part of the statement, so a forged one could pass off any hypothesis as a calling
@@ -95,7 +99,8 @@ def _confirmed(shipped: Shipped, attempts: list[Attempt], limits: Limits) -> lis
         if not isinstance(attempt.outcome, Unknown) and _unproved_part(attempt) != Frame()
     }
     revised = {attempt.name: attempt for attempt in attempts}
-    for fresh in search({name: attempt.claim for name, attempt in doubtful.items()}, limits):
+    claims = {name: attempt.claim for name, attempt in doubtful.items()}
+    for fresh in search(replace(derived, claims=claims), limits):
         if isinstance(fresh.outcome, Unknown):
             reason = f"could not confirm the stored result: {fresh.outcome.reason}"
             revised[fresh.name] = replace(fresh, outcome=replace(fresh.outcome, reason=reason))

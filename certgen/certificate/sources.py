@@ -7,14 +7,14 @@ does not depend on where its sources were, and `emit` and `check` read the same 
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from certgen.errors import InputError, Span
-from certgen.frontend.load import load  # type: ignore[import-not-found, unused-ignore]
-from certgen.frontend.model import Loaded  # type: ignore[attr-defined, unused-ignore]
+from certgen.frontend.load import Loaded, load
+from certgen.report.terminal import source_lines
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +51,12 @@ class Sources:
     options: Options
     files: Mapping[str, bytes]
     """By their names in the certificate, which the options use too."""
+
+    def line_finder(self) -> Callable[[Span], str]:
+        lines = {name: source_lines(content) for name, content in self.files.items()}
+        return lambda span: "".join(
+            lines.get(os.path.normpath(span.file), [])[span.line - 1 : span.line]
+        )
 
     @contextmanager
     def staged(self) -> Iterator[Path]:

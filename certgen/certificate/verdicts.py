@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from certgen.certificate.attempts import Attempt, Certified
 from certgen.contract.printing import show
@@ -15,7 +16,13 @@ def result_of(attempt: Attempt, *, checked: bool) -> ClaimResult:
     """`checked` says that Coq has accepted the proof, if there is one."""
     claim, outcome = attempt.claim, attempt.outcome
     result = ClaimResult(
-        claim.subject.name, claim.name, claim.instance, Verdict.UNKNOWN, claim.text, claim.span
+        claim.subject.name,
+        claim.name,
+        claim.instance,
+        Verdict.UNKNOWN,
+        claim.text,
+        claim.span,
+        tuple(show(h.term, claim.subject) for h in claim.hypotheses),
     )
     match outcome:
         case Unknown():
@@ -30,9 +37,10 @@ def result_of(attempt: Attempt, *, checked: bool) -> ClaimResult:
                 witness=outcome.witness,
                 notes=outcome.notes,
                 help=outcome.help,
+                reproducer=Path(attempt.reproducer_path) if attempt.reproducer else None,
             )
         case Certified():
-            lacking = tuple(show(term, claim.subject) for term in outcome.frame.further_requires)
+            lacking = outcome.requires
             holds = Verdict.PROVED if checked else Verdict.EMITTED
             return replace(
                 result,
@@ -40,14 +48,14 @@ def result_of(attempt: Attempt, *, checked: bool) -> ClaimResult:
                 conditions=outcome.conditions,
                 requires=lacking,
                 reason=f"holds only with {' and '.join(lacking)}" if lacking else "",
-                help="".join(f"add `requires {' && '.join(lacking)};`" for _ in lacking[:1]),
+                help="\n".join(f"add `requires {line};`" for line in lacking),
                 constants=outcome.proof.constants,
                 bound=outcome.proof.bound,
                 notes=outcome.proof.notes,
             )
 
 
-def relocated(report: Report, paths: Mapping[str, str]) -> Report:
+def relocated(report: Report, paths: Mapping[str, str], certificate: Path) -> Report:
     """Turns the names of a certificate's sources into the paths that the user knows."""
 
     def move(span: Span) -> Span:
@@ -59,7 +67,12 @@ def relocated(report: Report, paths: Mapping[str, str]) -> Report:
     return replace(
         report,
         claims=tuple(
-            replace(claim, span=move(claim.span), blame=tuple(map(move, claim.blame)))
+            replace(
+                claim,
+                span=move(claim.span),
+                blame=tuple(map(move, claim.blame)),
+                reproducer=claim.reproducer and certificate / claim.reproducer,
+            )
             for claim in report.claims
         ),
         errors=moved(report.errors),

@@ -45,6 +45,7 @@ def _claim(claim: ClaimResult) -> dict[str, object]:
         verdict=claim.verdict.value,
         text=claim.text,
         **_span(claim.span),
+        hypotheses=list(claim.hypotheses),
         conditions=list(claim.conditions),
         requires=list(claim.requires),
         constants={term: str(constant) for term, constant in claim.constants.items()},

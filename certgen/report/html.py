@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from certgen.contract.model import Claim
+from certgen.contract.printing import show_pointer
 from certgen.errors import Span
 from certgen.provers.figures import ChainFigure, Figure
 from certgen.report import drawing
@@ -57,6 +58,7 @@ def html_report(
         blamed=set(map(anchor, blamed)),
         linked={anchor(span) for link in links for span in link.lines},
         mathml=mathml,
+        show_pointer=show_pointer,
         describe_witness=describe_witness,
         drawing=drawing,
     )
