@@ -106,7 +106,7 @@ Qed.
 Record setting := Setting { setting_roots :> roots; radicals : list radical; arguments : list number }.
 
 Definition describes (s : setting) (parameters : list R) : Prop :=
-  Forall2 (is_real s parameters) (arguments s) parameters.
+  forall i a, nth_error (arguments s) i = Some a -> is_real s parameters a (nth i parameters 0).
 
 Fixpoint compute (s : setting) (wavenumbers : list Z) (f : formula) : option number :=
   let compute := compute s wavenumbers in
@@ -138,12 +138,6 @@ Fixpoint compute (s : setting) (wavenumbers : list Z) (f : formula) : option num
       if number_is_zero x then compute yes else if number_nonzero s x then compute no else None
   end.
 
-Lemma Forall2_nth_error {A B : Type} (related : A -> B -> Prop) l l' default :
-  Forall2 related l l' -> forall i a, nth_error l i = Some a -> related a (nth i l' default).
-Proof.
-  induction 1 as [|x y l l' head _ IH]; intros [|i] a; try easy; [now intros [= <-]|apply IH].
-Qed.
-
 Theorem compute_sound s parameters wavenumbers f : describes s parameters ->
   forall a, compute s wavenumbers f = Some a ->
   denotes s parameters a (formula_value parameters wavenumbers f).
@@ -154,7 +148,7 @@ Proof.
   - intros <-%Some_injective. apply of_Z_sound.
   - intros <-%Some_injective. apply pi_times_sound. rewrite Q2R_1. ring.
   - intros <-%Some_injective. apply whole_sound. intros point. apply value_imaginary_unit.
-  - apply (Forall2_nth_error _ _ _ 0 described).
+  - apply described.
   - intros <-%Some_injective. apply of_Z_sound.
   - destruct (compute s wavenumbers f); [|easy]. intros <-%Some_injective. now apply number_opp_sound, IH.
   - destruct (compute s wavenumbers f) as [x|], (compute s wavenumbers g) as [y|]; try easy.

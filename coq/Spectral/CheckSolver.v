@@ -6,7 +6,7 @@ From Certgen Require Import Fourier.Sums Fourier.Turn Fourier.Inversion Fourier.
 From Certgen Require Import Numbers.Polynomial Numbers.Number Numbers.Formula.
 From Certgen Require Import Spectral.Indices Spectral.Chain Spectral.Multiplier Spectral.Coset
   Spectral.CosetProof Spectral.Symmetry Spectral.Form Spectral.Spectrum Spectral.Symbolic
-  Spectral.SymbolicProof Spectral.Walls Spectral.Parameters Spectral.Run.
+  Spectral.SymbolicProof Spectral.Walls Spectral.Parameters Spectral.Facts Spectral.Run.
 Import ListNotations.
 
 Section Plan.
@@ -111,10 +111,10 @@ Qed.
 
 Theorem check_code_sound w j c parameters task layouts sign entry factor :
   job_matches task j c parameters -> check_code task layouts sign entry factor = true ->
-  ensures exact w j c (job_point task) (fun exit =>
-    equal_on (map snd layouts) (vector_at exit (job_output task))
+  ensures exact w j c (job_point task) (fun exit => with_facts parameters exit (job_facts task)
+    (equal_on (map snd layouts) (vector_at exit (job_output task))
       (apply_with_walls parameters layouts (solver_chain sign entry factor)
-         (input_vector w (on_entry j (call_objects c)) (map snd layouts) (job_input task)))).
+         (input_vector w (on_entry j (call_objects c)) (map snd layouts) (job_input task))))).
 Proof.
   intros matches [[[[real_input real_output]%andb_prop real_factor]%andb_prop unit_sign%Z.eqb_eq]%andb_prop
                   checked]%andb_prop.

@@ -5,7 +5,7 @@ From Certgen Require Import C.Syntax C.Semantics C.Exact Spec.Call Spec.Fourier 
 From Certgen Require Import Numbers.Polynomial Numbers.Number Numbers.Formula.
 From Certgen Require Import Spectral.Indices Spectral.Chain Spectral.Coset Spectral.CosetProof
   Spectral.Symmetry Spectral.Form Spectral.Symbolic Spectral.SymbolicProof Spectral.Parameters
-  Spectral.Run.
+  Spectral.Facts Spectral.Run.
 Import ListNotations.
 
 (** A plan with no second transform. *)
@@ -35,10 +35,10 @@ Definition check_transform (task : job) (shape kept : list Z) (sign : Z) (factor
 
 Theorem check_transform_sound w j c parameters task shape kept sign factor :
   job_matches task j c parameters -> check_transform task shape kept sign factor = true ->
-  ensures exact w j c (job_point task) (fun exit =>
-    equal_on kept (vector_at exit (job_output task))
+  ensures exact w j c (job_point task) (fun exit => with_facts parameters exit (job_facts task)
+    (equal_on kept (vector_at exit (job_output task))
       (apply_chain parameters shape (transform_chain sign factor)
-         (input_vector w (on_entry j (call_objects c)) shape (job_input task)))).
+         (input_vector w (on_entry j (call_objects c)) shape (job_input task))))).
 Proof.
   intros matches (s & is_setting & checked)%(every_case_sound _ parameters); [|apply matches].
   set (g := input_vector _ _ _ _). cbv zeta in checked.
@@ -77,21 +77,18 @@ Proof.
   eapply number_equal_sound; eauto using compute_sound.
 Qed.
 
-(** * A claim about the result alone, such as a status code *)
+(** * A claim about scalars alone, such as a status code *)
 
-Definition check_result (task : job) (register : ident) (z : Z) : bool :=
+Definition check_facts (task : job) : bool :=
   every_case (job_numbers task) (fun s =>
-    check_run (transform_plan s [] (Signal [] [])) task [] (fun index => index) (fun final =>
-      match held_int final register with Some found => (found =? z)%Z | None => false end)).
+    check_run (transform_plan s [] (Signal [] [])) task [] (fun index => index) (fun _ => true)).
 
-Theorem check_result_sound w j c parameters task register z :
-  job_matches task j c parameters -> check_result task register z = true ->
-  ensures exact w j c (job_point task) (fun exit => int_in exit register = z).
+Theorem check_facts_alone_sound w j c parameters task :
+  job_matches task j c parameters -> check_facts task = true ->
+  ensures exact w j c (job_point task) (fun exit => with_facts parameters exit (job_facts task) True).
 Proof.
   intros matches (s & is_setting & checked)%(every_case_sound _ parameters); [|apply matches].
   set (g := input_vector w (on_entry j (call_objects c)) [] (job_input task)).
   assert (holds := transform_plan_holds s [] (Signal [] []) parameters g eq_refl ltac:(repeat constructor)).
-  revert checked. apply (check_run_sound _ _ _ _ _ _ _ holds w j c is_setting matches); [reflexivity|].
-  intros final exit shown. destruct (held_int final register) eqn:found; [|easy].
-  intros <-%Z.eqb_eq. exact (held_int_sound _ _ _ _ _ shown found).
+  revert checked. now apply (check_run_sound _ _ _ _ _ _ _ holds w j c is_setting matches).
 Qed.

@@ -1,5 +1,5 @@
 (** The real parameters of a run, and the cases into which their signs split it. Not trusted. *)
-From Coq Require Import ZArith QArith Qreals Reals List Lra.
+From Coq Require Import ZArith QArith Qreals Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Syntax C.Exact Spec.Call.
 From Certgen Require Import Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial
@@ -10,7 +10,8 @@ Local Open Scope R_scope.
 (** Where the code gets a parameter. A [Ghost] is a constant of the contract alone. *)
 Inductive origin := Argument (position : nat) | Cell (t : precision) (p : place) | Ghost.
 
-Inductive case := IsPositive | IsNegative | IsZero | IsExactly (c : Syntax.constant).
+(** A formula may use the parameters that come before. *)
+Inductive case := IsPositive | IsNegative | IsZero | IsEqualTo (f : formula).
 
 Record parameter := Given { parameter_origin : origin; cases : list case }.
 
@@ -18,82 +19,91 @@ Record parameter := Given { parameter_origin : origin; cases : list case }.
 Record numbers := Numbers {
   quarter_order : positive; square_roots : list radical; given : list parameter }.
 
-Definition in_case (c : case) (x : R) : Prop :=
+Definition in_case (parameters : list R) (c : case) (x : R) : Prop :=
   match c with
   | IsPositive => 0 < x
   | IsNegative => x < 0
   | IsZero => x = 0
-  | IsExactly value => x = constant_value value
+  | IsEqualTo f => x = real_value parameters f
   end.
 
-Definition in_some_case (p : parameter) (x : R) : Prop :=
-  fold_right (fun c others => in_case c x \/ others) False (cases p).
+Definition in_some_case (parameters : list R) (p : parameter) (x : R) : Prop :=
+  fold_right (fun c others => in_case parameters c x \/ others) False (cases p).
 
 Definition covered (n : numbers) (parameters : list R) : Prop :=
-  Forall2 in_some_case (given n) parameters.
+  Forall2 (in_some_case parameters) (given n) parameters.
 
-Section Cases.
-Context (rs : roots) (candidates : list radical).
-
-(** The first two indeterminates are pi and ln 2. *)
-Definition case_number (position : nat) (c : case) : option number :=
-  let signed q := Some (whole (monomial (unit_vector (2 + position) 1) q)) in
+(** The next parameter's number. The first two indeterminates are pi and ln 2. *)
+Definition case_number (s : setting) (c : case) : option number :=
+  let signed q := Some (whole (monomial (unit_vector (2 + length (arguments s)) 1) q)) in
   match c with
   | IsPositive => signed 1%Q
   | IsNegative => signed (-1)%Q
   | IsZero => Some (of_Z 0)
-  | IsExactly value => number_of_constant rs candidates value
+  | IsEqualTo f => if real_formula f then compute s [] f else None
   end.
 
-Fixpoint every_case_from (position : nat) (rest : list parameter) (test : list number -> bool) : bool :=
+Definition with_next (s : setting) (a : number) : setting := Setting s (radicals s) (arguments s ++ [a]).
+
+Fixpoint every_case_from (s : setting) (rest : list parameter) (test : setting -> bool) : bool :=
   match rest with
-  | [] => test []
+  | [] => test s
   | p :: rest =>
-      forallb (fun c => match case_number position c with
-                        | Some a => every_case_from (S position) rest (fun others => test (a :: others))
+      forallb (fun c => match case_number s c with
+                        | Some a => every_case_from (with_next s a) rest test
                         | None => false
                         end) (cases p)
   end.
 
-Lemma case_number_sound before x after c a : in_case c x -> case_number (length before) c = Some a ->
-  is_real rs (before ++ x :: after) a x.
+Definition every_case (n : numbers) : (setting -> bool) -> bool :=
+  every_case_from (Setting (roots_of (quarter_order n)) (square_roots n) []) (given n).
+
+Lemma magnitude_parameter parameters i : nth i parameters 0 <> 0 ->
+  magnitude parameters (unit_vector (2 + i) 1) = Rabs (nth i parameters 0).
 Proof.
-  assert (signed : forall q, x <> 0 -> x = Q2R q * Rabs x ->
-    is_real rs (before ++ x :: after) (whole (monomial (unit_vector (2 + length before) 1) q)) x).
-  { intros q nonzero is_x. rewrite is_x at 2.
-    replace (Rabs x) with (magnitude (before ++ x :: after) (unit_vector (2 + length before) 1));
-      [apply monomial_sound|].
-    unfold magnitude, logarithms. rewrite dot_unit_vector, map_app, Rmult_1_l. cbn [Nat.add nth map].
-    rewrite <- (map_length (fun x => ln (Rabs x)) before), nth_middle. now apply exp_ln, Rabs_pos_lt. }
+  intros nonzero. unfold magnitude, logarithms. rewrite dot_unit_vector, Rmult_1_l. cbn [Nat.add nth].
+  revert parameters nonzero. induction i as [|i IH]; intros [|x rest] nonzero; try easy; [|now apply IH].
+  now apply exp_ln, Rabs_pos_lt.
+Qed.
+
+Lemma case_number_sound s parameters c a : let x := nth (length (arguments s)) parameters 0 in
+  describes s parameters -> in_case parameters c x -> case_number s c = Some a -> is_real s parameters a x.
+Proof.
+  intros x is_setting. assert (signed : forall q, x <> 0 -> x = Q2R q * Rabs x ->
+    is_real s parameters (whole (monomial (unit_vector (2 + length (arguments s)) 1) q)) x).
+  { intros q nonzero ->. unfold x. rewrite <- magnitude_parameter by assumption. apply monomial_sound. }
   destruct c; cbn [in_case case_number]; intros member.
   - intros <-%Some_injective. apply signed; push_Q2R; rewrite ?Rabs_pos_eq; lra.
   - intros <-%Some_injective. apply signed; push_Q2R; rewrite ?Rabs_left; lra.
-  - intros <-%Some_injective. subst x. apply of_Z_sound.
-  - subst x. apply number_of_constant_sound.
+  - intros <-%Some_injective. rewrite member. apply of_Z_sound.
+  - destruct (real_formula f) eqn:real; [|easy]. unfold is_real.
+    rewrite member, <- (real_formula_value _ [] _ real). now apply compute_sound.
 Qed.
 
-Lemma every_case_from_sound rest xs : Forall2 in_some_case rest xs -> forall before test,
-  every_case_from (length before) rest test = true ->
-  exists found, Forall2 (is_real rs (before ++ xs)) found xs /\ test found = true.
+Lemma with_next_describes s parameters a : describes s parameters ->
+  is_real s parameters a (nth (length (arguments s)) parameters 0) -> describes (with_next s a) parameters.
 Proof.
-  induction 1 as [|p x rest xs member _ IH]; intros before test; [now exists []|].
+  intros is_setting is_next i b. cbn [with_next arguments setting_roots].
+  destruct (Nat.lt_ge_cases i (length (arguments s))).
+  - rewrite nth_error_app1 by assumption. apply is_setting.
+  - rewrite nth_error_app2 by assumption. destruct (i - _)%nat as [|[|]] eqn:offset; try easy.
+    intros [= <-]. now replace i with (length (arguments s)) by lia.
+Qed.
+
+Lemma every_case_from_sound parameters test rest xs : Forall2 (in_some_case parameters) rest xs ->
+  forall s, describes s parameters -> (forall i, nth (length (arguments s) + i) parameters 0 = nth i xs 0) ->
+  every_case_from s rest test = true -> exists found, describes found parameters /\ test found = true.
+Proof.
+  induction 1 as [|p x rest xs member _ IH]; intros s is_setting remaining; [now exists s|].
   cbn [every_case_from]. unfold in_some_case in member.
   induction (cases p) as [|c others IHcases]; [easy|]. cbn [forallb].
   intros [first later]%andb_prop. destruct member as [member|]; [|auto].
-  destruct (case_number _ c) as [a|] eqn:is_a; [|easy].
-  rewrite <- (last_length before x) in first. apply IH in first as (found & related & passed).
-  rewrite <- app_assoc in related. exists (a :: found). eauto using case_number_sound.
+  destruct (case_number s c) as [a|] eqn:is_a; [|easy]. apply (IH (with_next s a)); [| |assumption].
+  - apply with_next_describes, (case_number_sound _ _ c); try assumption.
+    now rewrite <- (Nat.add_0_r (length _)), remaining.
+  - intros i. cbn [with_next arguments]. rewrite app_length, <- Nat.add_assoc. apply (remaining (S i)).
 Qed.
-
-End Cases.
-
-Definition every_case (n : numbers) (test : setting -> bool) : bool :=
-  let rs := roots_of (quarter_order n) in
-  every_case_from rs (square_roots n) 0 (given n) (fun found => test (Setting rs (square_roots n) found)).
 
 Theorem every_case_sound n parameters test : covered n parameters -> every_case n test = true ->
   exists s, describes s parameters /\ test s = true.
-Proof.
-  intros members (found & related & passed)%(every_case_from_sound _ _ _ _ members []).
-  eexists. split; [|exact passed]. exact related.
-Qed.
+Proof. intros members. apply (every_case_from_sound _ _ _ _ members); [now intros []|reflexivity]. Qed.

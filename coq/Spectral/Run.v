@@ -1,13 +1,13 @@
 (** One symbolic run of a call: feeding it the parameters and the input, and reading its
     output. Not trusted. *)
-From Coq Require Import ZArith QArith Qreals Reals List Lra.
+From Coq Require Import ZArith QArith Qreals Reals List Bool Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Syntax C.Memory C.Semantics C.Exact Spec.Call Spec.Fourier Eval.Run.
 From Certgen Require Import Fourier.Sums Fourier.Turn Fourier.Inversion.
 From Certgen Require Import Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial
   Numbers.Number Numbers.Formula.
 From Certgen Require Import Spectral.Indices Spectral.Coset Spectral.CosetProof Spectral.Form
-  Spectral.Opaque Spectral.Symbolic Spectral.SymbolicProof Spectral.Parameters.
+  Spectral.Opaque Spectral.Symbolic Spectral.SymbolicProof Spectral.Parameters Spectral.Facts.
 Import ListNotations.
 
 (** The contract's [input]: in memory on entry, or inside a body. *)
@@ -31,6 +31,7 @@ Record job := Job {
   job_numbers : numbers;
   job_outline : outline;
   job_point : point;
+  job_facts : list fact;
   job_input : input_source;
   job_output : view }.
 
@@ -103,7 +104,8 @@ Definition first_state : option (start symbolic) :=
 
 Definition check_run (test : snapshot symbolic -> bool) : bool :=
   match first_state with
-  | Some st => check_call (symbolic_domain P stream_entry) st (job_point task) test
+  | Some st => check_call (symbolic_domain P stream_entry) st (job_point task)
+                 (fun final => forallb (check_fact P final) (job_facts task) && test final)
   | None => false
   end.
 
@@ -214,11 +216,12 @@ Proof.
 Qed.
 
 Lemma supply_sound ps xs : Forall2 (supplied j c) ps xs -> forall found st,
-  Forall2 stands_for (map Known found) xs -> starts stands_for st c ->
+  (forall i a, nth_error found i = Some a -> stands_for (Known a) (nth i xs 0%R)) -> starts stands_for st c ->
   forall st', supply ps found st = Some st' -> starts stands_for st' c.
 Proof.
   induction 1 as [|p x ps xs at_origin _ IH]; intros [|a found] st related ready st'; try now intros [= <-].
-  inversion_clear related as [|? ? ? ? is_x others]. cbn [supply]. unfold supplied in at_origin.
+  pose proof (related O a eq_refl : stands_for _ x) as is_x. pose proof (fun i => related (S i)) as others.
+  cbn [supply]. unfold supplied in at_origin.
   destruct (parameter_origin p) as [k|t at_|]; [| |now apply IH].
   - apply IH; eauto using with_argument_sound.
   - destruct (learn st t at_ (Known a)) eqn:learnt; [|easy]. subst x. apply IH; eauto using learn_sound.
@@ -228,10 +231,8 @@ Lemma first_state_sound st : first_state = Some st -> starts stands_for st c.
 Proof.
   unfold first_state. set (supplied_state := supply _ _ _).
   assert (ready : forall st, supplied_state = Some st -> starts stands_for st c).
-  { apply (supply_sound _ parameters); [apply matches| |].
-    - generalize (is_setting : Forall2 _ _ _). generalize parameters at 2 4. generalize (arguments P).
-      induction 1; now constructor.
-    - apply (prepare_sound _ _ _ _ _ _ (symbolic_sound _ _ _ _ holds w _ stream_entry_sound)), matches. }
+  { apply (supply_sound _ parameters); [apply matches|exact is_setting|].
+    apply (prepare_sound _ _ _ _ _ _ (symbolic_sound _ _ _ _ holds w _ stream_entry_sound)), matches. }
   clearbody supplied_state. generalize entry_parts. destruct (job_input task) as [v|]; [|auto].
   intros parts. generalize (fun index => proj1 (in_indices shape index)). revert supplied_state ready.
   induction (indices shape) as [|index rest IH]; intros before ready members; [apply ready|].
@@ -245,11 +246,13 @@ Qed.
 
 Theorem check_run_sound test (claim : scene R -> Prop) :
   (forall final exit, shows stands_for final exit -> test final = true -> claim exit) ->
-  check_run test = true -> ensures exact w j c (job_point task) claim.
+  check_run test = true ->
+  ensures exact w j c (job_point task) (fun exit => with_facts parameters exit (job_facts task) (claim exit)).
 Proof.
   intros concludes. unfold check_run. destruct first_state as [st|] eqn:prepared; [|easy].
-  apply (check_call_sound _ _ _ _ (symbolic_sound _ _ _ _ holds w _ stream_entry_sound));
-    auto using first_state_sound.
+  apply (check_call_sound _ _ _ _ (symbolic_sound _ _ _ _ holds w _ stream_entry_sound)).
+  - now apply first_state_sound.
+  - intros final exit shown [facts passed]%andb_prop. eapply check_facts_sound; eauto.
 Qed.
 
 End Run.
