@@ -1,0 +1,104 @@
+"""Reads a transform claim as: the output's first entries are a real multiple of a transform."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+from math import prod
+
+from certgen import tree
+from certgen.contract import build, walk
+from certgen.contract import terms as t
+from certgen.errors import UnsupportedError
+
+_HELP = "state it as `b == c * dft(a)`, or as `b[k] == c * dft(a)[k]` for `0 <= k < m`"
+
+
+@dataclass(frozen=True)
+class Multiple:
+    output: t.View
+    kept: tuple[int, ...]
+    """How many of the output's entries the claim covers, along each axis."""
+    factor: t.Term
+    kind: t.TransformKind
+    """Never `IDFT`, which is a multiple of `DFT_PLUS`."""
+    input: t.View | t.Stream
+
+
+@dataclass(frozen=True)
+class _Side:
+    factor: t.Term
+    vector: t.Vector
+    index: tuple[t.Term, ...] = ()
+
+    def by(self, operator: t.Operator, scalar: t.Term) -> "_Side":
+        if isinstance(scalar, t.Promote) and scalar.sort is t.Sort.COMPLEX:
+            scalar = scalar.operand
+        if build.sort_of(scalar) is t.Sort.COMPLEX:
+            raise UnsupportedError("a transform with a complex factor", help=_HELP)
+        return _Side(build.binary(operator, self.factor, scalar), self.vector, self.index)
+
+
+def sizes(shape: Sequence[t.Term]) -> tuple[int, ...]:
+    values = [build.integer_value(length, {}) for length in shape]
+    if None in values:
+        raise UnsupportedError("a vector whose length no `instance` fixes")
+    return tuple(value for value in values if value is not None)
+
+
+def multiple_of(goal: t.Term) -> Multiple:
+    """Integer variables must have been replaced by their values."""
+    variables, guards, body = walk.unquantify(goal)
+    match body:
+        case t.VectorsEqual(left, right) | t.Compare(tree.Relation.EQ, left, right):
+            sides = sorted(map(_side, (left, right)), key=lambda s: isinstance(s.vector, t.Transform))
+        case _:
+            raise UnsupportedError("this form of claim about a transform", help=_HELP)
+    match sides:
+        case [
+            _Side(t.Number(value=1), t.View(moment=t.Moment.CLAIM) as output, index),
+            _Side(_, t.Transform(kind, t.View() | t.Stream() as given), other) as side,
+        ] if index == other and sorted(index, key=str) == sorted(variables, key=str):
+            if kind is t.TransformKind.IDFT:
+                side = side.by(t.Operator.DIV, build.integer(prod(sizes(given.shape))))
+                kind = t.TransformKind.DFT_PLUS
+            kept = _box(index, guards, sizes(given.shape)) if index else sizes(output.shape)
+            return Multiple(output, kept, side.factor, kind, given)
+    raise UnsupportedError("this form of claim about a transform", help=_HELP)
+
+
+def _side(node: t.Term | t.Vector) -> _Side:
+    match node:
+        case t.Scaled(factor, operand):
+            return _side(operand).by(t.Operator.MUL, factor)
+        case t.View() | t.Stream() | t.Transform():
+            return _Side(build.real(1), node)
+        case t.Entry(vector, index):
+            whole = _side(vector)
+            return _Side(whole.factor, whole.vector, index)
+        case t.Binary(t.Operator.MUL, left, right) if not walk.find(t.Entry, left):
+            return _side(right).by(t.Operator.MUL, left)
+        case t.Binary(t.Operator.MUL | t.Operator.DIV as operator, left, right):
+            return _side(left).by(operator, right)
+        case t.Unary(tree.RealFn.NEG, operand):
+            return _side(operand).by(t.Operator.MUL, build.real(-1))
+    raise UnsupportedError("this form of claim about a transform", help=_HELP)
+
+
+def _box(index: Sequence[t.Term], guards: Sequence[t.Term], shape: Sequence[int]) -> tuple[int, ...]:
+    """The least box from 0 that holds the range. Coq confirms that it does."""
+    return tuple(_limit(variable, guards, n) for variable, n in zip(index, shape, strict=True))
+
+
+def _limit(variable: t.Term, guards: Sequence[t.Term], most: int) -> int:
+    limits = count(most, 0)
+    found = [next(limits)]
+    for guard in guards:
+        if isinstance(guard, t.Compare):
+            for sides, strict, weak in (
+                ((guard.left, guard.right), tree.Relation.LT, tree.Relation.LE),
+                ((guard.right, guard.left), tree.Relation.GT, tree.Relation.GE),
+            ):
+                bound = build.integer_value(sides[1], {})
+                if sides[0] == variable and bound is not None and guard.relation in (strict, weak):
+                    found.append(bound + (guard.relation is weak))
+    return min(found)
