@@ -3,11 +3,12 @@
     meaning. A claim's own statement does not depend on them. *)
 From Coq Require Import ZArith Reals List.
 From Coquelicot Require Import Complex.
-From Certgen Require Import Spec.Fourier Spec.Equation Fourier.Extension Numbers.Formula.
+From Certgen Require Import Spec.Fourier Spec.Equation Spec.Trigonometric Fourier.Extension Numbers.Formula.
 Import ListNotations.
 
 Inductive link :=
 | Dft (sign : Z)
+| Trigonometric (kind : trigonometric)
 | Diag (entry : formula)   (** of the signed wavenumbers *)
 | Scale (factor : formula)
 | RealPart.
@@ -24,6 +25,7 @@ Definition diagonal (parameters : list R) (shape : list Z) (entry : formula) : v
 Definition apply_link (parameters : list R) (shape : list Z) (v : vector) (l : link) : vector :=
   match l with
   | Dft sign => dft sign shape v
+  | Trigonometric kind => transform kind shape v
   | Diag entry => fun k => Cmult (diagonal parameters shape entry k) (v k)
   | Scale factor => fun k => Cmult (formula_value parameters [] factor) (v k)
   | RealPart => fun k => Re (v k)
@@ -38,8 +40,6 @@ Definition apply_chain (parameters : list R) (shape : list Z) (chain : list link
 Definition apply_with_walls (parameters : list R) (axes : list layout) (chain : list link) (v : vector)
     : vector :=
   fun j => apply_chain parameters (extended_shape axes) chain (extend axes v) (embed axes j).
-
-Definition transform_chain (sign : Z) (factor : formula) : list link := [Dft sign; Scale factor].
 
 Definition solver_chain (sign : Z) (entry factor : formula) : list link :=
   [Dft sign; Diag entry; Dft (- sign); Scale factor; RealPart].

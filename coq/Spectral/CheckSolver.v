@@ -7,6 +7,7 @@ From Certgen Require Import Numbers.Polynomial Numbers.Number Numbers.Formula.
 From Certgen Require Import Spectral.Indices Spectral.Chain Spectral.Multiplier Spectral.Coset
   Spectral.CosetProof Spectral.Symmetry Spectral.Form Spectral.Spectrum Spectral.Symbolic
   Spectral.SymbolicProof Spectral.Walls Spectral.Parameters Spectral.Facts Spectral.Run.
+From Certgen Require Spectral.ModeCheck Spectral.Solver.
 Import ListNotations.
 
 Section Plan.
@@ -109,7 +110,7 @@ Proof.
   rewrite <- (map_id layouts) at 2. apply map_ext. now intros [].
 Qed.
 
-Theorem check_code_sound w j c parameters task layouts sign entry factor :
+Theorem check_code_sound layouts sign entry factor w j c parameters task :
   job_matches task j c parameters -> check_code task layouts sign entry factor = true ->
   ensures exact w j c (job_point task) (fun exit => with_facts parameters exit (job_facts task)
     (equal_on (map snd layouts) (vector_at exit (job_output task))
@@ -137,4 +138,18 @@ Proof.
   rewrite real_formula_value, scaled in * by assumption. rewrite real_part_of_chain in all by assumption.
   apply injective_projections; [exact all|].
   unfold has_real_output, vector_at in *. now destruct (view_imaginary _).
+Qed.
+
+(** * The chain solves the equation, in every case of the parameters *)
+
+Theorem check_chain_sound n e sign entry factor :
+  every_case n (fun s => Solver.check_solver s e sign entry factor) = true ->
+  let layouts := ModeCheck.grid_of e in
+  forall parameters v u, covered n parameters -> real_on (map snd layouts) v ->
+  equal_on (map snd layouts) u (apply_with_walls parameters layouts (solver_chain sign entry factor) v) ->
+  ModeCheck.solved_sharply parameters e v u.
+Proof.
+  intros checked layouts parameters v u members.
+  destruct (every_case_sound _ _ _ members checked) as (s & is_setting & passed).
+  now apply (Solver.check_solver_extended s).
 Qed.

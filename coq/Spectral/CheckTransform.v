@@ -33,11 +33,11 @@ Definition check_transform (task : job) (shape kept : list Z) (sign : Z) (factor
     | _, _ => false
     end).
 
-Theorem check_transform_sound w j c parameters task shape kept sign factor :
+Theorem check_transform_sound shape kept sign factor w j c parameters task :
   job_matches task j c parameters -> check_transform task shape kept sign factor = true ->
   ensures exact w j c (job_point task) (fun exit => with_facts parameters exit (job_facts task)
     (equal_on kept (vector_at exit (job_output task))
-      (apply_chain parameters shape (transform_chain sign factor)
+      (apply_chain parameters shape [Dft sign; Scale factor]
          (input_vector w (on_entry j (call_objects c)) shape (job_input task))))).
 Proof.
   intros matches (s & is_setting & checked)%(every_case_sound _ parameters); [|apply matches].
@@ -66,29 +66,34 @@ Definition same_factor (n : numbers) (found claimed : formula) : bool :=
     | _, _ => false
     end).
 
-Theorem transform_chain_is_dft n parameters shape sign found claimed g k :
-  covered n parameters -> same_factor n found claimed = true ->
-  apply_chain parameters shape (transform_chain sign found) g k
-  = Cmult (real_value parameters claimed) (dft sign shape g k).
+Theorem same_factor_sound n shape first found claimed :
+  same_factor n found claimed = true -> forall parameters g k, covered n parameters ->
+  apply_chain parameters shape [first; Scale found] g k
+  = Cmult (real_value parameters claimed) (apply_link parameters shape g first k).
 Proof.
-  intros members [real (s & is_setting & same)%(every_case_sound _ _ _ members)]%andb_prop.
+  intros [real same]%andb_prop parameters g k members.
+  destruct (every_case_sound _ _ _ members same) as (s & is_setting & equal).
   destruct (compute s [] found) eqn:first, (compute s [] claimed) eqn:second; try easy.
-  cbn [apply_chain transform_chain fold_left apply_link]. f_equal. rewrite <- (real_formula_value _ [] _ real).
+  apply (f_equal (fun z => Cmult z _)). rewrite <- (real_formula_value _ [] _ real).
   eapply number_equal_sound; eauto using compute_sound.
 Qed.
 
 (** * A claim about scalars alone, such as a status code *)
 
+Definition job_without_vectors (n : numbers) (o : outline) (at_ : point) (facts : list fact) : job :=
+  let unused := View Double (fun _ => Start 0) None in Job n o at_ facts (InBody 1%positive None) unused.
+
+(** With no index inside the shape [[0]], the input is never looked at. *)
 Definition check_facts (task : job) : bool :=
   every_case (job_numbers task) (fun s =>
-    check_run (transform_plan s [] (Signal [] [])) task [] (fun index => index) (fun _ => true)).
+    check_run (transform_plan s [] (Signal [] [])) task [0%Z] (fun index => index) (fun _ => true)).
 
 Theorem check_facts_alone_sound w j c parameters task :
   job_matches task j c parameters -> check_facts task = true ->
   ensures exact w j c (job_point task) (fun exit => with_facts parameters exit (job_facts task) True).
 Proof.
   intros matches (s & is_setting & checked)%(every_case_sound _ parameters); [|apply matches].
-  set (g := input_vector w (on_entry j (call_objects c)) [] (job_input task)).
+  set (g := input_vector w (on_entry j (call_objects c)) [0%Z] (job_input task)).
   assert (holds := transform_plan_holds s [] (Signal [] []) parameters g eq_refl ltac:(repeat constructor)).
   revert checked. now apply (check_run_sound _ _ _ _ _ _ _ holds w j c is_setting matches).
 Qed.

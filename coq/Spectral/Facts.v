@@ -2,7 +2,7 @@
     Not trusted. *)
 From Coq Require Import ZArith Reals List.
 From Coquelicot Require Import Complex.
-From Certgen Require Import C.Syntax Spec.Call Eval.Run Numbers.Number Numbers.Formula.
+From Certgen Require Import C.Syntax C.Exact C.Determinism Spec.Call Eval.Run Numbers.Number Numbers.Formula.
 From Certgen Require Import Spectral.Symbolic Spectral.SymbolicProof.
 
 Inductive fact :=
@@ -22,6 +22,15 @@ Definition fact_holds (parameters : list R) (exit : scene R) (known : fact) : Pr
 (** The facts, and [claim]. *)
 Definition with_facts (parameters : list R) (exit : scene R) (facts : list fact) (claim : Prop) : Prop :=
   fold_right (fun known rest => fact_holds parameters exit known /\ rest) claim facts.
+
+Lemma with_facts_weaken {w j c at_ parameters facts} {P Q : scene R -> Prop} :
+  ensures exact w j c at_ (fun exit => with_facts parameters exit facts (P exit)) ->
+  (forall exit, P exit -> Q exit) ->
+  ensures exact w j c at_ (fun exit => with_facts parameters exit facts (Q exit)).
+Proof.
+  intros proved weaker. apply (ensures_weaken _ _ _ _ _ _ _ proved). intros exit. clear proved.
+  induction facts as [|known rest IH]; [apply weaker|]. intros [first others]. split; auto.
+Qed.
 
 Definition is_integer (found : option Z) (z : Z) : bool :=
   match found with Some n => (n =? z)%Z | None => false end.

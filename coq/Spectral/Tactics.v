@@ -1,7 +1,8 @@
 (** The few steps of a generated spectral proof. Not trusted. *)
 From Coq Require Import ZArith Reals List Lia Lra.
 From Coquelicot Require Import Complex.
-From Certgen Require Import C.Exact Spec.Call Spec.Fourier Fourier.Sums Eval.Run.
+From Certgen Require Import C.Exact Spec.Call Spec.Fourier Spec.Trigonometric Spec.Vectors.
+From Certgen Require Import Fourier.Sums Eval.Run.
 From Certgen Require Export C.Syntax C.Memory C.Semantics C.Determinism Numbers.Elementary Numbers.Formula.
 From Certgen Require Export Spectral.Chain Spectral.Facts Spectral.Parameters Spectral.Run.
 Import ListNotations.
@@ -25,13 +26,12 @@ Ltac match_job :=
 Ltac check_with sound parameters task :=
   lazymatch goal with |- ensures exact ?w ?j ?c _ _ =>
     let o := outline_of c in
-    let theorem := sound w j c parameters (task o) in
-    refine (theorem _ _); [match_job | by_computation]
+    refine (sound w j c parameters (task o) _ _); [match_job | by_computation]
   end.
 
 (** From [ensures ... (with_facts ... known)], leaves the claim to prove from [known]. *)
 Ltac weaken proved known :=
-  refine (ensures_weaken _ _ _ _ _ _ _ _ proved); intros ? known;
+  refine (ensures_weaken _ _ _ _ _ _ _ proved _); intros ? known;
   cbv [with_facts fold_right fact_holds] in known;
   repeat lazymatch type of known with
          | _ /\ _ => let value := fresh in destruct known as [value known]; rewrite ?value; clear value
@@ -42,8 +42,44 @@ Proof.
   transitivity (Cmult (Cdiv 1%R x) z); [unfold Cdiv; ring|]. rewrite <- RtoC_quotient. do 2 f_equal. lra.
 Qed.
 
+Ltac evaluate term := let value := eval compute in term in change term with value in *.
+
+(** Puts in the instance's values, and works out their quotients. *)
+Ltac with_sizes :=
+  repeat match goal with n := _ : Z |- _ => subst n end;
+  repeat match goal with
+         | _ : context [Z.quot ?a ?b] |- _ => evaluate (Z.quot a b)
+         | |- context [cell_count ?shape] => evaluate (cell_count shape)
+         end.
+
+Ltac conclude_integers := with_sizes; repeat split; first [ lia | now vm_compute | easy ].
+
+(** A range may have been stated between reals, as [k <= n/2] is. *)
+Ltac in_box :=
+  repeat apply Forall2_cons; try apply Forall2_nil; split;
+  first [ lia | (apply le_IZR || apply lt_IZR); rewrite ?plus_IZR, ?minus_IZR in *; lra ].
+
 (** An equation between real multiples of one complex number. *)
 Ltac same_multiple :=
-  unfold_formulas; repeat match goal with n := _ : Z |- _ => subst n end;
-  rewrite ?divided_by_real; unfold Rdiv; rewrite ?RtoC_mult, ?RtoC_opp; change (RtoC 1) with (RtoC R1);
+  unfold_formulas; rewrite ?divided_by_real; unfold Rdiv;
   apply injective_projections; cbv [Cmult Copp RtoC fst snd]; ring.
+
+(** [computed] says that the output is a chain, and [multiple] that the chain is a multiple of a
+    transform. The goal says so too, of the whole vector or entry by entry. *)
+Ltac conclude_transform computed multiple :=
+  cbv beta delta [equal_on scaled idft]; intros;
+  lazymatch type of computed with equal_on ?kept (vector_at ?exit ?cells) _ =>
+    lazymatch goal with |- context [vector_at exit ?stated ?index] =>
+      change (vector_at exit stated index) with (vector_at exit cells index);
+      rewrite (computed index), multiple by first [ assumption | cover | with_sizes; in_box ]
+    end
+  end;
+  lazymatch goal with |- context [apply_link ?parameters ?shape ?g ?first ?index] =>
+    let found := constr:(apply_link parameters shape g first index) in
+    lazymatch goal with
+    | |- context [dft ?sign ?n ?a index] => change (dft sign n a index) with found
+    | |- context [transform ?kind ?n ?a index] => change (transform kind n a index) with found
+    end;
+    generalize found; intros []
+  end;
+  with_sizes; same_multiple.

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
-from math import prod
+from math import ceil, floor, prod
 
 from certgen import tree
 from certgen.contract import build, walk
@@ -19,8 +18,7 @@ class Multiple:
     kept: tuple[int, ...]
     """How many of the output's entries the claim covers, along each axis."""
     factor: t.Term
-    kind: t.TransformKind
-    """Never `IDFT`, which is a multiple of `DFT_PLUS`."""
+    """Of the unnormalised transform."""
     input: t.View | t.Stream
 
 
@@ -60,9 +58,8 @@ def multiple_of(goal: t.Term) -> Multiple:
         ] if index == other and sorted(index, key=str) == sorted(variables, key=str):
             if kind is t.TransformKind.IDFT:
                 side = side.by(t.Operator.DIV, build.integer(prod(sizes(given.shape))))
-                kind = t.TransformKind.DFT_PLUS
             kept = _box(index, guards, sizes(given.shape)) if index else sizes(output.shape)
-            return Multiple(output, kept, side.factor, kind, given)
+            return Multiple(output, kept, side.factor, given)
     raise UnsupportedError("this form of claim about a transform", help=_HELP)
 
 
@@ -90,15 +87,17 @@ def _box(index: Sequence[t.Term], guards: Sequence[t.Term], shape: Sequence[int]
 
 
 def _limit(variable: t.Term, guards: Sequence[t.Term], most: int) -> int:
-    limits = count(most, 0)
-    found = [next(limits)]
+    """The least integer that the guards put above `variable`."""
+    spellings = variable, build.promote(variable, t.Sort.REAL)
+    limits = [most]
     for guard in guards:
-        if isinstance(guard, t.Compare):
-            for sides, strict, weak in (
-                ((guard.left, guard.right), tree.Relation.LT, tree.Relation.LE),
-                ((guard.right, guard.left), tree.Relation.GT, tree.Relation.GE),
-            ):
-                bound = build.integer_value(sides[1], {})
-                if sides[0] == variable and bound is not None and guard.relation in (strict, weak):
-                    found.append(bound + (guard.relation is weak))
-    return min(found)
+        match guard:
+            case t.Compare(tree.Relation.LT | tree.Relation.LE as relation, lower, upper):
+                is_strict = relation is tree.Relation.LT
+            case t.Compare(tree.Relation.GT | tree.Relation.GE as relation, upper, lower):
+                is_strict = relation is tree.Relation.GT
+            case _:
+                continue
+        if lower in spellings and (bound := build.rational_value(upper, {})) is not None:
+            limits.append(ceil(bound) if is_strict else floor(bound) + 1)
+    return min(limits)

@@ -21,7 +21,6 @@ ProofText = tuple[tuple[str, ...], str, tuple[str, ...]]
 """Imports, text and exported theorems."""
 
 _IMPORTS = ("C.Exact", "Spec.Call", "Spec.Fourier", "Spectral.Tactics")
-_DFT_SIGNS = {t.TransformKind.DFT: -1, t.TransformKind.DFT_PLUS: 1}
 
 
 def proof_text(claim: Claim, found: Found[h.Hints], statement: str) -> ProofText:
