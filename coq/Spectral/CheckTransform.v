@@ -73,7 +73,7 @@ Theorem same_factor_sound n shape first found claimed :
 Proof.
   intros [real same]%andb_prop parameters g k members.
   destruct (every_case_sound _ _ _ members same) as (s & is_setting & equal).
-  destruct (compute s [] found) eqn:first, (compute s [] claimed) eqn:second; try easy.
+  destruct (compute s [] found) eqn:is_found, (compute s [] claimed) eqn:is_claimed; try easy.
   apply (f_equal (fun z => Cmult z _)). rewrite <- (real_formula_value _ [] _ real).
   eapply number_equal_sound; eauto using compute_sound.
 Qed.

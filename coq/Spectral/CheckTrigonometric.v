@@ -7,7 +7,7 @@ From Certgen Require Import Fourier.Sums Fourier.Turn Fourier.Reflection.
 From Certgen Require Import Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial
   Numbers.Number Numbers.Formula.
 From Certgen Require Import Spectral.Indices Spectral.Coset Spectral.CosetProof Spectral.Symmetry
-  Spectral.Form Spectral.Symbolic Spectral.SymbolicProof Spectral.Walls Spectral.Parameters Spectral.Run
+  Spectral.Form Spectral.Symbolic Spectral.SymbolicProof Spectral.Walls Spectral.Parameters Spectral.Run Spectral.Chain Spectral.Facts
   Spectral.CheckTransform.
 Import ListNotations.
 
@@ -89,7 +89,7 @@ Definition check_trigonometric (task : job) (kind : trigonometric) (shape kept :
   let periods := map (period kind) shape in
   let mirrors := map wall_symmetry (reflection_walls kind shape) in
   let known := Signal ((if is_real_input (job_input task) then [real_symmetry] else []) ++ mirrors) [] in
-  real_formula factor && forallb (check_axis kind) shape && (length kept =? length shape)%nat &&
+  forallb (check_axis kind) shape && (length kept =? length shape)%nat &&
   every_case (job_numbers task) (fun s =>
     let P := transform_plan s periods (Signal mirrors []) in
     match compute s [] factor, fits_roots s (grid_of s periods) && forallb (fits_phases kind s) shape with
@@ -226,20 +226,19 @@ Qed.
 
 End Soundness.
 
-Theorem check_trigonometric_sound w j c parameters task kind shape kept factor :
+Theorem check_trigonometric_sound shape kept kind factor w j c parameters task :
   job_matches task j c parameters -> check_trigonometric task kind shape kept factor = true ->
-  ensures exact w j c (job_point task) (fun exit =>
-    equal_on kept (vector_at exit (job_output task)) (fun k =>
-      real_value parameters factor
-      * transform kind shape (input_vector w (on_entry j (call_objects c)) shape (job_input task)) k)).
+  ensures exact w j c (job_point task) (fun exit => with_facts parameters exit (job_facts task)
+    (equal_on kept (vector_at exit (job_output task))
+      (apply_chain parameters shape [Trigonometric kind; Scale factor]
+         (input_vector w (on_entry j (call_objects c)) shape (job_input task))))).
 Proof.
   unfold check_trigonometric. rewrite !andb_true_iff.
-  intros matches [[[real_factor axes] rank%Nat.eqb_eq] (s & is_setting & checked)%(every_case_sound _ parameters)];
+  intros matches [[axes rank%Nat.eqb_eq] (s & is_setting & checked)%(every_case_sound _ parameters)];
     [|apply matches].
   set (v := input_vector _ _ _ _). set (periods := map (period kind) shape) in *.
   destruct (compute s [] factor) as [[scale [|]]|] eqn:is_scale; try discriminate.
   apply (compute_sound _ _ _ _ is_setting), whole_inverse in is_scale.
-  rewrite real_formula_value in is_scale by exact real_factor.
   destruct (fits_roots _ _ && _) eqn:fits; [|discriminate]. apply andb_prop in fits as [fits phases].
   assert (mirrored : Forall (symmetric s parameters (grid_of s periods) (reflected kind shape v))
                        (map wall_symmetry (reflection_walls kind shape))).
@@ -250,7 +249,7 @@ Proof.
   { intros index within. now apply reflected_embeds. }
   intros final exit shown all k within. apply (every_index_sound _ _ k) in all; [|exact within].
   eapply output_is_sound in all; [|exact holds| |exact shown].
-  - rewrite all, <- (sum_of_reflected kind shape axes), <- sum_over_scale.
+  - cbn [apply_chain fold_left apply_link]. rewrite all, <- (sum_of_reflected kind shape axes), <- sum_over_scale.
     + unfold weighted_sum. cbn [transform_plan plan_for plan_grid plan_setting vector_at_level].
       rewrite grid_shape_of. apply sum_over_ext. intros J inner.
       rewrite covers_whole_grid, value_mul, value_normalise, is_scale. unfold periods.

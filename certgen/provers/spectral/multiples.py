@@ -48,7 +48,9 @@ def multiple_of(goal: t.Term) -> Multiple:
     variables, guards, body = walk.unquantify(goal)
     match body:
         case t.VectorsEqual(left, right) | t.Compare(tree.Relation.EQ, left, right):
-            sides = sorted(map(_side, (left, right)), key=lambda s: isinstance(s.vector, t.Transform))
+            sides = sorted(
+                map(_side, (left, right)), key=lambda s: isinstance(s.vector, t.Transform)
+            )
         case _:
             raise UnsupportedError("this form of claim about a transform", help=_HELP)
     match sides:
@@ -81,7 +83,9 @@ def _side(node: t.Term | t.Vector) -> _Side:
     raise UnsupportedError("this form of claim about a transform", help=_HELP)
 
 
-def _box(index: Sequence[t.Term], guards: Sequence[t.Term], shape: Sequence[int]) -> tuple[int, ...]:
+def _box(
+    index: Sequence[t.Term], guards: Sequence[t.Term], shape: Sequence[int]
+) -> tuple[int, ...]:
     """The least box from 0 that holds the range. Coq confirms that it does."""
     return tuple(_limit(variable, guards, n) for variable, n in zip(index, shape, strict=True))
 

@@ -49,10 +49,11 @@ class _Job:
         return TermPrinter(self.statement.entry)
 
     def concrete(self, node: walk.N) -> walk.N:
-        """With known integers put in, and nothing folded, so that it still reads as it is stated."""
+        """With known integers put in, and nothing folded, so that it reads as it is stated."""
         entry = self.statement.entry
         values: dict[walk.Node, t.Term] = {
-            t.Variable(name, t.Sort.INT): build.integer(value) for name, value in entry.fixed.items()
+            t.Variable(name, t.Sort.INT): build.integer(value)
+            for name, value in entry.fixed.items()
         }
         for term, formula in self.hints.facts:
             if build.sort_of(term) is t.Sort.INT and isinstance(formula, h.Const):
@@ -67,7 +68,10 @@ class _Job:
     def scalars(self) -> formulas.Scalars:
         named = [(p.term, h.Parameter(i)) for i, p in enumerate(self.hints.parameters)]
         return formulas.Scalars(
-            {self.concrete(term): formulas.closed_form(f) for term, f in (*named, *self.hints.facts)}
+            {
+                self.concrete(term): formulas.closed_form(f)
+                for term, f in (*named, *self.hints.facts)
+            }
         )
 
     @property
@@ -77,7 +81,8 @@ class _Job:
     @property
     def given(self) -> list[str]:
         return [
-            f"Given {self._origin(p.term)} {coq_list(self._cases(p))}" for p in self.hints.parameters
+            f"Given {self._origin(p.term)} {coq_list(self._cases(p))}"
+            for p in self.hints.parameters
         ]
 
     @property
@@ -146,7 +151,9 @@ def _solver(job: _Job, solves: t.Solves) -> ProofText:
     shape = sizes(solves.output.shape)
     if shape != sizes(solves.input.shape):
         raise UnsupportedError("an equation between vectors of different lengths")
-    layouts = [f"({a.boundary.value.title()}, {n}%Z)" for a, n in zip(solves.axes, shape, strict=True)]
+    layouts = [
+        f"({a.boundary.value.title()}, {n}%Z)" for a, n in zip(solves.axes, shape, strict=True)
+    ]
     lengths = (job.scalars.formula(axis.length) for axis in solves.axes)
     constant = job.hints.order_constant
     text = job.render(
