@@ -133,12 +133,13 @@ class Machine:
             error = UnsupportedError(f"calls are nested more than {len(frames)} deep")
         elif isinstance(error, NameError) and walk[-1][0] is frame:
             error = self._uninitialised(frame, line)
-        spans = [self._compiled.source.nodes[line].span for _, line in reversed(frames)]
-        spans = list(dict.fromkeys(span for span in spans if span.line))
+        nodes = self._compiled.source.nodes
+        shown = [(f, nodes[at].span) for f, at in reversed(frames) if nodes[at].span.line]
+        spans = list(dict.fromkeys(span for _, span in shown))
         if isinstance(error, CertgenError) and spans:
             error.span = error.span or spans[0]
-        if isinstance(error, UndefinedBehaviour):
-            error.callers, error.values = tuple(spans[1:]), self._integer_locals(frame)
+        if isinstance(error, UndefinedBehaviour) and shown:
+            error.callers, error.values = tuple(spans[1:]), self._integer_locals(shown[0][0])
         return error
 
     def _uninitialised(self, frame: FrameType, line: int) -> UndefinedBehaviour:
@@ -154,6 +155,7 @@ class Machine:
             for name, register in registers.items()
             if isinstance(register.type, tree.IntType)
             and register.name.isidentifier()
+            and register.name != TEMPORARY
             and name in frame.f_locals
         }
 

@@ -54,7 +54,7 @@ class Block:
 
     __slots__ = (
         *("cells", "ended", "is_object", "kind", "name", "origin"),
-        *("size", "state", "supply", "touched_at", "writable"),
+        *("size", "spoiled", "state", "supply", "touched_at", "writable"),
     )
 
     def __init__(
@@ -72,6 +72,8 @@ class Block:
         self.origin = origin
         self.supply = supply
         self.ended: Span | None = None
+        self.spoiled: tuple[Span, Span | None] | None = None
+        """The copy that first moved uninitialised bytes here, and where they were created."""
         self.touched_at: Span | None = None
         """The access that went furthest."""
         self.state = bytearray()
@@ -86,7 +88,14 @@ class Block:
     def history(self) -> tuple[tuple[Span, str], ...]:
         verb = "freed" if self.kind is Storage.HEAP else "out of scope since its block"
         events = ((self.ended, f"{self.name} is {verb}"), (self.origin, f"{self.name} is created"))
-        return tuple((span, what) for span, what in events if span)
+        return tuple((span, what) for span, what in events if span and span.line)
+
+    def why_unset(self) -> tuple[tuple[Span, str], ...]:
+        if self.spoiled is None:
+            return self.history()
+        copy, origin = self.spoiled
+        created = ((origin, "it is created"),) if origin and origin != copy else ()
+        return ((copy, "cells are overwritten with uninitialised memory"), *created)
 
 
 Pointer: TypeAlias = tuple[Block, int]
@@ -101,8 +110,14 @@ class Memory:
         self._limits = limits
         self._bytes = 0
         self._cells = 0
+        self.call_site = Span("")
+        """The user's latest call, which answers for what a library's model does."""
 
-    def allocate(self, name: str, kind: Storage, size: int, span: Span) -> Pointer:
+    def allocate(self, variable: str | None, size: int, span: Span) -> Pointer:
+        """A local `variable`, or else a block on the heap."""
+        span = self._shown(span)
+        name = f"`{variable}`" if variable else f"the block from line {span.line}"
+        kind = Storage.DECLARED if variable else Storage.HEAP
         if size < 0:
             raise UndefinedBehaviour(f"{name} is given a size of {size} bytes")
         return Block(name, kind, size, span), 0
@@ -110,7 +125,7 @@ class Memory:
     def release(self, block: Block, span: Span) -> None:
         self._bytes -= len(block.state)
         self._cells -= len(block.cells)
-        block.ended = span
+        block.ended = self._shown(span)
         block.cells.clear()
         block.state.clear()
 
@@ -140,7 +155,7 @@ class Memory:
             return self._zeros[code]
         cell = f"cell {offset // size} of {block.name}"
         if _UNSET in state:
-            raise UndefinedBehaviour(f"read of uninitialised memory: {cell}", block.history())
+            raise UndefinedBehaviour(f"read of uninitialised memory: {cell}", block.why_unset())
         if _OPAQUE in state:
             raise UnsupportedError(
                 f"the contract does not say what {cell} holds on entry",
@@ -177,6 +192,8 @@ class Memory:
         ]
         if any(offset % _SIZES[code] for code, offset, _ in cells):
             raise UnsupportedError("a copy leaves scalars misaligned")
+        if _UNSET in state:
+            to.spoiled = origin.spoiled or (self._shown(span), origin.origin)
         self._clear(to, start, start + size)
         to.state[start : start + size] = state.translate(_WITHOUT_SCALARS)
         _mark_seam(to, start)
@@ -185,6 +202,9 @@ class Memory:
 
     def points_inside(self, block: Block, offset: int) -> bool:
         return not block.ended and offset >= 0 and (block.size is None or offset < block.size)
+
+    def _shown(self, span: Span) -> Span:
+        return span if span.line else self.call_site
 
     def _reach(self, verb: str, block: Block, offset: int, size: int, span: Span | None) -> None:
         end = offset + size
@@ -199,7 +219,7 @@ class Memory:
             raise UndefinedBehaviour(f"write to {block.name}, which is read-only", block.history())
         if end > len(block.state):
             self._extend(block, end)
-            block.touched_at = span
+            block.touched_at = span and self._shown(span)
 
     def _extend(self, block: Block, end: int) -> None:
         start, supply = len(block.state), block.supply

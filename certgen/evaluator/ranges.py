@@ -1,53 +1,61 @@
 """Finite ranges for integer variables, from the affine comparisons that guard a quantifier."""
 
 from collections.abc import Callable, Iterator, Sequence
-from math import inf
+from fractions import Fraction
+from math import ceil, floor
 
 from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.errors import UnsupportedError
+from certgen.evaluator.domains import Exact
 from certgen.tree import RealFn, Relation
 
-Affine = tuple[list[int], int]
+Affine = tuple[list[Fraction], Fraction]
 """Coefficients and a constant, whose sum is at least 0."""
-Evaluate = Callable[[t.Term, dict[str, int]], int]
+Evaluate = Callable[[t.Term, dict[str, int]], Exact]
+
+_ORDERED = (t.Sort.INT, t.Sort.REAL)
 
 
 def ranges(
     variables: Sequence[t.Variable], guards: Sequence[t.Term], evaluate: Evaluate
 ) -> list[range]:
-    """A box that holds every point at which the guards hold."""
+    """A box that holds every point at which the guards hold, and maybe a rim around them."""
     facts = [fact for guard in guards for fact in _facts(guard, variables, evaluate)]
-    low: list[float] = [-inf] * len(variables)
-    high: list[float] = [inf] * len(variables)
+    low: dict[int, int] = {}
+    high: dict[int, int] = {}
     for coefficients, constant in facts * (len(variables) + 1):
-        for i, own in enumerate(coefficients):
-            others = (
-                c * (high if c > 0 else low)[j] for j, c in enumerate(coefficients) if c and j != i
-            )
-            rest = constant + sum(others)
-            if own > 0 and rest < inf:
-                low[i] = max(low[i], -(rest // own))
-            elif own < 0 and rest < inf:
-                high[i] = min(high[i], rest // -own)
-    if -inf in low or inf in high:
+        terms = [(i, c, high if c > 0 else low) for i, c in enumerate(coefficients) if c]
+        for i, own, _ in terms:
+            if all(j in bounds for j, _, bounds in terms if j != i):
+                edge = -(constant + sum(c * bounds[j] for j, c, bounds in terms if j != i)) / own
+                if own > 0:
+                    low[i] = max(low.get(i, floor(edge)), floor(edge))
+                else:
+                    high[i] = min(high.get(i, ceil(edge)), ceil(edge))
+    if not len(low) == len(high) == len(variables):
         raise UnsupportedError("a quantifier has no finite range")
-    return [range(int(a), int(b) + 1) for a, b in zip(low, high, strict=True)]
+    return [range(low[i], high[i] + 1) for i in range(len(variables))]
 
 
 def _facts(guard: t.Term, variables: Sequence[t.Variable], evaluate: Evaluate) -> Iterator[Affine]:
-    if not isinstance(guard, t.Compare) or build.sort_of(guard.left) is not t.Sort.INT:
+    if not isinstance(guard, t.Compare) or build.sort_of(guard.left) not in _ORDERED:
         return
     gap = t.Binary(t.Operator.SUB, guard.right, guard.left)
     if not _is_affine(gap, variables):
         return
+
+    def at(point: dict[str, int]) -> Fraction:
+        return Fraction(*map(int, evaluate(gap, point).as_integer_ratio()))
+
     origin = {variable.name: 0 for variable in variables}
-    constant = evaluate(gap, origin)
-    slopes = [evaluate(gap, origin | {name: 1}) - constant for name in origin]
+    constant = at(origin)
+    slopes = [at(origin | {name: 1}) - constant for name in origin]
+    strict = build.sort_of(gap) is t.Sort.INT and guard.relation in (Relation.LT, Relation.GT)
     if guard.relation in (Relation.LT, Relation.LE, Relation.EQ):
-        yield slopes, constant - (guard.relation is Relation.LT)
+        yield slopes, constant - strict
     if guard.relation in (Relation.GT, Relation.GE, Relation.EQ):
-        yield [-slope for slope in slopes], -constant - (guard.relation is Relation.GT)
+        yield [-slope for slope in slopes], -constant - strict
 
 
 def _is_affine(term: t.Term, variables: Sequence[t.Variable]) -> bool:
@@ -57,8 +65,10 @@ def _is_affine(term: t.Term, variables: Sequence[t.Variable]) -> bool:
     match term:
         case t.Binary(t.Operator.ADD | t.Operator.SUB, left, right):
             return _is_affine(left, variables) and _is_affine(right, variables)
-        case t.Binary(t.Operator.MUL, left, right) if is_constant(left) or is_constant(right):
-            return _is_affine(left, variables) and _is_affine(right, variables)
-        case t.Unary(RealFn.NEG, operand):
+        case t.Binary(t.Operator.MUL, left, right) if is_constant(left):
+            return _is_affine(right, variables)
+        case t.Binary(t.Operator.MUL | t.Operator.DIV, left, right) if is_constant(right):
+            return _is_affine(left, variables)
+        case t.Unary(RealFn.NEG, operand) | t.Promote(operand):
             return _is_affine(operand, variables)
     return isinstance(term, t.Variable) or is_constant(term)

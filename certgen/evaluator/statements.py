@@ -9,7 +9,7 @@ from functools import partial
 from certgen import tree
 from certgen.errors import UnsupportedError
 from certgen.evaluator.expressions import Expressions, cell_key, kind_of, local
-from certgen.evaluator.memory import SCALARS, Storage
+from certgen.evaluator.memory import SCALARS
 from certgen.evaluator.source import Source
 
 _BREAK, _CONTINUE, _RETURN = -1, -2, -3
@@ -80,7 +80,7 @@ class _Statements:
         source = self.source
         block = source.computed(node, "None")
         with source.suite(node, "if not jump:"):
-            pointer = self._allocate(node, f"`{node.pointer.name}`", Storage.DECLARED)
+            pointer = self._allocate(node, node.pointer.name or "a temporary")
             source.line(node, f"{block} = {pointer}[0]")
         pending = self._flat(node.scope, pending)
         source.line(node, f"if {block}: memory.release({block}, {source.constant(node.span)})")
@@ -140,7 +140,7 @@ class _Statements:
             case tree.Call():
                 self._call(node)
             case tree.Malloc():
-                self._allocate(node, f"the block from line {node.span.line}", Storage.HEAP)
+                self._allocate(node, None)
             case tree.Free(pointer):
                 source.line(node, f"memory.free(*{self.value(pointer)}, {span})")
             case tree.Zero(start, size):
@@ -175,9 +175,9 @@ class _Statements:
         source.line(node, f"else: memory.store({arguments})")
         source.report(node, "stored", block, offset, value)
 
-    def _allocate(self, node: tree.Local | tree.Malloc, name: str, kind: Storage) -> str:
+    def _allocate(self, node: tree.Local | tree.Malloc, variable: str | None) -> str:
         source, pointer = self.source, self.expressions.register(node, node.pointer)
-        what = f"{source.constant(name)}, {source.constant(kind)}, {self.value(node.size)}"
+        what = f"{source.constant(variable)}, {self.value(node.size)}"
         source.line(node, f"{pointer} = memory.allocate({what}, {source.constant(node.span)})")
         source.report(node, "allocated", f"{pointer}[0]")
         return pointer
@@ -186,6 +186,8 @@ class _Statements:
         source = self.source
         callee, arguments = self.value(node.callee), self._tuple(node.arguments)
         kinds = source.constant(tuple(map(kind_of, node.arguments)))
+        if node.span.line:
+            source.line(node, f"memory.call_site = {source.constant(node.span)}")
         source.report(node, "entered", arguments)
         results = source.computed(node, f"machine.resolve({callee}, {kinds})(*{arguments})")
         source.report(node, "left")

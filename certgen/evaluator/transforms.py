@@ -30,6 +30,10 @@ class Trigonometric:
     halved: tuple[int, ...] = ()
     """The inputs that count once, not twice."""
 
+    def root_order(self, n: int) -> int:
+        """Every angle is a multiple of `2 pi` over this."""
+        return 2 * (n + self.extra) * self.shift_j.denominator * self.shift_k.denominator
+
 
 TRIGONOMETRIC = {
     TransformKind.DCT1: Trigonometric(False, 0, 0, -1, (0, -1)),
