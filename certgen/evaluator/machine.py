@@ -24,6 +24,10 @@ from certgen.tree import Precision, Relation
 Observer = Callable[[int, Mapping[int, Value]], None]
 """Called at each `Observe`, with its label and the registers by number."""
 
+_TEMPORARY = "tmp"
+"""The front end's name for a register that the user did not declare."""
+_MOST_VALUES = 6
+
 
 @dataclass(frozen=True, slots=True)
 class World:
@@ -149,15 +153,16 @@ class Machine:
         return UndefinedBehaviour(f"read of uninitialised `{register.name}`")
 
     def _integer_locals(self, frame: FrameType) -> dict[str, int]:
+        """Those that the code before the fault mentions last."""
         registers = self._compiled.registers[frame.f_code.co_name]
-        return {
-            register.name: frame.f_locals[name]
-            for name, register in registers.items()
-            if isinstance(register.type, tree.IntType)
-            and register.name.isidentifier()
-            and register.name != TEMPORARY
-            and name in frame.f_locals
-        }
+        lines = self._compiled.source.lines[frame.f_code.co_firstlineno - 1 : frame.f_lineno]
+        values: dict[str, int] = {}
+        for name in reversed(re.findall(r"\br\d+\b", "\n".join(lines))):
+            register = registers.get(name)
+            if register and isinstance(register.type, tree.IntType) and name in frame.f_locals:
+                values.setdefault(register.name, frame.f_locals[name])
+        values.pop(_TEMPORARY, None)
+        return dict(sorted(itertools.islice(values.items(), _MOST_VALUES)))
 
     # Compiled code calls the rest.
 

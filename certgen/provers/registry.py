@@ -3,5 +3,6 @@
 from typing import Any
 
 from certgen.provers.interface import Prover
+from certgen.provers.spectral.prover import Spectral
 
-PROVERS: list[Prover[Any]] = []
+PROVERS: list[Prover[Any]] = [Spectral()]

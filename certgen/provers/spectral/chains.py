@@ -28,7 +28,9 @@ class Chain:
     lines: tuple[tuple[Span, ...], ...] = ()
 
 
-def identify(observation: Observation, likeliest: TransformKind) -> tuple[TransformKind, Mpc] | None:
+def identify(
+    observation: Observation, likeliest: TransformKind
+) -> tuple[TransformKind, Mpc] | None:
     """The transform of the input, and the factor, that give the output."""
     shape, output = observation.shape, observation.output
     first = TransformKind.DFT_PLUS if likeliest is TransformKind.IDFT else likeliest

@@ -63,7 +63,10 @@ def _near_miss(study: Study) -> Diagnosis | None:
 
 
 def _foreign_cell(study: Study) -> Diagnosis | None:
-    if study.foreign_cell is None or study.experiment.trial(study.trial.sample, study.trial.signal.quiet()).failed:
+    if (
+        study.foreign_cell is None
+        or study.experiment.trial(study.trial.sample, study.trial.signal.quiet()).failed
+    ):
         return None
     return Diagnosis(
         f"the output depends on what `{study.foreign_cell}` holds on entry, which is not an input",
@@ -83,7 +86,11 @@ def _other_transform(study: Study, goal: TransformGoal) -> Diagnosis | None:
     if found is None or factor is None:
         return _permuted(study, goal)
     chain = chains.transform_chain(found[0], len(observation.shape), factor, links)
-    claimed = t.TransformKind.DFT_PLUS if goal.transform.kind is t.TransformKind.IDFT else goal.transform.kind
+    claimed = (
+        t.TransformKind.DFT_PLUS
+        if goal.transform.kind is t.TransformKind.IDFT
+        else goal.transform.kind
+    )
     is_scale = found[0] is claimed
     blame = [] if links is None else _own_lines(links.scale) * is_scale + _twiddle_lines(study)
     return Diagnosis(
@@ -91,7 +98,11 @@ def _other_transform(study: Study, goal: TransformGoal) -> Diagnosis | None:
         f"so its {'scale factor' if is_scale else 'transform'} is not the one claimed",
         blame,
         presentation.notes(chain, study.notation)[1:],
-        figures=[presentation.chain_figure(chain, study.notation, h.Scale if is_scale else type(chain.links[0]))],
+        figures=[
+            presentation.chain_figure(
+                chain, study.notation, h.Scale if is_scale else type(chain.links[0])
+            )
+        ],
     )
 
 
@@ -107,14 +118,16 @@ def _twiddle_lines(study: Study) -> list[Span]:
 
 def _permuted(study: Study, goal: TransformGoal) -> Diagnosis | None:
     observation, kind = study.observation, goal.transform.kind
-    right = transforms.transform([kind] * len(observation.shape), observation.shape, observation.input)
+    right = transforms.transform(
+        [kind] * len(observation.shape), observation.shape, observation.input
+    )
     positions = {presentation.number(value, 12): i for i, value in enumerate(right)}
     order = [positions.get(presentation.number(v, 12)) for v in observation.output.values()]
     if None in order or order == list(range(len(order))):
         return None
     first = next(i for i, position in enumerate(order) if position != i)
     return Diagnosis(
-        f"the output has the right values in the wrong order: entry {first} holds mode {order[first]}",
+        f"the output is right but out of order: entry {first} holds mode {order[first]}",
         _own_lines(study.links.forward[::-1] if study.links else ()),
         help="a transform by decimation in frequency must end with a bit reversal",
     )
@@ -138,7 +151,9 @@ def _wrong_stage(study: Study) -> Diagnosis:
         f"line {store.site.line.line} is the first to store a value that no FFT would: it is not "
         "one Fourier coefficient of evenly spaced inputs"
     )
-    return Diagnosis(reason, stages.blame_for(store), [note], "check its operands, their order and its twiddle")
+    return Diagnosis(
+        reason, stages.blame_for(store), [note], "check its operands, their order and its twiddle"
+    )
 
 
 @dataclass(frozen=True)
@@ -165,13 +180,15 @@ def _wrong_diagonal(study: Study, solves: t.Solves) -> Diagnosis | None:
     found = _describe(study, solves, measured)
     position, actual = found.example or (response.wrong[0], measured[response.wrong[0]])
     plotted = presentation.plotted_modes(grid)
-    curves = ([values[i] for i in plotted] for values in (measured, response.equation.multipliers))
+    code, needed = (
+        [values[i] for i in plotted] for values in (measured, response.equation.multipliers)
+    )
     diagnosis = Diagnosis(
         _mode_message(study, position, actual),
         _diagonal_blame(study, response.wrong),
         [found.summary] if found.summary else [],
         found.help,
-        [presentation.diagonal_figure(grid, *curves, _at(study))],
+        [presentation.diagonal_figure(grid, code, needed, _at(study))],
         grid.modes[position],
     )
     if found.multiplier is None:
@@ -198,7 +215,9 @@ def _describe(study: Study, solves: t.Solves, measured: Sequence[Mpc]) -> _Diago
     if fit is None:
         return _Diagonal(None, f"{len(wrong)} of the {len(measured)} modes are wrong")
     zeroed = [position for position in fit.exceptions if measured[position] == 0]
-    zeros = chains.zero_tests(grid, zeroed, measured) or chains.zero_tests(grid, mean, measured) or []
+    zeros = (
+        chains.zero_tests(grid, zeroed, measured) or chains.zero_tests(grid, mean, measured) or []
+    )
     ratio = sympy.cancel(fit.multiplier / right) if right != 0 else sympy.Integer(1)
     if ratio == 1:
         labels = [grid.label(grid.modes[position]) for position in wrong[:4]]
@@ -206,17 +225,24 @@ def _describe(study: Study, solves: t.Solves, measured: Sequence[Mpc]) -> _Diago
         return _Diagonal(fit.multiplier, f"it is right but for mode {listed}", zeros=zeros)
     if not ratio.has(*map(formulas.mode, range(len(grid.shape)))):
         summary = f"the output is {study.notation.show(ratio)} times the solution"
-        return _Diagonal(fit.multiplier, "the sign is wrong" if ratio == -1 else summary, zeros=zeros)
+        return _Diagonal(
+            fit.multiplier, "the sign is wrong" if ratio == -1 else summary, zeros=zeros
+        )
     is_difference = fit.multiplier.has(sympy.sin) and solves.order is None
     help = "this is a finite difference: claim it `to order 2`" if is_difference else ""
-    return _Diagonal(fit.multiplier, f"the equation needs {study.notation.show(right)}", help, zeros)
+    return _Diagonal(
+        fit.multiplier, f"the equation needs {study.notation.show(right)}", help, zeros
+    )
 
 
 def _unwrapped(study: Study, measured: Sequence[Mpc]) -> tuple[int, Mpc] | None:
     """The first mode that shows it, if the code takes a DFT's index for the wavenumber."""
     equation = study.trial.response.equation
     grid, scale = equation.grid, max(map(abs, measured))
-    periods = [n if b is t.Boundary.PERIODIC else 0 for b, n in zip(grid.boundaries, grid.shape, strict=True)]
+    periods = [
+        n if b is t.Boundary.PERIODIC else 0
+        for b, n in zip(grid.boundaries, grid.shape, strict=True)
+    ]
 
     def taken(mode: Mode, sign: int) -> Mpc:
         wave = tuple(sign * k % n if n else k for k, n in zip(mode, periods, strict=True))

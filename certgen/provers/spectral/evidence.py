@@ -49,7 +49,9 @@ def _diagonal_figure(solver: Solver) -> PlotFigure:
     solution = h.IfZero(left, h.Const(Fraction(0)), h.Div(right, left))
     code = [formulas.value_of(solver.multiplier, values, solver.index_of(wave)) for wave in waves]
     needed = [formulas.value_of(solution, values, wave) for wave in waves]
-    return presentation.diagonal_figure(solver.grid, code, needed, presentation.at(solver.names, values))
+    return presentation.diagonal_figure(
+        solver.grid, code, needed, presentation.at(solver.names, values)
+    )
 
 
 def _typical(parameter: h.RealParameter) -> Exact:

@@ -105,7 +105,7 @@ class Experiment:
         self.runner = Runner(claim, limits=limits)
         self.entry = self.runner.entry
         self.variables = [v for v in self.entry.variables if v.name not in self.entry.fixed]
-        self._layouts: dict[tuple[int, ...], list[tuple[Location, int, int]]] = {}
+        self._layouts: dict[tuple[Exact, ...], list[tuple[Location, int, int]]] = {}
         self._require_concrete_sizes()
 
     def trial(
@@ -172,8 +172,15 @@ class Experiment:
         return None
 
     def _observe(self, scene: Scene) -> Observation:
-        reads = [*walk.find(t.Local, self.claim.goal), *walk.find(t.Read, self.claim.goal)]
-        lone = (r for r in reads if not is_on_entry(r) and not walk.free_variables(self.entry.resolve(r)))
+        reads: list[t.Term] = [
+            *walk.find(t.Local, self.claim.goal),
+            *walk.find(t.Read, self.claim.goal),
+        ]
+        lone = (
+            r
+            for r in reads
+            if not is_on_entry(r) and not walk.free_variables(self.entry.resolve(r))
+        )
         return replace(self.goal.observe(scene), facts={read: scene.value(read) for read in lone})
 
     def _without_lipschitz(self, node: walk.Node) -> walk.Node:
@@ -185,7 +192,9 @@ class Experiment:
                     slope = build.binary(t.Operator.DIV, n, axis.length)
                     bound = build.binary(t.Operator.ADD, bound, slope)
                 bound = build.binary(t.Operator.MUL, build.real(4), bound)
-                return build.binary(t.Operator.MUL, bound, t.Measure(t.MeasureKind.MAX_ABS, operand))
+                return build.binary(
+                    t.Operator.MUL, bound, t.Measure(t.MeasureKind.MAX_ABS, operand)
+                )
         return node
 
     def _layout(self, sample: Sample) -> list[tuple[Location, int, int]]:

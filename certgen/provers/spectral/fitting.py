@@ -55,14 +55,18 @@ def mismatches(grid: Grid, multiplier: Expr, measured: Sequence[Mpc], reader: Re
         return sum(formulas.value_of(formula, reader.values, wave) for wave in waves) / len(waves)
 
     pairs = enumerate(zip(grid.modes, measured, strict=True))
-    return [position for position, (mode, value) in pairs if not close(expected(mode), value, scale)]
+    return [
+        position for position, (mode, value) in pairs if not close(expected(mode), value, scale)
+    ]
 
 
 def _families(grid: Grid) -> Iterator[list[Expr]]:
     modes = [formulas.mode(axis) for axis in range(len(grid.shape))]
     halves = [sympy.pi * k / period for k, period in zip(modes, grid.periods, strict=True)]
     yield _products(grid, [sympy.I * k for k in modes], [k**2 for k in modes])
-    yield _products(grid, [sympy.I * sympy.sin(2 * a) for a in halves], [sympy.sin(a) ** 2 for a in halves])
+    yield _products(
+        grid, [sympy.I * sympy.sin(2 * a) for a in halves], [sympy.sin(a) ** 2 for a in halves]
+    )
     if len(modes) == 1:
         yield [sympy.Integer(1), abs(modes[0]), abs(modes[0]) ** 3, sympy.I * modes[0]]
         yield [sympy.Integer(1), abs(sympy.sin(halves[0]))]

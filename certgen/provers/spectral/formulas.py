@@ -160,7 +160,9 @@ class Notation:
     def special_cases(self, formula: h.Formula) -> list[str]:
         cases = []
         while isinstance(formula, h.IfZero):
-            rest, test = to_sympy(formula.test).as_independent(*map(mode, range(len(self.modes))), as_Add=True)
+            rest, test = to_sympy(formula.test).as_independent(
+                *map(mode, range(len(self.modes))), as_Add=True
+            )
             condition = f"{self.show(test)} = {self.show(-rest)}"
             cases.append(f"{self.show(to_sympy(formula.then))} where {condition}")
             formula = formula.otherwise
@@ -171,7 +173,9 @@ class Notation:
             factors = sympy.Mul.make_args(expr)
             number = sympy.Mul(*(f for f in factors if f.is_Rational or _is_root(f)))
             rest = (self._with_sizes(f) for f in factors if not (f.is_Rational or _is_root(f)))
-            return sympy.Mul(*self._explained(number, number == expr or not number.is_Rational), *rest)
+            return sympy.Mul(
+                *self._explained(number, number == expr or not number.is_Rational), *rest
+            )
         if expr.is_Pow:
             return self._with_sizes(expr.base) ** expr.exp
         return expr.func(*map(self._with_sizes, expr.args)) if expr.args else expr

@@ -149,7 +149,9 @@ class TransformGoal:
             return Observation(shape, given, output, _mismatch(scene, self.term, self.output))
         mismatch = None
         if scene.failure(self.term) is not None:
-            actual, expected = map(scene.vector, _sides(self.term.left, self.term.right, self.output))
+            actual, expected = map(
+                scene.vector, _sides(self.term.left, self.term.right, self.output)
+            )
             mismatch = _worst(self.output, shape, expected, actual)
         return Observation(shape, given, output, mismatch)
 
@@ -187,9 +189,9 @@ def goal_of(claim: Claim) -> Goal | None:
     term = claim.goal
     if isinstance(term, t.Solves):
         return SolverGoal(term)
-    if walk.find(t.Measure, term) or walk.find(t.Solves, term):
+    if any(isinstance(node, t.Measure | t.Solves) for node in walk.descendants(term)):
         return None
-    vectors = [*walk.find(t.View, term), *walk.find(t.Stream, term)]
+    vectors: list[t.View | t.Stream] = [*walk.find(t.View, term), *walk.find(t.Stream, term)]
     outputs = [v for v in vectors if isinstance(v, t.View) and v.moment is t.Moment.CLAIM]
     inputs = [vector for vector in vectors if vector not in outputs]
     transforms = walk.find(t.Transform, term)
@@ -226,7 +228,9 @@ def _mismatch(scene: Scene, term: t.Term, output: t.View | None) -> Mismatch | N
             body = walk.unquantify(part)[2]
             if not isinstance(body, t.Compare):
                 return Mismatch(at, None, None)
-            actual, expected = (scene.value(side, at) for side in _sides(body.left, body.right, output))
+            actual, expected = (
+                scene.value(side, at) for side in _sides(body.left, body.right, output)
+            )
             return Mismatch(at, expected, actual)
     return None
 

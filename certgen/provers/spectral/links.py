@@ -71,7 +71,12 @@ class Links:
         first: dict[int, tuple[int, bool]] = {}
         for node in self._entering:
             found = self._coefficients.get(node.ratio)
-            if found and node.offset is not None and found.mode[-1] == 1 and not any(found.mode[:-1]):
+            if (
+                found
+                and node.offset is not None
+                and found.mode[-1] == 1
+                and not any(found.mode[:-1])
+            ):
                 seen = node.offset, node.value / found.value > 0
                 first[found.part] = min(first.get(found.part, seen), seen)
         return 1 if len(first) == 2 and first[0][1] != first[1][1] else -1
@@ -164,7 +169,9 @@ def _coefficients(grid: Grid, points: list[Node]) -> Mapping[float | None, _Coef
     """By ratio. A real input's modes `k` and `-k` share theirs, and the first is kept."""
     parts = range(1 + any(isinstance(n.source, Point) and n.source.part for n in points))
     first, second = (
-        grid.spectrum([complex(*(noise(seed, j, p) for p in parts)) for j in range(len(grid.modes))])
+        grid.spectrum(
+            [complex(*(noise(seed, j, p) for p in parts)) for j in range(len(grid.modes))]
+        )
         for seed in SEEDS
     )
     found: dict[float | None, _Coefficient] = {}

@@ -64,11 +64,12 @@ class Parameters:
         sample = self.sample(Wish())
         if sample is None:
             span = self._experiment.claim.span
-            raise UnsupportedError("found no values of the parameters that meet the hypotheses", span)
+            raise UnsupportedError(
+                "found no values of the parameters that meet the hypotheses", span
+            )
         return sample
 
-    def sample(
-        self, wish: Wish) -> Sample | None:
+    def sample(self, wish: Wish) -> Sample | None:
         self._attempts = 0
         free = (unknown for unknown in wish.signs if unknown not in self.definitions)
         if not all(self._extend(Sample({}), [unknown], wish) for unknown in free):
@@ -100,9 +101,7 @@ class Parameters:
             values[defined] = self._experiment.scene(Sample(values)).value(term)
         return Sample(values)
 
-    def _extend(
-        self, sample: Sample, rest: list[t.Term], wish: Wish
-    ) -> Sample | None:
+    def _extend(self, sample: Sample, rest: list[t.Term], wish: Wish) -> Sample | None:
         if not rest:
             return sample
         unknown, known = rest[0], {*sample.values, rest[0]}
@@ -133,10 +132,15 @@ class Parameters:
             yield from ((value, 0) for value in self._whole_numbers(unknown, wish.variant))
         else:
             spread = 1.3 + 0.45 * ((len(sample.primes) + wish.variant) % 4)
-            between = ((a + b) / 2 for a, b in itertools.pairwise([0, *self._landmarks]))
+            between = ((a + b) / 2 for a, b in itertools.pairwise([Fraction(0), *self._landmarks]))
             beyond = (landmark * 1.5 for landmark in self._landmarks[-1:])
             powers = (spread * 4.0 ** (side * step) for step in range(12) for side in (-1, 1))
-            targets = [wish.sizes.get(unknown, 1) * spread, *map(float, (*between, *beyond)), *powers]
+            targets = [
+                wish.sizes.get(unknown, 1) * spread,
+                *map(float, between),
+                *map(float, beyond),
+                *powers,
+            ]
             for sign, bits, target in itertools.product((1, -1), _PRIME_BITS, targets):
                 value, prime = _prime_near(target, bits, set(sample.primes.values()))
                 yield sign * value, prime
@@ -147,9 +151,13 @@ class Parameters:
         near = (s * int(x) + step for x in self._landmarks for step in (0, 1, -1) for s in (1, -1))
         usual = [1, 0, -1, 2]
         name = unknown.name if isinstance(unknown, t.Variable) else ""
-        type = unknown.type if isinstance(unknown, t.Read) else self._experiment.entry.types.get(name)
+        type = (
+            unknown.type if isinstance(unknown, t.Read) else self._experiment.entry.types.get(name)
+        )
         values = dict.fromkeys([*usual[variant % len(usual) :], *usual, *near])
-        return [v for v in values if not isinstance(type, tree.IntType) or type.min <= v <= type.max]
+        return [
+            v for v in values if not isinstance(type, tree.IntType) or type.min <= v <= type.max
+        ]
 
     def _unknowns_in(self, *roots: t.Term) -> set[t.Term]:
         leaves = (*walk.find(t.Variable, *roots), *walk.find(t.Read, *roots))

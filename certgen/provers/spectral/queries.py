@@ -82,7 +82,12 @@ def _preamble(solver: Solver, exact: bool) -> dict[str, object]:
     functions = [
         ("left", "The symbol of the equation's left side.", solver.symbols.on_output, solver.axes),
         ("right", "The symbol of its right side.", solver.symbols.on_input, solver.axes),
-        ("code", "What the chain multiplies a wave by: round trip, scale, diagonal.", solver.multiplier, index),
+        (
+            "code",
+            "What the chain multiplies a wave by: round trip, scale, diagonal.",
+            solver.multiplier,
+            index,
+        ),
     ]
     return {
         "chain": solver.text,
@@ -108,8 +113,13 @@ def _composition(solver: Solver) -> Query:
     shape = (4, *[2] * (len(solver.grid.shape) - 1))
     grid = Grid((Boundary.PERIODIC,) * len(shape), shape)
     points = list(indices(shape))
-    turns = [[sum(4 // n * a * b for n, a, b in zip(shape, j, k, strict=True)) % 4 for j in points] for k in points]
-    kept = [i for i, mode in enumerate(grid.modes) if not (solver.is_odd and grid.has_highest(mode))]
+    turns = [
+        [sum(4 // n * a * b for n, a, b in zip(shape, j, k, strict=True)) % 4 for j in points]
+        for k in points
+    ]
+    kept = [
+        i for i, mode in enumerate(grid.modes) if not (solver.is_odd and grid.has_highest(mode))
+    ]
     column = (sum((1, 0, -1, 0)[turns[k][j]] for k in kept) for j in range(len(points)))
     text = render(
         "spectral/composition.smt2.j2",
@@ -147,7 +157,9 @@ def _order(solver: Solver, order: int) -> Query:
 def _number(value: Fraction | int) -> str:
     if value < 0:
         return f"(- {_number(-value)})"
-    return f"{value}.0" if value.denominator == 1 else f"(/ {value.numerator}.0 {value.denominator}.0)"
+    return (
+        f"{value}.0" if value.denominator == 1 else f"(/ {value.numerator}.0 {value.denominator}.0)"
+    )
 
 
 def _rounded(value: Mpfr) -> str:
@@ -210,7 +222,9 @@ def _negative(value: str) -> str:
 
 def _complex_product(left: _Pair, right: _Pair) -> _Pair:
     (a, b), (c, d) = left, right
-    return _Pair(_sum(_product(a, c), _negative(_product(b, d))), _sum(_product(a, d), _product(b, c)))
+    return _Pair(
+        _sum(_product(a, c), _negative(_product(b, d))), _sum(_product(a, d), _product(b, c))
+    )
 
 
 def _quotient(left: _Pair, right: _Pair) -> _Pair:

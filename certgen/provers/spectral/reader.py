@@ -73,8 +73,15 @@ class Reader:
         """What the equation multiplies a mode of the output by, and one of the input."""
         grid, values = response.grid, response.scalars
         factors = [
-            2 * sympy.I * sympy.pi * formulas.mode(i) * sympy.Rational(n, period) / self.term(axis.length, values)
-            for i, (axis, n, period) in enumerate(zip(solves.axes, grid.intervals, grid.periods, strict=True))
+            2
+            * sympy.I
+            * sympy.pi
+            * formulas.mode(i)
+            * sympy.Rational(n, period)
+            / self.term(axis.length, values)
+            for i, (axis, n, period) in enumerate(
+                zip(solves.axes, grid.intervals, grid.periods, strict=True)
+            )
         ]
 
         def symbol(derivatives: Sequence[t.Derivative]) -> Expr:
@@ -95,7 +102,10 @@ class Reader:
 
     def _monomial(self, value: Mpfr) -> Expr | None:
         found = recognition.monomial(value, self._generic)
-        if found is None or abs(found.factor.numerator) * found.factor.denominator > _LARGEST_FACTOR:
+        if (
+            found is None
+            or abs(found.factor.numerator) * found.factor.denominator > _LARGEST_FACTOR
+        ):
             return None
         powers = map(pow, self._symbols, found.powers)
         return sympy.Mul(sympy.Rational(found.factor), sympy.pi**found.pi_power, *powers)

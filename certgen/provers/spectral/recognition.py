@@ -71,4 +71,6 @@ def constant(value: Mpfr) -> tree.Constant | None:
 def _valuation(number: Fraction, prime: int) -> int:
     if not number:
         return 0
-    return int(gmpy2.remove(number.numerator, prime)[1] - gmpy2.remove(number.denominator, prime)[1])
+    return int(
+        gmpy2.remove(number.numerator, prime)[1] - gmpy2.remove(number.denominator, prime)[1]
+    )

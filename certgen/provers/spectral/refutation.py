@@ -1,4 +1,4 @@
-"""Turns a failed trial into a refutation with a simple input. Call inside `PRECISE.arithmetic()`."""
+"""Makes a failed trial a refutation with a simple input. Call inside `PRECISE.arithmetic()`."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -34,12 +34,19 @@ def refute(experiment: Experiment, parameters: Parameters, failed: Trial) -> Ref
     witness["at"] = {printing.spelling(name): json_number(x) for name, x in mismatch.at.items()}
     notes = list(diagnosis.notes)
     if mismatch.actual is not None:
-        witness |= {"expected": json_number(mismatch.expected), "actual": json_number(mismatch.actual)}
+        witness |= {
+            "expected": json_number(mismatch.expected),
+            "actual": json_number(mismatch.actual),
+        }
         actual, expected = presentation.numbers(mismatch.actual, mismatch.expected)
         at = ", ".join(f"{printing.spelling(name)} = {x}" for name, x in mismatch.at.items())
-        notes.append(f"{story} the code gives {actual}{at and ' at '}{at}, and should give {expected}")
+        notes.append(
+            f"{story} the code gives {actual}{at and ' at '}{at}, and should give {expected}"
+        )
     blame = tuple(dict.fromkeys((*diagnosis.blame, experiment.claim.span)))
-    return Refuted(diagnosis.reason, blame, witness, tuple(notes), diagnosis.help, tuple(diagnosis.figures))
+    return Refuted(
+        diagnosis.reason, blame, witness, tuple(notes), diagnosis.help, tuple(diagnosis.figures)
+    )
 
 
 def _undefined(trial: Trial, fault: UndefinedBehaviour) -> Refuted:

@@ -57,7 +57,9 @@ class Roots:
             whole = square.numerator * square.denominator
             self.include(4 * p for p in _SMALL_PRIMES if gmpy2.remove(whole, p)[1] % 2)
         for factor in _COSINE_FACTORS:
-            if abs(value) < factor and (turns := recognition.half_turns(gmpy2.acos(value / factor))):
+            if abs(value) < factor and (
+                turns := recognition.half_turns(gmpy2.acos(value / factor))
+            ):
                 self.square_roots.add((factor, turns))
                 self._add_half_turns(turns)
                 return
@@ -66,7 +68,9 @@ class Roots:
         if angle not in self._seen:
             self._seen.add(angle)
             steps = angle * self.order / (2 * PRECISE.pi)
-            if PRECISE.subtract(steps, gmpy2.rint(steps)) and (turns := recognition.half_turns(angle)):
+            if PRECISE.subtract(steps, gmpy2.rint(steps)) and (
+                turns := recognition.half_turns(angle)
+            ):
                 self._add_half_turns(turns)
 
     def _add_half_turns(self, half_turns: Fraction) -> None:

@@ -5,8 +5,8 @@ from decimal import ROUND_UP, Context
 from fractions import Fraction
 from math import prod
 
-from certgen.contract import walk
 from certgen.contract import terms as t
+from certgen.contract import walk
 from certgen.contract.model import Claim, Frame
 from certgen.contract.printing import show
 from certgen.errors import UnsupportedError
@@ -38,7 +38,9 @@ def search(claim: Claim, goal: Goal) -> Found[h.Hints] | Refuted:
         experiment = Experiment(claim, goal)
         parameters = Parameters(experiment)
         sample, all_roots = parameters.generic(), Roots()
-        trial = experiment.trial(sample, _first_signal(experiment.size(sample)), all_roots, guarded=True)
+        trial = experiment.trial(
+            sample, _first_signal(experiment.size(sample)), all_roots, guarded=True
+        )
         if not trial.fault:
             _require_meaning(goal, trial)
         if trial.failed:
@@ -68,7 +70,7 @@ def _require_meaning(goal: Goal, trial: Trial) -> None:
         raise UnsupportedError("an odd derivative along a Dirichlet or Neumann axis")
     if solves.order is not None and min(trial.observation.shape) < FEWEST_POINTS_FOR_AN_ORDER:
         raise UnsupportedError(
-            f"`to order` means little with fewer than {FEWEST_POINTS_FOR_AN_ORDER} points on an axis"
+            f"`to order` means little below {FEWEST_POINTS_FOR_AN_ORDER} points on an axis"
         )
 
 
@@ -113,7 +115,7 @@ def _facts(study: Study) -> tuple[tuple[t.Term, h.Formula], ...]:
 
 def _parameter(study: Study, term: t.Term, signs: tuple[h.Sign, ...]) -> h.RealParameter:
     definition = study.parameters.definitions.get(term)
-    if definition is None or walk.free_variables(definition) or walk.find(t.Read, definition):
+    if definition is None or study.parameters.with_definitions({term}) != {term}:
         return h.RealParameter(term, signs, equals=definition)
     return h.RealParameter(term, signs, recognition.constant(study.trial.sample.values[term]))
 

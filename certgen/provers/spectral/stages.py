@@ -57,7 +57,9 @@ def blame_for(store: Node) -> list[Span]:
     own = _lines([store])
     operands = [line for line in _lines(stored) if line not in own]
     twiddles = _lines(factors) + sorted(_lines(list(ancestors(factors))), reverse=True)
-    return list(dict.fromkeys([*own, *operands[:1], *twiddles[:1], *_lines(between), *operands, *twiddles]))
+    return list(
+        dict.fromkeys([*own, *operands[:1], *twiddles[:1], *_lines(between), *operands, *twiddles])
+    )
 
 
 def _lines(nodes: Sequence[Node]) -> list[Span]:

@@ -36,7 +36,7 @@ class Study:
     @cached_property
     def links(self) -> Links | None:
         response = self.observation.response
-        return self.trace and Links(self.trace, response.grid if response else None)
+        return Links(self.trace, response.grid if response else None) if self.trace else None
 
     @cached_property
     def relevant(self) -> list[t.Term]:
@@ -44,7 +44,9 @@ class Study:
         reals = self.parameters.reals
         if self.trace:
             sources = (node.source for node in self.trace.feeding | self.trace.decisive)
-            used = {source for source in sources if isinstance(source, t.Variable | t.Read)}
+            used: set[t.Term] = {
+                source for source in sources if isinstance(source, t.Variable | t.Read)
+            }
             used = self.parameters.with_definitions(used | self.parameters.in_goal)
             reals = [term for term in reals if term in used]
         return [term for term in reals if isinstance(term, t.Read) or term in self._scalars]

@@ -55,7 +55,8 @@ def survey(study: Study) -> Region | Trial:
     nonzero = [u for u in signs if Sign.ZERO in signs[u][1:] and u in _divisor_factors(study)]
     signs |= {term: signs[term][:-1] for term in nonzero}
     conventions = tuple(build.compare(Relation.NE, term, build.real(0)) for term in nonzero)
-    trials, failures = [study.trial], []
+    trials = [study.trial]
+    failures: list[Trial] = []
     for seed, sample in enumerate(_samples(study, signs), 1):
         trial = study.experiment.trial(sample, Signal.random(seed))
         (failures if trial.failed else trials).append(trial)
@@ -79,7 +80,9 @@ def _narrowings(signs: Signs) -> list[tuple[Signs, tuple[t.Term, ...]]]:
             if relation and set(kept) < set(signs[term]):
                 yield kept, [build.compare(relation, term, build.real(0))]
 
-    choices = sorted(itertools.product(*map(options, signs)), key=lambda c: -sum(len(s) for s, _ in c))
+    choices = sorted(
+        itertools.product(*map(options, signs)), key=lambda c: -sum(len(s) for s, _ in c)
+    )
     return [
         (
             {term: kept for term, (kept, _) in zip(signs, choice, strict=True)},
@@ -91,7 +94,10 @@ def _narrowings(signs: Signs) -> list[tuple[Signs, tuple[t.Term, ...]]]:
 
 def _samples(study: Study, signs: Signs) -> Iterator[Sample]:
     parameters, base = study.parameters, study.trial.sample
-    cases = [dict(zip(signs, case, strict=True)) for case in itertools.islice(itertools.product(*signs.values()), _MOST_CASES + 1)]
+    cases = [
+        dict(zip(signs, case, strict=True))
+        for case in itertools.islice(itertools.product(*signs.values()), _MOST_CASES + 1)
+    ]
     if len(cases) > _MOST_CASES:
         raise UnsupportedError(
             "too many real parameters may have either sign",
@@ -122,7 +128,9 @@ def _least_extreme(study: Study, failed: Trial) -> Trial:
     """A failure at more everyday values, if there is one."""
     sizes = {term: abs(float(failed.sample.values[term])) for term in failed.sample.primes}
     signs = {term: sign_of(failed.sample.values[term]) for term in sizes}
-    for power in (0.05, 0.1, 0.2, 0.4, 0.7) if any(not 1e-9 < s < 1e9 for s in sizes.values()) else ():
+    for power in (
+        (0.05, 0.1, 0.2, 0.4, 0.7) if any(not 1e-9 < s < 1e9 for s in sizes.values()) else ()
+    ):
         sample = study.parameters.sample(Wish(signs, {u: s**power for u, s in sizes.items()}))
         if sample and (trial := study.experiment.trial(sample, failed.signal)).failed:
             return trial
