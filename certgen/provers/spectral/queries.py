@@ -73,7 +73,9 @@ def queries(solver: Solver) -> tuple[Query, ...]:
     if solver.order is not None and solver.hints.order_constant:
         is_free = not any(parameter.equals for parameter in solver.hints.parameters)
         return (_order(solver, solver.order),) if is_free else ()
-    symbol = Query("symbol", render("spectral/symbol.smt2.j2", **_preamble(solver, exact=True)))
+    has_mean = Boundary.DIRICHLET not in solver.grid.boundaries
+    text = render("spectral/symbol.smt2.j2", **_preamble(solver, exact=True), has_mean=has_mean)
+    symbol = Query("symbol", text)
     return (symbol, _composition(solver)) if solver.grid.is_periodic else (symbol,)
 
 
