@@ -76,7 +76,8 @@ class _Job:
 
     @property
     def parameters(self) -> str:
-        return coq_list(self.printer.text(p.term, ATOM) for p in self.hints.parameters)
+        values = [self.printer.text(p.term, ATOM) for p in self.hints.parameters]
+        return coq_list(values) if values else "(@nil R)"
 
     @property
     def given(self) -> list[str]:
