@@ -179,7 +179,7 @@ def _length(cells: Cells, extents: dict[Place, Extent], node: Syntax, context: C
         raise UnsupportedError("`assigns` of a member, or of rows of variable length", node.span)
     if isinstance(place, t.Start) and place.is_global:
         return build.integer(context.access.subject.program.globals[place.name].size // unit)
-    guess = Extent(place, unit, build.plus(cells.high, build.plus(cells.low, _ONE)))
+    guess = Extent(place, unit, build.plus(cells.high, build.plus(cells.low, _ONE)), is_guess=True)
     if (extent := extents.setdefault(place, guess)).unit != unit:
         raise UnsupportedError("`assigns` of a member, or of rows of variable length", node.span)
     return extent.count

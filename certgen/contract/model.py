@@ -25,6 +25,8 @@ class Extent:
     unit: int
     count: Term
     writable: bool = True
+    is_guess: bool = False
+    """Whether only an `assigns` clause suggests it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,9 +24,9 @@ _QUANTIFIER, _CHOICE, _IMPLIES, _OR, _AND, _COMPARE, _SUM, _PRODUCT, _SIGN, _POW
 _CONNECTIVES = {t.Connective.IMPLIES: _IMPLIES, t.Connective.OR: _OR, t.Connective.AND: _AND}
 
 
-def show(term: t.Term, subject: Subject | None = None) -> str:
-    """`subject` gives the types by which members are spelt, as in `p->dx`."""
-    return _Printer(subject).at(term, _QUANTIFIER)
+def show(term: t.Term, subject: Subject | None = None, in_claim: bool = False) -> str:
+    """`subject` gives the types by which members are spelt. A claim reads the entry by `\\old`."""
+    return _Printer(subject, in_claim).at(term, _QUANTIFIER)
 
 
 def show_pointer(place: t.Place, subject: Subject | None = None) -> str:
@@ -39,8 +39,9 @@ def spelling(name: str) -> str:
 
 
 class _Printer:
-    def __init__(self, subject: Subject | None) -> None:
+    def __init__(self, subject: Subject | None, in_claim: bool = False) -> None:
         self.subject = subject
+        self.in_claim = in_claim
 
     def at(self, term: t.Term, least: int = _QUANTIFIER) -> str:
         text, level = self._term(term)
@@ -99,6 +100,8 @@ class _Printer:
                 return spelling(name), _ATOM
             case t.Local(register):
                 return register.name, _ATOM
+            case t.Read(moment=t.Moment.ENTRY) if self.in_claim:
+                return f"\\old({show(term, self.subject)})", _ATOM
             case t.Read(_, place):
                 return self._cell(place)[0], _ATOM
             case t.Apply(function, orders, arguments):

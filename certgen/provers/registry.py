@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from certgen.provers.counterexample.prover import Counterexample
 from certgen.provers.interface import Prover
 from certgen.provers.spectral.prover import Spectral
 
-PROVERS: list[Prover[Any]] = [Spectral()]
+PROVERS: list[Prover[Any]] = [Spectral(), Counterexample()]
+"""`Counterexample` stays last, so that `conditional` wins over `refuted`."""

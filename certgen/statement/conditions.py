@@ -13,7 +13,7 @@ from certgen.statement.objects import Object
 
 def conditions_of(claim: Claim, frame: Frame) -> tuple[str, ...]:
     subject = claim.subject
-    written = [e.pointer for e in claim.extents] if claim.assigned is None else []
+    written = [e.pointer for e in claim.extents if not e.is_guess]
     reached = [
         o
         for o in entry_of(claim, frame).objects
