@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from pycparser import c_ast
@@ -16,6 +17,7 @@ from certgen.frontend.conversions import as_argument, convert
 from certgen.frontend.layout import all_compatible, are_compatible, is_unprototyped
 from certgen.frontend.symbols import Definition, FunctionName
 from certgen.frontend.syntax import Node
+from certgen.frontend.usage import parameter_declarations
 from certgen.tree import Expr, IntType, Precision
 
 if TYPE_CHECKING:
@@ -67,6 +69,7 @@ def _direct(
         declared = definition.type if definition.unit.is_library else _IMPLICIT
     values = _passed(context, declared, values_of(context, arguments))
     _check_call(function, definition, [value.type for value in values], declared.result, is_used)
+    _check_restricted(context, definition, values)
     return _emit(context, _address(context, definition.key), values, declared.result, is_used)
 
 
@@ -82,6 +85,29 @@ def _check_call(
     is_same_result = is_ignored or are_compatible(actual.result, result)
     if not is_same_result or not all_compatible(types, list(actual.parameters)):
         raise _mismatch(function)
+
+
+def _check_restricted(context: Context, definition: Definition, values: list[Value]) -> None:
+    """The semantics does not know `restrict`. Only the plainest breach is seen here."""
+    pairs = zip(parameter_declarations(definition.node), values, strict=False)
+    pointers = [(node, value.expr) for node, value in pairs if isinstance(value.type, Pointer)]
+    for (one, first), (other, second) in combinations(pointers, 2):
+        if _is_restricted(one) or _is_restricted(other):
+            context.assume(f"the arguments of `{definition.name}` keep its `restrict` promises")
+            may_write = not (_points_to_const(one) and _points_to_const(other))
+            if may_write and first == second and not isinstance(first, tree.Null):
+                raise UnsupportedError(
+                    f"`{definition.name}` gets one pointer twice, despite `restrict`"
+                )
+
+
+def _is_restricted(parameter: Node) -> bool:
+    declarator = getattr(parameter, "type", None)
+    return "restrict" in getattr(declarator, "dim_quals", getattr(declarator, "quals", []))
+
+
+def _points_to_const(parameter: Node) -> bool:
+    return "const" in getattr(parameter, "quals", [])
 
 
 def _mismatch(function: FunctionName) -> UnsupportedError:

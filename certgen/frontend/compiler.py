@@ -18,7 +18,7 @@ HEADERS = Path(__file__).parent / "include"
 _FLAGS = ("-x", "c", "-std=gnu17", "-nostdinc", "-w", "-Ulinux", "-Uunix", "-Wfatal-errors")
 _LIMITED = (
     f"ulimit -v {limits.COMPILER_BYTES >> 10}; ulimit -f {limits.PREPROCESSED_BYTES >> 9}; "
-    'ulimit -c 0; exec "$@"'
+    f'ulimit -t {limits.COMPILER_SECONDS}; ulimit -c 0; exec "$@"'
 )
 _DIAGNOSTIC = re.compile(r"^(.+?)(?::(\d+))?(?::(\d+))?: (?:fatal )?error: (.*)$", re.MULTILINE)
 
@@ -63,6 +63,6 @@ def _first_error(messages: str, subject: Span) -> InputError:
         return InputError("the C compiler ran out of memory or of space for its output", subject)
     file, line, column, message = found.groups()
     is_placed = line and not file.startswith(("<", str(HEADERS)))
-    span = Span(file, int(line), int(column or 0)) if is_placed else subject
+    span = Span(file.removeprefix("./"), int(line), int(column or 0)) if is_placed else subject
     is_missing = "No such file" in message
     return InputError(message, span, "name the header's folder with -I" if is_missing else "")

@@ -56,6 +56,12 @@ class Context(Code):
         """The temporaries that receive a new block from `malloc`."""
         self.unchanging: dict[Register, Expr | None] = {}
         """Variables that are never assigned, with their values where those are constant."""
+        self.copied_members: dict[Register, Span] = {}
+        """Those of the structs that are used as a whole, and where."""
+        self.open_ended: set[Node] = set()
+        """The expressions that name the last member of a struct."""
+        self.whole_structs: dict[tuple[Node, Struct], bool] = {}
+        """Whether an initialiser gives a whole struct. Finding out means translating it."""
         self.unordered: list[Unordered] = []
         self.observed: dict[int, dict[str, Symbol]] = {}
         """The local names at each contract in the body, by the contract's number."""

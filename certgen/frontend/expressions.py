@@ -19,6 +19,7 @@ from certgen.frontend import (
     operators,
     readings,
     statements,
+    subscripts,
     variables,
 )
 from certgen.frontend.code import NOTHING, SKIP, AtAddress, Place, Value, by_value, scalar, sequence
@@ -52,6 +53,8 @@ def as_value(context: Context, operand: Operand) -> Value:
         return scalar(decayed(operand.type), _address(operand))
     if isinstance(operand.type, Void):
         raise UnsupportedError("reading through a `void *` is not supported")
+    if isinstance(operand, InRegisters) and isinstance(operand.type, Struct):
+        context.copied_members |= dict.fromkeys(operand.registers, context.span)
     return context.read(operand)
 
 
@@ -68,9 +71,11 @@ def test_of(context: Context, node: Node) -> Expr:
 
 
 def unevaluated_type(context: Context, node: Node) -> CType:
+    tagged_types = dict(context.unit.tagged_types) if context.blocks else context.unit.tagged_types
     with context.captured() as effects:
         type = operand_of(context, node).type
-    if effects and isinstance(type, Array) and not isinstance(type.length, int):
+    context.unit.tagged_types = tagged_types  # The node may be translated again, in a new scope.
+    if operators.is_variable(type) and not all(map(subscripts.is_check, effects)):
         raise UnsupportedError("an effect in the size of a variable-length array is not supported")
     return type
 
@@ -113,7 +118,7 @@ def operand_of(context: Context, node: Node) -> Operand:
             case c_ast.Constant():
                 return _literal(context, node)
             case c_ast.ArrayRef():
-                return _dereference(_binary(context, "+", node.name, node.subscript))
+                return subscripts.element(context, node)
             case c_ast.StructRef():
                 return _member(context, node)
             case c_ast.UnaryOp():
@@ -183,7 +188,7 @@ def _binary(context: Context, op: str, left: Node, right: Node) -> Value:
     return operators.binary(context, op, *operands)
 
 
-def _dereference(pointer: Value) -> AtAddress:
+def dereference(pointer: Value) -> AtAddress:
     if not isinstance(pointer.type, Pointer):
         raise UnsupportedError("this use of a pointer is not supported")
     return AtAddress(pointer.type.target, pointer.expr)
@@ -206,7 +211,7 @@ def _part(context: Context, whole: Place, offset: int, type: CType) -> Place:
 def _member(context: Context, node: Node) -> Place:
     whole: Operand
     if node.type == "->":
-        whole = _dereference(value_of(context, node.name))
+        whole = dereference(value_of(context, node.name))
     else:
         whole = operand_of(context, node.name)
     if isinstance(whole, Value):
@@ -215,6 +220,7 @@ def _member(context: Context, node: Node) -> Place:
     member = find_member(whole.type, node.field.name)
     if member is None:
         raise UnsupportedError(f"the member `{node.field.name}` is not supported")
+    subscripts.note_member(context, node, whole, member)
     return _part(context, whole, member.offset, member.type)
 
 
@@ -232,7 +238,10 @@ def complex_part(context: Context, z: Operand, index: int) -> Operand:
 def _unary(context: Context, node: Node) -> Operand:
     match node.op:
         case "*":
-            return _dereference(value_of(context, node.expr))
+            return dereference(value_of(context, node.expr))
+        case "&" if isinstance(node.expr, c_ast.ArrayRef):
+            element = subscripts.element(context, node.expr, is_accessed=False)
+            return scalar(Pointer(element.type), element.address)
         case "&":
             operand = operand_of(context, node.expr)
             return scalar(Pointer(operand.type), _address(operand))

@@ -67,7 +67,7 @@ def translate(linker: "Linker", definition: Definition) -> Translated:
             tree.Return((tree.Int(0),), span=unit.tokens[definition.declaration.end - 1].span)
         )
     registers = tuple(register for parameter in parameters for register in parameter.registers)
-    body = sequence(context.statements)
+    body = sequence([*_unset_members(context, registers), *context.statements])
     function = tree.Function(definition.key, registers, body, span=definition.span)
     return Translated(
         function,
@@ -77,6 +77,17 @@ def translate(linker: "Linker", definition: Definition) -> Translated:
         context.assumptions,
         context.unordered,
     )
+
+
+def _unset_members(context: Context, parameters: tuple[tree.Register, ...]) -> list[tree.Stmt]:
+    """C lets a struct be copied with a member that was never set. Registers cannot be."""
+    if context.copied_members:
+        assigned = context.footprint(context.statements).sets.union(parameters)
+        for register, span in context.copied_members.items():
+            if register not in assigned:
+                reason = f"copying a struct whose `{register.name}` is never set is not supported"
+                return [tree.Abort(reason, False, span=span)]
+    return []
 
 
 def _observe_nowhere(context: Context, number: int) -> None:

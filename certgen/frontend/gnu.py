@@ -10,6 +10,8 @@ IMAGINARY_PART = "__certgen_imag"
 IMAGINARY_UNIT = "__certgen_i"
 REFUSAL = "#refuse "
 """Opens a token that makes its whole declaration unsupported, for the reason that follows."""
+MENTION = "#mention "
+"""Opens a token that keeps a name from a construct that was dropped."""
 ALIGNED = "#aligned"
 """A token that matters only in the definition of a struct."""
 
@@ -33,7 +35,7 @@ _HARMLESS_ATTRIBUTES = re.compile(
     r"""access|alloc_align|alloc_size|always_inline|artificial|assume_aligned|cold|const
       |deprecated|externally_visible|fallthrough|flatten|format|format_arg|gnu_inline|hot|leaf
       |malloc|maybe_unused|may_alias|noclone|nodiscard|noinline|noipa|nonnull|noreturn|nothrow
-      |no_\w+|pure|returns_nonnull|section|sentinel|target|target_clones|unused|used|visibility
+      |no_\w+|optimize|pure|returns_nonnull|section|sentinel|target|target_clones|unused|used|visibility
       |warn_unused_result|gnu""",
     re.VERBOSE,
 )
@@ -63,7 +65,9 @@ def _rewrite(tokens: list[Token], index: int) -> tuple[tuple[str, ...], int]:
         return (ALIGNED,), after_group(tokens, index + 1)
     if text in ("asm", "__asm", "__asm__"):
         start = next(at for at in range(index, len(tokens)) if tokens[at].text == "(")
-        return (f"{REFUSAL}assembly code",), after_group(tokens, start)
+        end = after_group(tokens, start)
+        names = [MENTION + word for word, _ in tokens[start:end] if word.isidentifier()]
+        return (f"{REFUSAL}assembly code", *names), end
     if text[0] in ".0123456789" and (literal := _IMAGINARY_LITERAL.fullmatch(text)):
         return ("(", literal[1] + literal[2], "*", IMAGINARY_UNIT, ")"), index + 1
     return _RESPELT.get(text, (text,)), index + 1

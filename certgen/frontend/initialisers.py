@@ -109,9 +109,12 @@ class _Reader:
 
     def _is_elided(self, type: CType, node: Node) -> bool:
         """Whether the node starts the members of a struct whose braces are left out."""
-        return isinstance(type, Struct) and (
-            expressions.unevaluated_type(self.context, node) is not type
-        )
+        if not isinstance(type, Struct):
+            return False
+        known = self.context.whole_structs
+        if (node, type) not in known:
+            known[node, type] = expressions.unevaluated_type(self.context, node) is type
+        return not known[node, type]
 
     def _braces(self, type: CType, offset: int, node: Node) -> int:
         items: _Items = deque(

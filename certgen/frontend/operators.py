@@ -18,7 +18,10 @@ def binary(code: Code, op: str, left: Value, right: Value) -> Value:
     if op in _RELATIONS:
         return scalar(IntType.I32, _comparison(code, _RELATIONS[op], left, right))
     if isinstance(left.type, Pointer) or isinstance(right.type, Pointer):
-        return _pointer_arithmetic(code, op, left, right)
+        result = pointer_arithmetic(code, op, left, right)
+        if isinstance(result.type, Pointer) and code.span.file:
+            code.assume("a pointer may be formed outside its array, if it is not used there")
+        return result
     if op in ("<<", ">>"):
         type = common_type(left.type, left.type)
     else:
@@ -72,7 +75,7 @@ def _comparison(code: Code, relation: Relation, left: Value, right: Value) -> Ex
     return tree.IntBinary(both, IntType.I32, tests[0], tests[1], span=code.span)
 
 
-def _pointer_arithmetic(code: Code, op: str, left: Value, right: Value) -> Value:
+def pointer_arithmetic(code: Code, op: str, left: Value, right: Value) -> Value:
     if not isinstance(left.type, Pointer):
         left, right = right, left
     assert isinstance(left.type, Pointer)
@@ -100,6 +103,13 @@ def _size_factors(type: CType) -> tuple[int, list[Expr]]:
             return unit * type.length, lengths
         return unit, [type.length, *lengths]
     return 1 if isinstance(type, Void) else size_of(type), []
+
+
+def is_variable(type: CType) -> bool:
+    """Whether it is an array whose size is known only at run time."""
+    return isinstance(type, Array) and (
+        isinstance(type.length, tree.Node) or is_variable(type.element)
+    )
 
 
 def _product(code: Code, factors: list[Expr]) -> Expr:

@@ -18,6 +18,8 @@ from certgen.frontend.comments import Comment, contract_comments, read_source
 from certgen.frontend.tokens import NOWHERE, Stream, Token, check_nesting, tokenise
 
 _MARKER = "__certgen_contract_"
+_SYSTEM_FOLDERS = (Path("/usr/include"), Path("/usr/local/include"))
+"""As in gcc, `-I` does not put these before the standard headers."""
 _OTHER_LANGUAGES = {".cpp", ".cc", ".cxx", ".c++", ".C", ".hpp", ".cu", ".m", ".f", ".f90"}
 
 
@@ -37,7 +39,10 @@ class Options:
             return mirror + path if path.startswith("/") else path
 
         return [
-            *(f"-I{moved(str(folder))}" for folder in self.include_dirs),
+            *(
+                ("-idirafter" if folder in _SYSTEM_FOLDERS else "-I") + moved(str(folder))
+                for folder in self.include_dirs
+            ),
             *(f"-D{define}" for define in self.defines if define),
             *("-isystem", str(compiler.HEADERS), moved(file)),
         ]

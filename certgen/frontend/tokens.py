@@ -46,7 +46,7 @@ def tokenise(output: str, subject: Span) -> Stream:
     file, line = "", 0
     for text in output.split("\n"):
         if marker := _LINE_MARKER.match(text):
-            file, line = _unescape(marker[2]), int(marker[1])
+            file, line = _unescape(marker[2]).removeprefix("./"), int(marker[1])
             if file.startswith((str(HEADERS), "<")):
                 file = ""
             elif marker[3] and file not in stream.headers:

@@ -51,7 +51,7 @@ class Unit:
                 )
 
     def _words(self, start: int, end: int) -> set[str]:
-        return {token.text for token in self.tokens[start:end]}
+        return {token.text.removeprefix(gnu.MENTION) for token in self.tokens[start:end]}
 
     def file_scope(self) -> Scope:
         return ChainMap(self.scope)

@@ -135,12 +135,12 @@ class Usage:
         if isinstance(parent, c_ast.BinaryOp):
             return parent.op not in "+-" or self._pointer_is_read(use.up, target, seen)
         if isinstance(parent, c_ast.TernaryOp):
-            return self._pointer_is_read(use.up, target, seen)
+            return parent.cond is use.node or self._pointer_is_read(use.up, target, seen)
         if isinstance(parent, c_ast.UnaryOp):
             return parent.op in ("!", "sizeof") or (
                 parent.op in _STEPS and self._pointer_is_read(use.up, target, seen)
             )
-        if isinstance(parent, c_ast.Compound | c_ast.If | c_ast.For):
+        if isinstance(parent, c_ast.Compound | c_ast.If | c_ast.For | c_ast.While):
             return _is_statement(use.up)
         holder = self._holder(use)
         if holder is None:

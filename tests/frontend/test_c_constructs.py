@@ -95,6 +95,9 @@ char s[] = "a" "bc", t[2] = "xy", u[4] = {"z"}; return sizeof s + t[1] + u[3] + 
 int n = 2, m = 3; n++; double a[n][m]; n = 9; a[2][1] = 5; return trace(3, 3, a) + sizeof a;
 int m = 3; m++; double (*a)[m] = calloc(2, sizeof *a); a[1][2] = 1; return &a[1][2] - *a + (a + 1 - a);
 double a[4] = {1, 2, 3, 4}, *p = a + 3, **q = &p, x = *--*q; return x + (p > a) + (p - a) + p[-1];
+int n = 1; n++; double a[2][n][n]; int j = n; return &a[0][1][j] - a[0][0] + (a[0] + j - a[0]) + sizeof a[0][j];
+struct { int n; double c[1]; } *t = malloc(32); int j = 2; t->c[j] = 3; return t->c[j];
+double a[2] = {1, 2}, b[2] = {3, 4}; axpy(2, a, b); return a[1];
 int *p = 0, a[1]; return !p + (p == NULL) + (a != 0) + (p ? *p : 4);
 return apply(twice, 3) + apply(fabs, -2) + methods[1](16) + (methods[0] == &twice);
 return sum((int[]){1, 2, 3, 4, 5}, 5) + old_style(1.5, 300) + through(2);
@@ -148,6 +151,9 @@ assert(1 > 2); return 0;
 int *p = 0; return *p;
 char *p = "abc"; *p = 0; return 0;
 int k = 0; int r = 1 / k; return 0;
+double a[2][3] = {0}; int j = 3; return a[0][j];
+int n = 2; n++; double a[2][n][2]; a[0][n][0] = 1; return 0;
+struct three t = {0}; int j = 3; t.v[j] = 0; return 0;
 """
 
 UNDEFINED_AND_UNDETECTED = r"""
@@ -192,6 +198,8 @@ __int128 x = 1; return x;
 static volatile int flag; return flag;
 int a[2] = {[0] = 1, [0] = 2}; return a[0];
 return 0 ?: 1;
+double a[2] = {1, 2}; axpy(2, a, a); return a[0];
+pair a; a.x = 1; return swapped(a).y;
 """
 
 

@@ -13,9 +13,10 @@
     __CERTGEN_C(T, conj##s) __CERTGEN_C(T, cproj##s) __CERTGEN_C(T, cexp##s) \
     __CERTGEN_C(T, clog##s) __CERTGEN_C(T, csqrt##s) __CERTGEN_C(T, csin##s) \
     __CERTGEN_C(T, ccos##s) __CERTGEN_C(T, ctan##s) __CERTGEN_C(T, csinh##s) \
-    __CERTGEN_C(T, ccosh##s) __CERTGEN_C(T, ctanh##s) __CERTGEN_C(T, casin##s) \
+    __CERTGEN_C(T, ccosh##s) __CERTGEN_C(T, casin##s) \
     __CERTGEN_C(T, cacos##s) __CERTGEN_C(T, catan##s) \
-    T _Complex cpow##s(T _Complex, T _Complex);
+    __CERTGEN_C(T, ctanh##s) __CERTGEN_C(T, casinh##s) __CERTGEN_C(T, cacosh##s) \
+    __CERTGEN_C(T, catanh##s) T _Complex cpow##s(T _Complex, T _Complex);
 
 __CERTGEN_COMPLEX(float, f)
 __CERTGEN_COMPLEX(double, )
