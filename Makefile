@@ -19,7 +19,13 @@ lint: .venv/installed
 	"$(BIN)/mypy"
 
 library: .venv/installed tools
-	$(MAKE) -C coq -j $(JOBS)
+	"$(BIN)/certgen" doctor --build
+
+# The library and the examples on another Coq, in a Debian root under build/. Needs root.
+SUITE ?= trixie
+test-newer-coq: .venv/installed
+	@sh scripts/install-tools.sh debootstrap
+	PIP="$(BIN)/pip" sh scripts/test-in-debian.sh $(SUITE)
 
 tools:
 	@sh scripts/install-tools.sh check
@@ -37,5 +43,5 @@ clean:
 	rm -rf build dist
 	$(MAKE) -C coq clean
 
-.PHONY: check test lint library tools test-tools clean $(EXAMPLES)
+.PHONY: check test lint library test-newer-coq tools test-tools clean $(EXAMPLES)
 .NOTPARALLEL:

@@ -36,11 +36,12 @@ class _Parser(argparse.ArgumentParser):
 def _assignments(text: str) -> list[tuple[str, int]]:
     try:
         pairs = [
-            (name.strip(), int(value)) for name, value in (p.split("=") for p in text.split(","))
+            (name.replace(" ", ""), int(value))
+            for name, value in (p.split("=") for p in text.split(","))
         ]
     except ValueError:
         pairs = []
-    if not pairs or not all(name.isidentifier() for name, _ in pairs):
+    if not pairs or not all(name for name, _ in pairs):
         raise argparse.ArgumentTypeError(f"expected NAME=INTEGER, not {text!r}")
     return pairs
 

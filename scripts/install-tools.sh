@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the Debian packages that are missing for `python`, `check` or `test`.
+# Installs the Debian packages that are missing for `python`, `check`, `test` or `debootstrap`.
 # Where it cannot, it prints the commands to run.
 set -eu
 
@@ -36,6 +36,9 @@ test)
     need git has git
     need valgrind has valgrind
     need chromium has chromium
+    ;;
+debootstrap)
+    need debootstrap has debootstrap
     ;;
 esac
 [ -n "$missing" ] || exit 0

@@ -33,6 +33,9 @@ def derive(sources: Sources) -> Derived:
             Span(options.files[0]),
             "write a contract with an `ensures` or a `solves`",
         )
+    for name in options.instance:
+        if not any(name in claim.instance for claim in claims):
+            raise InputError(f"--set names `{name}`, which is no integer variable of any claim")
     named = {
         f"c{number}_{identifier(claim.subject.name)}_{identifier(claim.name)}": claim
         for number, claim in enumerate(claims, 1)

@@ -23,7 +23,7 @@ class _Scale:
         plain = [math.log10(value) if logarithmic else value for value in values]
         low, high = min(plain, default=0), max(plain, default=1)
         margin = 0.04 * (high - low) if high - low > 1e-9 * abs(high) + 1 / _LARGEST else 0
-        margin = margin or max(0.5, abs(high) / 2)
+        margin = margin or (0.5 if logarithmic else max(0.5, abs(high) / 2))
         return _Scale(low - margin, high + margin, logarithmic, pixels)
 
     def pixel(self, value: float) -> int:

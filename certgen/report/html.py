@@ -4,8 +4,9 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from certgen.contract import terms as t
 from certgen.contract.model import Claim
-from certgen.contract.printing import show_pointer
+from certgen.contract.printing import show, show_pointer
 from certgen.errors import Span
 from certgen.provers.figures import ChainFigure, Figure
 from certgen.report import drawing
@@ -20,6 +21,19 @@ class Section:
     claim: Claim
     result: ClaimResult
     figures: tuple[Figure, ...]
+
+
+def _definition(vector: t.View | t.Stream, claim: Claim) -> str:
+    """Where a vector's entries lie."""
+    subject = claim.subject
+    views = (view for _, view, stream in claim.inputs if stream == vector)
+    view = vector if isinstance(vector, t.View) else next(views)
+    bounds = zip(view.indices, view.shape, strict=True)
+    ranges = ", ".join(f"{show(index)} < {show(size, subject)}" for index, size in bounds)
+    reads = (t.Read(view.precision, p, view.moment) for p in (view.real, view.imaginary) if p)
+    cells = " + I*".join(show(read, subject) for read in reads)
+    is_input = isinstance(vector, t.Stream) or view.moment is t.Moment.ENTRY
+    return f"{'input' if is_input else 'output'} {view.name}[{ranges}] = {cells}"
 
 
 def html_report(
@@ -58,6 +72,7 @@ def html_report(
         blamed=set(map(anchor, blamed)),
         linked={anchor(span) for link in links for span in link.lines},
         mathml=mathml,
+        definition=_definition,
         show_pointer=show_pointer,
         describe_witness=describe_witness,
         drawing=drawing,

@@ -80,7 +80,14 @@ def describe_witness(witness: Mapping[str, object]) -> Iterator[str]:
         yield f"with {inputs}"
     if "expected" in witness and "actual" in witness:
         place = f"at {listing('at')}: " if listing("at") else ""
-        yield f"{place}expected {_brief(witness['expected'])}, got {_brief(witness['actual'])}"
+        yield f"{place}expected {_number(witness['expected'])}, got {_number(witness['actual'])}"
+
+
+def _number(value: object) -> str:
+    match value:
+        case [float() | int() as real, float() | int() as imaginary]:
+            return f"{real:.9g} {'-' if imaginary < 0 else '+'} {abs(imaginary):.9g}i"
+    return _brief(value)
 
 
 def _brief(value: object) -> str:

@@ -14,6 +14,12 @@ from certgen.reproducer.witness import Witness, part, reach
 
 SORTS = {t.Sort.INT: "long", t.Sort.REAL: "long double", t.Sort.COMPLEX: "long double _Complex"}
 _OPERATORS = {t.Operator.QUOT: "/"}
+_BASES = {
+    t.Boundary.PERIODIC: ("dft", "idft", "2 * (2 * {k} > {n} ? {k} - {n} : {k})"),
+    t.Boundary.DIRICHLET: ("dst1", "idst1", "({k} + 1)"),
+    t.Boundary.NEUMANN: ("dct2", "idct2", "{k}"),
+}
+"""The transform to modes, the one back, and a mode's half-waves along the axis."""
 
 
 class Goal:
@@ -151,6 +157,10 @@ class Goal:
                 if len(self._at) == len(build.shape_of(first)):
                     return f"({compare(self._index())})"
                 return self._over(first, "int", "1", lambda i: f"total && {compare(i)}")
+            case t.Solves(output, order=None) if "expected" not in self._witness:
+                first_point = ", ".join("0" * len(term.axes))
+                found, wanted = self.vector(output), self._solution(term)
+                return f"(certgen_compare({found}({first_point}), {wanted}({first_point})) == 0)"
             case t.Solves(output):
                 return f"(certgen_compare({self._observed(output)}, {self._expected()}) == 0)"
         raise UnsupportedError("a claim that a reproducer cannot evaluate")
@@ -205,9 +215,11 @@ class Goal:
     def vector(self, vector: t.Vector) -> str:
         """Defines a function that gives the entries, and names it."""
         indices = [f"k{axis}" for axis in range(len(build.shape_of(vector)))]
-        entry = self._entry(vector, indices)
+        return self._define(len(indices), self._entry(vector, indices))
+
+    def _define(self, axes: int, entry: str) -> str:
         name = f"certgen_vector{len(self.vectors)}"
-        parameters = ", ".join(f"long {index}" for index in indices)
+        parameters = ", ".join(f"long k{axis}" for axis in range(axes))
         self.vectors.append(f"{name}({parameters})\n{{\n    return {entry};\n}}")
         return name
 
@@ -222,13 +234,43 @@ class Goal:
             case t.Scaled(factor, operand):
                 return f"{self.term(factor)} * {self.vector(operand)}({', '.join(indices)})"
             case t.Transform(kind, operand):
-                self.kernels.add(kind.value)
-                sizes = map(self.term, build.shape_of(operand))
-                weights = "".join(
-                    f" * certgen_{kind.value}({n}, j{a}, k{a})" for a, n in enumerate(sizes)
-                )
-                step = f"total + {self.vector(operand)}({{}})".format
-                return self._over(operand, SORTS[t.Sort.COMPLEX], "0", lambda j: step(j) + weights)
+                return self._transform([kind.value] * len(indices), self.vector(operand), operand)
+
+    def _transform(self, kernels: Sequence[str], entries: str, shaped: t.Vector) -> str:
+        self.kernels.update(kernels)
+        axes = enumerate(zip(kernels, map(self.term, build.shape_of(shaped)), strict=True))
+        weights = "".join(f" * certgen_{kernel}({n}, j{a}, k{a})" for a, (kernel, n) in axes)
+        complex_type = SORTS[t.Sort.COMPLEX]
+        return self._over(shaped, complex_type, "0", lambda j: f"total + {entries}({j}){weights}")
+
+    def _solution(self, equation: t.Solves) -> str:
+        """Defines the equation's solution, mode by mode."""
+        given, count = equation.input, len(equation.axes)
+        forward, backward, wavenumbers = zip(
+            *(_BASES[a.boundary] for a in equation.axes), strict=True
+        )
+        sizes = zip(wavenumbers, build.shape_of(given), equation.axes, strict=True)
+        slopes = [
+            f"1.0iL * CERTGEN_PI * {wave.format(k=f'k{a}', n=self.term(n))}"
+            f" / {self.term(axis.length)}"
+            for a, (wave, n, axis) in enumerate(sizes)
+        ]
+
+        def symbol(operator: Sequence[t.Derivative]) -> str:
+            products = (
+                [
+                    self.term(d.coefficient),
+                    *(s for s, n in zip(slopes, d.orders, strict=True) for _ in range(n)),
+                ]
+                for d in operator
+            )
+            return "(" + " + ".join(" * ".join(product) for product in products) + ")"
+
+        left, right = symbol(equation.on_output), symbol(equation.on_input)
+        spectrum = self._transform(forward, self.vector(given), given)
+        modes = self._define(count, f"{left} == 0 ? 0 : {right} / {left}\n        * {spectrum}")
+        real_part = "__real__ " * build.is_real(equation.output)
+        return self._define(count, real_part + self._transform(backward, modes, given))
 
     def _stream_parts(self, stream: t.Stream, indices: Sequence[str]) -> list[str]:
         position = indices[0]

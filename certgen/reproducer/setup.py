@@ -1,6 +1,7 @@
 """The C statements that build a witness's state on entry, and call the function."""
 
 from collections.abc import Iterator, Sequence
+from math import prod
 
 from certgen import ctype, tree
 from certgen.contract import build, layout
@@ -9,9 +10,11 @@ from certgen.contract.model import Claim
 from certgen.frontend.model import InMemory, InRegisters
 from certgen.reproducer import c_text
 from certgen.reproducer.goal import Goal
-from certgen.reproducer.witness import Witness, cells_of, part
+from certgen.reproducer.witness import Witness, cells_of, part, reach
 from certgen.statement.entry import Entry
 from certgen.statement.objects import Callback, Object, Pointers
+
+_MOST_SPARE = 1 << 22
 
 
 def fill(type: tree.Scalar, address: str, cells: Sequence[object]) -> Iterator[str]:
@@ -80,7 +83,9 @@ class Setup:
 
     def _object(self, o: Object, address: str, given: object, witness: Witness) -> Iterator[str]:
         cells = cells_of(given)
-        yield f"{address} = __builtin_calloc({self.size(o, len(cells), witness)}, 1);"
+        # A witness ends where its run stopped, and the real run may go further.
+        spare = 0 if o.stated else min(_MOST_SPARE, 64 * _largest_grid(witness)) * o.unit
+        yield f"{address} = __builtin_calloc({self.size(o, len(cells), witness) + spare}, 1);"
         yield from self._contents(o, address, cells, witness)
 
     def _contents(
@@ -162,6 +167,11 @@ class Setup:
                         if register in used:
                             read = c_text.cell(scalar, f"&{name}", offset)
                             yield f"{self._goal.registers[register]} = {read};"
+
+
+def _largest_grid(witness: Witness) -> int:
+    sizes = (value for value in part(witness, "arguments").values() if isinstance(value, int))
+    return max(reach(witness), prod(abs(size) + 1 for size in sizes))
 
 
 def _type_at(type: ctype.CType, offset: int) -> ctype.CType:

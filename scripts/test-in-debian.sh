@@ -1,0 +1,26 @@
+#!/bin/sh
+# Compiles the whole library, and certifies the examples, with the Coq of a Debian suite.
+# The root is made once, in build/SUITE, from the mirror that this machine's apt uses.
+set -eu
+root=build/$1
+
+if [ ! -e "$root/ready" ]; then
+    mirror=${MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' | grep -v security | head -n 1)}
+    debootstrap --variant=minbase "$1" "$root" "$mirror"
+    chroot "$root" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+        coq libcoq-coquelicot libcoq-flocq libcoq-interval gcc make python3
+    touch "$root/ready"
+fi
+
+python=$(chroot "$root" python3 -c 'import sys; print("%d.%d" % sys.version_info[:2])')
+rm -rf "$root/opt/certgen" "$root/examples"
+"${PIP:-pip}" install --quiet --no-compile --only-binary :all: --python-version "$python" \
+    --target "$root/opt/certgen" .
+cp -r examples "$root/examples"
+
+chroot "$root" env -i HOME=/root PATH=/usr/bin:/opt/certgen/bin PYTHONPATH=/opt/certgen sh -ec '
+    python3 -m certgen doctor --build
+    for example in /examples/*.c; do
+        python3 -m certgen verify "$example"
+        make -C "${example%.c}.cert" check
+    done'
