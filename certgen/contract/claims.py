@@ -20,6 +20,7 @@ from certgen.frontend.model import InMemory, InRegisters, ScopedAnnotation, Subj
 from certgen.tree import GlobalAddress
 
 _NAMING = ("function", "constants", "let", "input", "output")
+_IGNORED = "this loop annotation is neither used nor checked: certgen finds its own invariants"
 _ERRORS = (t.MeasureKind.ERROR, t.MeasureKind.ERROR_BETWEEN)
 
 
@@ -33,6 +34,8 @@ def claims_of(subject: Subject, overrides: Mapping[str, int]) -> tuple[Claim, ..
     claims = [reader.completed(*pending) for pending in reader.pending]
     claims += reader.frame_claim([clause for clause in before if clause.node.kind == "assigns"])
     _check_names(claims)
+    ignored = tuple((c.node.span, _IGNORED) for c in clauses if c.node.kind == "hint")
+    claims[:1] = [replace(claim, warnings=ignored) for claim in claims[:1]]
     settings = [(c.node, reader.context(c)) for c in clauses if c.node.kind == "instance"]
     instances = instances_of(reader.elaborator, settings, overrides, reader.outer)
     return tuple(at_instance(claim, instance) for instance in instances for claim in claims)

@@ -48,13 +48,18 @@ def instances_of(
 def _instance(elaborator: Elaborator, clause: Syntax, context: Context) -> Instance:
     instance: dict[str, Setting] = {}
     for setting in clause.parts:
+        try:
+            value = elaborator.constant(setting.parts[1], context)
+            known = build.rational_value(elaborator.term(setting.parts[0], context), {})
+        except UnsupportedError as error:
+            raise setting.error(f"an instance needs plain integers: {error.message}") from None
+        if known == value:
+            continue
+        if known is not None:
+            raise setting.error(f"this instance gives {value} to a constant that is {known}")
         name, variable = _variable(elaborator, setting.parts[0], context.on_entry())
         if name in instance:
             raise setting.error(f"this instance sets `{name}` twice")
-        try:
-            value = elaborator.constant(setting.parts[1], context)
-        except UnsupportedError as error:
-            raise setting.error(f"an instance needs a plain integer: {error.message}") from None
         instance[name] = Setting(variable, value, setting.span)
     return instance
 

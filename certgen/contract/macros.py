@@ -43,8 +43,8 @@ def _uses(node: Syntax, protected: frozenset[str]) -> Iterator[tuple[Syntax, str
             protected |= {name.text for name in parts[0].parts if name.kind == "NAME"}
         case "input" | "output":
             protected |= {bound.parts[0].text for bound in parts[1].parts}
-        case "setting":
-            parts = parts[1:]
+        case "hint":
+            return
         case "member" | "arrow" if parts[1].text not in protected:
             yield parts[1], parts[1].text
         case "name" | "call" if parts[0].kind == "NAME" and parts[0].text not in protected:

@@ -89,7 +89,17 @@ def cast(spelling: Syntax, operand: Term) -> Term:
         return build.integer((int(value) - type.min) % (type.max - type.min + 1) + type.min)
     if build.sort_of(operand) is Sort.INT and type.size >= IntType.I32.size:
         return operand
+    match operand:
+        case t.Binary(Operator.DIV, left, right) if type.signed and type.size >= IntType.I32.size:
+            if (dividend := _as_integer(left)) and (divisor := _as_integer(right)):
+                return t.Binary(Operator.QUOT, dividend, divisor)
     raise UnsupportedError(f"a cast to `{' '.join(words)}` that may change a value", spelling.span)
+
+
+def _as_integer(real: Term) -> Term | None:
+    if isinstance(real, t.Number) and real.value.denominator == 1:
+        return build.integer(int(real.value))
+    return real.operand if isinstance(real, t.Promote) else None
 
 
 def _integer_type(words: list[str]) -> IntType:

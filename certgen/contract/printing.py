@@ -1,5 +1,6 @@
 """Terms in the syntax of contracts, for messages, conditions and `requires` lines to paste."""
 
+from copy import copy
 from fractions import Fraction
 from typing import assert_never
 
@@ -7,7 +8,7 @@ from certgen import ctype
 from certgen.contract import build, layout
 from certgen.contract import terms as t
 from certgen.contract.terms import Operator, Sort
-from certgen.frontend.model import Subject
+from certgen.frontend.model import InRegisters, Subject
 from certgen.tree import RealFn, Relation
 
 RELATIONS = {
@@ -38,10 +39,28 @@ def spelling(name: str) -> str:
     return name.partition("#")[0]
 
 
+def _aliases(subject: Subject) -> dict[str, str]:
+    """A contract on a prototype knows the parameters by the prototype's names."""
+    scope = next((a.scope for a in subject.annotations if a.label is None), {})
+    written = {b.registers: name for name, b in scope.items() if isinstance(b, InRegisters)}
+    return {p.name: written.get(p.registers, p.name) for p in subject.parameters}
+
+
 class _Printer:
     def __init__(self, subject: Subject | None, in_claim: bool = False) -> None:
         self.subject = subject
         self.in_claim = in_claim
+        self.in_subscript = False
+        self.aliases = _aliases(subject) if subject else {}
+
+    def _name(self, name: str) -> str:
+        parameter, dot, member = spelling(name).partition(".")
+        return self.aliases.get(parameter, parameter) + dot + member if "#" not in name else spelling(name)
+
+    def _subscript(self, *items: t.Term) -> str:
+        inner = copy(self)
+        inner.in_subscript = True
+        return f"[{inner._list(*items) or 0}]"
 
     def at(self, term: t.Term, least: int = _QUANTIFIER) -> str:
         text, level = self._term(term)
@@ -60,6 +79,8 @@ class _Printer:
                 return f"\\{operator.value}({self._list(left, right)})", _ATOM
             case t.Binary(Operator.ADD | Operator.SUB as operator, left, right):
                 return f"{self.at(left, _SUM)} {operator.value} {self.at(right, _PRODUCT)}", _SUM
+            case t.Binary(Operator.QUOT, left, right) if not self.in_subscript:
+                return f"(int)({self.at(left, _PRODUCT)}/{self.at(right, _SIGN)})", _SIGN
             case t.Binary(operator, left, right):
                 sign = {Operator.QUOT: "/", Operator.REM: " % "}.get(operator, operator.value)
                 return f"{self.at(left, _PRODUCT)}{sign}{self.at(right, _SIGN)}", _PRODUCT
@@ -97,7 +118,7 @@ class _Printer:
             case t.Truth(holds):
                 return ("\\true" if holds else "\\false"), _ATOM
             case t.Variable(name):
-                return spelling(name), _ATOM
+                return self._name(name), _ATOM
             case t.Local(register):
                 return register.name, _ATOM
             case t.Read(moment=t.Moment.ENTRY) if self.in_claim:
@@ -113,9 +134,9 @@ class _Printer:
                 limits = f"{self.at(low)} <= {self.at(index_variable)} < {self.at(high)}"
                 return f"sum({limits}, {self.at(body)})", _ATOM
             case t.Element(name, index):
-                return spelling(name) + "".join(f"[{self.at(i)}]" for i in index), _ATOM
+                return self._name(name) + "".join(map(self._subscript, index)), _ATOM
             case t.Entry(vector, index):
-                return f"{self._vector(vector)}[{self._list(*index)}]", _ATOM
+                return self._vector(vector) + self._subscript(*index), _ATOM
             case t.Measure(kind, measured):
                 is_cell = isinstance(measured, t.Read | t.Local)
                 inner = self.at(measured) if is_cell else self._vector(measured)  # type: ignore[arg-type]
@@ -166,7 +187,7 @@ class _Printer:
             case t.Start(name):
                 parameters = self.subject.parameters if self.subject else ()
                 groups = (layout.scalars(layout.decayed(p.type), p.name) for p in parameters)
-                return name, _target(dict(item for group in groups for item in group).get(name))
+                return self._name(name), _target(dict(item for group in groups for item in group).get(name))
             case t.Held(register):
                 is_result = self.subject and register.name == "\\result"
                 return register.name, _target(is_result and self.subject and self.subject.result)
@@ -185,7 +206,7 @@ class _Printer:
         offset = sum(s.unit * int(s.count.value) for s in steps if isinstance(s.count, t.Number))
         moving = [step for step in steps if not isinstance(step.count, t.Number)]
         if isinstance(type, ctype.Void):
-            return f"{text}[{self._list(*(s.count for s in steps)) or 0}]", type
+            return text + self._subscript(*(step.count for step in steps)), type
         if text.startswith("&"):
             return self._part(text[1:], type, offset, moving)
         return self._part(text, ctype.Array(type, None), offset, moving)
@@ -200,7 +221,7 @@ class _Printer:
             index: t.Term = build.integer(0)
             for step in (step for step in moving if step.unit % unit == 0):
                 index = build.plus(index, build.times(build.integer(step.unit // unit), step.count))
-            text += f"[{self.at(build.plus(index, build.integer(offset // unit)))}]"
+            text += self._subscript(build.plus(index, build.integer(offset // unit)))
             return self._part(text, element, offset % unit, [s for s in moving if s.unit % unit])
         for member, inner, start in reversed(list(layout.parts(type))):
             if start <= offset:

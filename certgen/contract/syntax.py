@@ -11,6 +11,7 @@ from certgen.errors import InputError, Span
 
 DEEPEST_NESTING = 150
 LONGEST_CONTRACT = 200_000
+_COMMENT = re.compile(r"//[^\n]*|/\*(?:(?!/\*).)*?\*/|@", re.DOTALL)
 _CLAUSES = "requires, assume, ensures, assigns, instance, input, output, solves, let, real, int, C"
 
 
@@ -46,8 +47,8 @@ def _parser() -> lark.Lark:
 
 
 def without_comments(text: str) -> str:
-    """Blanks `//` comments and every `@`, and moves nothing."""
-    return re.sub(r"//[^\n]*|@", lambda found: " " * len(found[0]), text)
+    """Blanks comments and every `@`, and moves nothing."""
+    return _COMMENT.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), text)
 
 
 def parse(text: str, origin: Span, rule: str = "start") -> Syntax:
