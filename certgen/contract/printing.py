@@ -55,7 +55,11 @@ class _Printer:
 
     def _name(self, name: str) -> str:
         parameter, dot, member = spelling(name).partition(".")
-        return self.aliases.get(parameter, parameter) + dot + member if "#" not in name else spelling(name)
+        return (
+            self.aliases.get(parameter, parameter) + dot + member
+            if "#" not in name
+            else spelling(name)
+        )
 
     def _subscript(self, *items: t.Term) -> str:
         inner = copy(self)
@@ -187,7 +191,9 @@ class _Printer:
             case t.Start(name):
                 parameters = self.subject.parameters if self.subject else ()
                 groups = (layout.scalars(layout.decayed(p.type), p.name) for p in parameters)
-                return self._name(name), _target(dict(item for group in groups for item in group).get(name))
+                return self._name(name), _target(
+                    dict(item for group in groups for item in group).get(name)
+                )
             case t.Held(register):
                 is_result = self.subject and register.name == "\\result"
                 return register.name, _target(is_result and self.subject and self.subject.result)
