@@ -1,9 +1,7 @@
 """Puts a reproducer together: the goal, the user's file, and a `main` that runs the witness."""
 
-import os
-import re
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from certgen import ctype, tree
@@ -17,6 +15,7 @@ from certgen.reproducer import c_text
 from certgen.reproducer.functions import derivative_text
 from certgen.reproducer.goal import SORTS, Goal
 from certgen.reproducer.setup import Setup, fill
+from certgen.reproducer.source import Source
 from certgen.reproducer.witness import Witness, approximately, cells_of, part
 from certgen.statement.entry import Entry, entry_of
 from certgen.statement.objects import Storage
@@ -31,16 +30,19 @@ def reproducer(claim: Claim, witness: Witness, sources: Sources, path: str) -> s
     runs = [{**witness, **run} for run in listed] if isinstance(listed, list) else [witness]
     entry = entry_of(claim, Frame())
     goal = Goal()
-    setup = Setup(claim, entry, goal)
+    source = Source(claim, sources)
+    setup = Setup(claim, entry, goal, source)
     checks = [_check(claim, goal, run) for run in runs]
     hooks = _hooks(claim, goal, setup)
+    for label in hooks:
+        source.insert_at_contract(label, f"CERTGEN_POINT_{label}")
+    static_locals = list(setup.static_locals(runs))
     steps = [(list(setup.objects(run)), list(setup.call())) for run in runs]
     stand_ins = _stand_ins(claim, entry, setup, goal)
-    home = _home(claim, sources)
     return render(
         "reproducer/reproducer.c.j2",
         claim=claim,
-        commands=_commands(witness, sources, home, path),
+        commands=_commands(witness, sources, source.name, path),
         defines=[
             " ".join(d.split("=", 1)) if "=" in d else f"{d} 1" for d in sources.options.defines
         ],
@@ -57,8 +59,8 @@ def reproducer(claim: Claim, witness: Witness, sources: Sources, path: str) -> s
         has_integral=bool(walk.find(t.Integral, claim.goal)),
         hooks=hooks,
         stand_ins=stand_ins,
-        include=None if hooks else f"../sources/{home}",
-        instrumented=_instrumented(claim, sources, home, hooks) if hooks else None,
+        static_locals=static_locals,
+        source=source,
         string=c_text.string,
     )
 
@@ -176,22 +178,6 @@ def _hooks(claim: Claim, goal: Goal, setup: Setup) -> dict[int, tuple[list[str],
         is_claim = label == claim.label
         hooks[label] = list(setup.captures(label, used + checked * is_claim)), loops, is_claim
     return hooks
-
-
-def _home(claim: Claim, sources: Sources) -> str:
-    home = os.path.normpath(claim.subject.span.file)
-    if home not in sources.files or '"' in home:
-        raise UnsupportedError("a function in a file that C cannot include")
-    return home
-
-
-def _instrumented(claim: Claim, sources: Sources, home: str, hooks: Mapping[int, object]) -> str:
-    lines = re.split(r"\r|\n", sources.files[home].decode("utf-8-sig", errors="surrogateescape"))
-    spans = {a.label: a.annotation.span for a in claim.subject.annotations}
-    for label in sorted(hooks, key=spans.__getitem__, reverse=True):
-        line, column = spans[label].line - 1, max(0, spans[label].column - 1)
-        lines[line] = f"{lines[line][:column]}CERTGEN_POINT_{label} {lines[line][column:]}"
-    return "\n".join(lines).encode(errors="replace").decode()
 
 
 def _commands(witness: Witness, sources: Sources, home: str, path: str) -> list[str]:

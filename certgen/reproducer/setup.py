@@ -10,6 +10,7 @@ from certgen.contract.model import Claim
 from certgen.frontend.model import InMemory, InRegisters
 from certgen.reproducer import c_text
 from certgen.reproducer.goal import Goal
+from certgen.reproducer.source import Source
 from certgen.reproducer.witness import Witness, cells_of, part, reach
 from certgen.statement.entry import Entry
 from certgen.statement.objects import Callback, Object, Pointers
@@ -34,8 +35,9 @@ def fill(type: tree.Scalar, address: str, cells: Sequence[object]) -> Iterator[s
 
 
 class Setup:
-    def __init__(self, claim: Claim, entry: Entry, goal: Goal) -> None:
-        self._claim, self._entry, self._goal = claim, entry, goal
+    def __init__(self, claim: Claim, entry: Entry, goal: Goal, source: Source) -> None:
+        self._claim, self._entry, self._goal, self._source = claim, entry, goal, source
+        self._globals = claim.subject.program.globals
         self.callbacks: dict[str, ctype.FunctionType | None] = {}
         """Those that are passed by pointer, by the contract's name for them."""
 
@@ -44,18 +46,30 @@ class Setup:
 
     def objects(self, witness: Witness) -> Iterator[str]:
         """Runs for `certgen_copy` 0, which keeps the values on entry, and for 1."""
-        given = part(witness, "objects")
-        scope = {n: b for a in self._claim.subject.annotations for n, b in a.scope.items()}
         for o in self._entry.objects:
-            if not isinstance(o.pointer, t.Start):
+            match o.pointer:
+                case t.Start(_, False):
+                    root = f"{self._goal.root(o.pointer)}[certgen_copy]"
+                    yield from self._object(o, root, part(witness, "objects").get(o.name), witness)
+                case t.Start(name, True) if address := self._source.address_of(self._globals[name]):
+                    yield from self._global(o, o.pointer, address, witness)
+
+    def static_locals(self, runs: Sequence[Witness]) -> Iterator[tuple[str, list[list[str]]]]:
+        """A function for each that the goal or the witness needs, with its statements by run."""
+        for o in self._entry.objects:
+            start, function = o.pointer, f"certgen_reach_{o.name}"
+            is_needed = start in self._goal.roots or o.name in part(runs[0], "objects")
+            if not (isinstance(start, t.Start) and start.is_global and is_needed):
                 continue
-            root = f"{self._goal.root(o.pointer)}[certgen_copy]"
-            if not o.pointer.is_global:
-                yield from self._object(o, root, given.get(o.name), witness)
-            elif o.name.isidentifier() and o.name in scope:
-                size = self.size(o, 0, witness)
-                yield f"{root} = certgen_global(certgen_copy, &{o.name}, {size});"
-                yield from self._contents(o, root, cells_of(given.get(o.name)), witness)
+            defined = self._globals[start.name]
+            is_local = self._source.address_of(defined) is None
+            if is_local and self._source.pass_static_local(defined, function):
+                yield function, [list(self._global(o, start, "certgen_at", run)) for run in runs]
+
+    def _global(self, o: Object, start: t.Start, address: str, witness: Witness) -> Iterator[str]:
+        root = f"{self._goal.root(start)}[certgen_copy]"
+        yield f"{root} = certgen_global(certgen_copy, {address}, {self.size(o, 0, witness)});"
+        yield from self._contents(o, root, cells_of(part(witness, "objects").get(o.name)), witness)
 
     def size(self, o: Object, cells: int, witness: Witness) -> int:
         """Exactly what the contract states, so that a sanitizer sees an access beyond it."""
