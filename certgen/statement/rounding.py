@@ -9,7 +9,7 @@ LIBM_ULPS = 2
 
 CONDITIONS = (
     f"libm_within: math.h's functions are within {LIBM_ULPS} ulps, "
-    "and pow and log2 are exact where the type can hold the result",
+    "and sin, cos, exp, log, log2 and pow are exact where the type can hold the result",
 )
 """What a claim about the machine assumes."""
 

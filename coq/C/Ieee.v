@@ -51,11 +51,14 @@ Definition from_libm (o : operation) : bool :=
 (** [lib o p y z]: a call of [o] whose true result is [y] may return [z]. *)
 Definition libm := operation -> precision -> R -> R -> Prop.
 
-(** Results are within [ulps] units in the last place, and [pow] and [log2] return the true
-    result whenever their type can hold it. *)
+(** These return the true result whenever their type can hold it: [cos 0], [pow 2 k]. *)
+Definition exact_if_possible (o : operation) : bool :=
+  match o with Unary (Fsin | Fcos | Fexp | Flog | Flog2) | Binary Fpow => true | _ => false end.
+
+(** Results are within [ulps] units in the last place. *)
 Definition libm_within (ulps : Z) (lib : libm) : Prop := forall o p y z, lib o p y z ->
   representable p z /\ Rabs (z - y) <= IZR ulps * last_place p y /\
-  (o = Binary Fpow \/ o = Unary Flog2 -> representable p y -> z = y).
+  (exact_if_possible o = true -> representable p y -> z = y).
 
 (** * Values and operations *)
 
