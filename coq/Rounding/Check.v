@@ -227,9 +227,9 @@ Proof.
   intros enough shown checked. destruct m as [shape v|p at_|x]; cbn in checked |- *.
   - intros index z member held. exact (enough _ (entry_error_sound _ _ _ _ _ _ shown held (every_index_sound _ _ _ checked member))).
   - destruct (read_real a p at_) eqn:read; [|discriminate]. intros z held.
-    eapply enough, at_most_sound, error_of_sound; eauto using read_real_sound.
+    exact (enough _ (at_most_sound _ _ _ checked (error_of_sound _ _ _ (read_real_sound _ _ _ _ _ _ shown read) held))).
   - destruct (held_real a x) eqn:read; [|discriminate]. intros z held.
-    eapply enough, at_most_sound, error_of_sound; eauto using held_real_sound.
+    exact (enough _ (at_most_sound _ _ _ checked (error_of_sound _ _ _ (held_real_sound _ _ _ _ _ shown read) held))).
 Qed.
 
 Theorem check_rounding_sound o limits at_ m bound (small : R -> Prop) lib :
