@@ -4,7 +4,8 @@ from typing import Any
 
 from certgen.provers.counterexample.prover import Counterexample
 from certgen.provers.interface import Prover
+from certgen.provers.rounding.prover import Rounding
 from certgen.provers.spectral.prover import Spectral
 
-PROVERS: list[Prover[Any]] = [Spectral(), Counterexample()]
+PROVERS: list[Prover[Any]] = [Rounding(), Spectral(), Counterexample()]
 """`Counterexample` stays last, so that `conditional` wins over `refuted`."""

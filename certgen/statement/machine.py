@@ -38,6 +38,7 @@ def error_bounds(goal: t.Term) -> list[tuple[t.Measure, Relation, t.Term]]:
 
 def head(claim: Claim, printer: TermPrinter) -> str:
     """Stands for `ensures exact w j`."""
+    rounding.require_known_rounding(claim.subject)
     printer.needs("Spec.Fourier", rounding.MODULE)
     parameters = claim.subject.program.functions[claim.subject.name].parameters
     return rounding.machine_ensures(coq_list(program.scalar(p.type) for p in parameters))

@@ -3,6 +3,11 @@
 The text of each argument is already parenthesised.
 """
 
+from certgen import tree
+from certgen.errors import UnsupportedError
+from certgen.frontend.model import Subject
+from certgen.frontend.traverse import walk
+
 MODULE = "Spec.Rounding"
 
 LIBM_ULPS = 2
@@ -12,6 +17,27 @@ CONDITIONS = (
     "and sin, cos, exp, log, log2 and pow are exact where the type can hold the result",
 )
 """What a claim about the machine assumes."""
+
+
+_FAITHFUL_MODELS = ("fdim", "fma", "ldexp", "llround", "lround", "modf", "scalbn", "sincos")
+"""Models that allow every result that the library can give."""
+
+
+def require_known_rounding(subject: Subject) -> None:
+    """Other models of libraries compute the right numbers, but do not round as the library does."""
+    faithful = {name + suffix for name in _FAITHFUL_MODELS for suffix in ("", "f", "l")}
+    models = {
+        name
+        for name, function in subject.program.functions.items()
+        if name not in faithful and not function.span.file
+        if any(isinstance(node, tree.RealBinary | tree.RealUnary) for node in walk(function.body))
+    }
+    if models:
+        help = "an error bound needs the source of all the arithmetic but math.h's usual functions"
+        raise UnsupportedError(f"how the library rounds in `{min(models)}` is not known", help=help)
+    if any(line.startswith("complex division") for line in subject.assumptions):
+        help = "divide by a real number, or write the division out"
+        raise UnsupportedError("how complex division rounds is up to the compiler", help=help)
 
 
 def max_abs(shape: str, vector: str) -> str:

@@ -1,4 +1,4 @@
-(** The checker for [\round_error], and the tactic that certificates use. Not trusted. *)
+(** The checker for [\round_error]. Not trusted. *)
 From Coq Require Import ZArith QArith Qreals Reals List Bool Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Syntax C.Memory C.Semantics Spec.Call Spec.Fourier Spec.Rounding.

@@ -1,0 +1,100 @@
+"""Runs a function on error estimates, to find the bounds that Coq will prove."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import ROUND_UP, Context
+from fractions import Fraction
+from functools import cache
+from math import prod
+
+from certgen import tree
+from certgen.contract import terms as t
+from certgen.contract.model import Frame
+from certgen.errors import UnsupportedError
+from certgen.evaluator.extents import extents_of, strays_of
+from certgen.evaluator.faults import UndefinedBehaviour
+from certgen.evaluator.run import Run
+from certgen.provers.interface import Found
+from certgen.provers.rounding.domain import FORMATS, Errors, Quantity, anything, require_ranges
+from certgen.provers.rounding.limits import Limit
+from certgen.provers.rounding.problem import Measured, Problem, entries
+
+_MARGIN = 1.001
+_LEAST_MODULUS = 1e-150
+"""Below this, the squares of the errors of a complex entry underflow."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hints:
+    bounds: tuple[Fraction, ...]
+    """One for each thing that is measured."""
+
+
+def analyse(problem: Problem, measured: Sequence[Measured]) -> Found[Hints]:
+    """Raises `UnsupportedError` if there is no bound, for whatever reason."""
+    run = problem.runner.start(problem.inputs(_pick, _otherwise), Errors())
+    try:
+        problem.read_inputs(run.entry)
+        passes = run.execute(lambda scene: [_worst(entries(scene, m)) for m in measured])
+    except UndefinedBehaviour as fault:
+        help = "an integer that the code reads from memory needs a value: `requires p->n == 64;`"
+        message = f"no rounding bound: {fault.message}"
+        raise UnsupportedError(message, fault.span or problem.claim.span, help) from None
+    if not passes:
+        raise UnsupportedError("the function returns without passing the claim", problem.claim.span)
+    bounds = tuple(rounded_up(max(errors)) for errors in zip(*passes, strict=True))
+    return Found(_frame(run, measured), Hints(bounds))
+
+
+def rounded_up(error: float) -> Fraction:
+    """To three digits, with room to spare."""
+    return Fraction(Context(prec=3, rounding=ROUND_UP).create_decimal_from_float(error * _MARGIN))
+
+
+def _pick(limit: Limit, precision: tree.Precision, _: object) -> Quantity:
+    return _quantity(limit, precision)
+
+
+@cache
+def _quantity(limit: Limit, precision: tree.Precision) -> Quantity:
+    format, low, high = FORMATS[precision], limit.low, limit.high
+    if isinstance(limit.term, t.Variable):
+        return format.converted(low, high)
+    quantity = format.stored(-high if isinstance(limit.term, t.Measure) else low, high)
+    if isinstance(limit.term, t.Read) and low == high and quantity.known is None:
+        raise UnsupportedError(
+            f"a hypothesis sets a cell to {float(low):g}, which its type cannot hold exactly",
+            help="give it a small range",
+        )
+    return quantity
+
+
+def _otherwise(name: str, is_real: bool) -> Quantity | None:
+    """An unknown integer is left out, so that to read it stops the run."""
+    return anything(name) if is_real else None
+
+
+def _worst(values: list[list[Quantity]]) -> float:
+    def distance(parts: list[Quantity]) -> float:
+        require_ranges(*parts)
+        errors = [part.estimate.error for part in parts]
+        return max(math.hypot(*errors), _LEAST_MODULUS) if len(parts) > 1 else errors[0]
+
+    if any(not isinstance(part, Quantity) for parts in values for part in parts):
+        raise UnsupportedError("`\\round_error` of an integer")
+    worst = max(map(distance, values), default=0.0)
+    if len(values and values[0]) > 1 and worst > 1 / _LEAST_MODULUS:
+        raise UnsupportedError(f"the error of a complex entry may be as large as {worst:.2g}")
+    return worst
+
+
+def _frame(run: Run, measured: Sequence[Measured]) -> Frame:
+    shapes = [run.entry.shape(view) for view in measured if isinstance(view, t.View)]
+    sizes = [*run.runner.entry.fixed.values(), *(n for s in shapes for n in (*s, prod(s)))]
+    strays = [stray.extent.pointer for stray in strays_of(run, sizes)] if shapes else []
+    extents = extents_of([run])
+    return Frame(
+        extents=tuple(extent for extent in extents if extent.pointer not in strays),
+        further_extents=tuple(extent for extent in extents if extent.pointer in strays),
+    )

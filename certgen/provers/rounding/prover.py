@@ -1,0 +1,73 @@
+"""The prover for `\\round_error`."""
+
+from certgen.contract import terms as t
+from certgen.contract import walk
+from certgen.contract.model import Claim, Frame
+from certgen.contract.printing import show
+from certgen.errors import UnsupportedError
+from certgen.evaluator.domains import RELATIONS
+from certgen.provers.interface import Found, Proof, Refuted, Unknown
+from certgen.provers.rounding import proof
+from certgen.provers.rounding.analysis import Hints, analyse
+from certgen.provers.rounding.problem import Problem
+from certgen.provers.rounding.refutation import Goal, refute
+from certgen.statement import machine
+from certgen.statement.model import statement_of
+
+_OF_THE_SOLUTION = {t.MeasureKind.ERROR, t.MeasureKind.ERROR_BETWEEN}
+
+
+class Rounding:
+    name = "rounding"
+    hints_type = Hints
+
+    def accepts(self, claim: Claim) -> bool:
+        kinds = {measure.kind for measure in walk.find(t.Measure, claim.goal)}
+        return t.MeasureKind.ROUND_ERROR in kinds and not kinds & _OF_THE_SOLUTION
+
+    def search(self, claim: Claim) -> Found[Hints] | Refuted | Unknown:
+        statement_of(claim, Frame())  # Raises for a claim that cannot be stated.
+        problem, goals = Problem(claim), _goals(claim)
+        try:
+            found = analyse(problem, [measured for measured, _, _ in goals])
+            _require_enough(problem, goals, found.hints)
+        except UnsupportedError as obstacle:
+            span = obstacle.span or claim.span
+            return refute(problem, goals) or Unknown(obstacle.message, span, obstacle.help)
+        return found
+
+    def render(self, claim: Claim, found: Found[Hints], statement: str) -> Proof:
+        pairs = zip(_goals(claim), found.hints.bounds, strict=False)
+        theorems = [
+            proof.Bounded(f"bounded_{i}", goal[0], bound)
+            for i, (goal, bound) in enumerate(pairs, 1)
+        ]
+        return Proof(
+            proof.IMPORTS,
+            proof.proof_text(claim, found.frame, theorems, statement),
+            exports=tuple(theorem.name for theorem in theorems),
+            notes=tuple(
+                f"{show(t.Measure(t.MeasureKind.ROUND_ERROR, b.measured), claim.subject)}"
+                f" <= {float(b.bound):.3g}, and nothing overflows"
+                for b in theorems
+            ),
+            bound=float(max(found.hints.bounds, default=0)),
+        )
+
+
+def _goals(claim: Claim) -> list[Goal]:
+    return [
+        (error.operand, relation, bound)
+        for error, relation, bound in machine.error_bounds(claim.goal)
+        if isinstance(error.operand, t.View | t.Read | t.Local)
+    ]
+
+
+def _require_enough(problem: Problem, goals: list[Goal], hints: Hints) -> None:
+    for (_, relation, claimed), bound in zip(goals, hints.bounds, strict=True):
+        ends = problem.ranges.of(claimed)
+        if ends is None or not RELATIONS[relation](bound, ends[0]):
+            raise UnsupportedError(
+                f"the best bound that certgen can prove is {float(bound):.3g}",
+                help="claim that number, or narrow the ranges of the inputs",
+            )
