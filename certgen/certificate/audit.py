@@ -26,6 +26,7 @@ ALLOWED_LINES = (
     *(name.replace(".", "[.]") + "( :.*)?" for name in CLASSICAL_REALS),
     f"({'|'.join(PRIMITIVE_MODULES)})[.][A-Za-z0-9_]+( :.*)?",
     "Module (Coq|Stdlib|Corelib)[.].*",
+    "Module Flocq[.]IEEE754[.]PrimFloat",  # Shares the name, and has theorems only.
     "No module of .*",
     "( .*)?",
 )
