@@ -18,13 +18,18 @@ from typing import Any, TypeVar
 
 from certgen.contract.terms import OrderTerm
 from certgen.errors import Span
+from certgen.tree import Register
 
 T = TypeVar("T")
 
 _IDENTIFIER = re.compile(r"(?:[\w$'#@]|\.(?=\w)|\[\d+\])*")
 _ANYTHING = re.compile(r".*", re.DOTALL)
 _FRACTION = re.compile(r"-?\d+(/0*[1-9]\d*)?", re.ASCII)
-_LOOSER = {Span: _ANYTHING, OrderTerm: re.compile(r"(?!.*(\(\*|\*\)|\.\s|\.$))[^\";:]*", re.DOTALL)}
+_LOOSER = {
+    Span: _ANYTHING,
+    OrderTerm: re.compile(r"(?!.*(\(\*|\*\)|\.\s|\.$))[^\";:]*", re.DOTALL),
+    Register: re.compile(r"\\?\w+([.#]\w+)*", re.ASCII),
+}
 _NONE = type(None)
 
 

@@ -231,6 +231,9 @@ Proof.
   intros sum. rewrite (piece_value_linear c p q r 1 1); [ring|]. intros point. rewrite sum. ring.
 Qed.
 
+Lemma piece_value_normalise c p : piece_value (Piece c (normalise rs p)) = piece_value (Piece c p).
+Proof. rewrite (piece_value_scaled c p _ 1); [ring|]. intros point. rewrite value_normalise. ring. Qed.
+
 Lemma piece_value_zero p : is_zero (weights p) = true -> piece_value p = 0%R.
 Proof.
   destruct p as [c [|]]; [intros _|easy]. rewrite (piece_value_scaled c [] [] 0); [ring|].

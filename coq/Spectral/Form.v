@@ -36,14 +36,21 @@ Fixpoint best_moves (available : list symmetry) (c d : coset) : list symmetry * 
 (** The symmetries that bring [d] nearest to [c], and the hull that results. *)
 Definition approach : coset -> coset -> list symmetry * coset := best_moves (symmetries known).
 
-Definition merge_on (target : coset) (a b : piece) : option piece :=
-  do p <- lift g target a; do q <- lift g target b;
-  Some (symmetrise rs g (symmetries known) (Piece target (normalise rs (p ++ q)))).
+Definition moved (moves : list symmetry) (p : piece) : piece := fold_left (fun p s => reflect rs g s p) moves p.
+
+Fixpoint lift_all (target : coset) (f : form) : option poly :=
+  match f with
+  | [] => Some []
+  | first :: rest => do p <- lift g target first; do q <- lift_all target rest; Some (p ++ q)
+  end.
+
+Definition merge_on (target : coset) (f : form) : option piece :=
+  do p <- lift_all target f; Some (symmetrise rs g (symmetries known) (Piece target (normalise rs p))).
 
 Definition merge (allowed : coset -> bool) (a b : piece) : option piece :=
   if same_coset (support a) (support b) then Some (Piece (support a) (add (weights a) (weights b)))
   else let '(moves, target) := approach (support a) (support b) in
-       if allowed target then merge_on target a (fold_left (fun p s => reflect rs g s p) moves b) else None.
+       if allowed target then merge_on target [a; moved moves b] else None.
 
 (** The commonest case of [merge], done quickly: [b] on the parent, and the excess on [a]'s half. *)
 Definition merge_halves (a b : piece) : option piece :=
@@ -103,6 +110,19 @@ Definition absorb (f : form) (p : piece) : form :=
   | [] => [p]
   end.
 
+(** Turns each piece towards the hull of those before it. *)
+Fixpoint align (c : coset) (f : form) : coset * form :=
+  match f with
+  | [] => (c, [])
+  | p :: rest =>
+      let '(moves, wider) := approach c (support p) in
+      let '(target, others) := align wider rest in (target, moved moves p :: others)
+  end.
+
+Definition merge_at_once (centre : coset) (f : form) : form :=
+  let '(target, aligned) := align centre f in
+  match merge_on target aligned with Some merged => [merged] | None => f end.
+
 Fixpoint file_under (distance : Z) (p : piece) (rings : list (Z * form)) : list (Z * form) :=
   match rings with
   | [] => [(distance, [p])]
@@ -121,13 +141,17 @@ Definition rings_around (centre : coset) (f : form) : list (Z * form) :=
 Definition smallest_support (first : piece) (f : form) : coset :=
   fold_left (fun c p => if size (support p) <? size c then support p else c) f (support first).
 
+(** As along an axis whose length is a large prime. *)
+Definition no_finer_order (rings : list (Z * form)) : bool :=
+  match rings with [_] => true | [(near, _); (far, _)] => 4 * near <? far | _ => false end.
+
 Fixpoint gather_within (depth : nat) (f : form) : form :=
   match depth, f with
   | S depth, first :: _ :: _ :: _ =>
-      match rings_around (smallest_support first f) f with
-      | [_] => fold_left absorb f []
-      | rings => fold_left absorb (flat_map (fun ring => gather_within depth (snd ring)) rings) []
-      end
+      let centre := smallest_support first f in
+      let rings := rings_around centre f in
+      if no_finer_order rings then merge_at_once centre f
+      else fold_left absorb (flat_map (fun ring => gather_within depth (snd ring)) rings) []
   | _, _ => fold_left absorb f []
   end.
 
@@ -138,7 +162,7 @@ Definition gather (f : form) : form :=
 Definition flatten (f : form) : option poly :=
   match gather f with
   | [] => Some []
-  | [p] => option_map weights (merge_on (whole_grid g) p (Piece (whole_grid g) []))
+  | [p] => option_map weights (merge_on (whole_grid g) [p])
   | _ => None
   end.
 
@@ -177,14 +201,35 @@ Proof.
   destruct (_ <? _)%Z; [now constructor|auto].
 Qed.
 
-Lemma merge_on_sound target a b m :
-  merge_on target a b = Some m -> piece_value m = piece_value a + piece_value b.
+Lemma lift_all_sound target f : forall p, lift_all target f = Some p -> piece_value (Piece target p) = form_value f.
 Proof.
-  unfold merge_on. destruct (lift g target a) as [p|] eqn:first; [|easy].
-  destruct (lift g target b) as [q|] eqn:second; [|easy]. intros <-%Some_injective.
-  rewrite symmetrise_sound by (assumption || apply right).
-  rewrite <- (lift_sound _ _ _ fits _ _ _ _ first), <- (lift_sound _ _ _ fits _ _ _ _ second).
-  apply piece_value_sum. intros point. now rewrite value_normalise, value_app.
+  induction f as [|first rest IH]; intros whole; [intros [= <-]; now apply piece_value_zero|].
+  cbn [lift_all form_value]. destruct (lift g target first) as [p|] eqn:lifted; [|easy].
+  destruct (lift_all target rest) as [q|]; [|easy]. intros [= <-].
+  rewrite <- (lift_sound _ _ _ fits _ _ _ _ lifted), <- (IH q eq_refl). apply piece_value_sum. intros. apply value_app.
+Qed.
+
+Lemma merge_on_sound target f m : merge_on target f = Some m -> piece_value m = form_value f.
+Proof.
+  unfold merge_on. destruct (lift_all target f) as [p|] eqn:lifted; [|easy]. intros <-%Some_injective.
+  rewrite symmetrise_sound, <- (lift_all_sound _ _ _ lifted) by (assumption || apply right).
+  apply piece_value_normalise.
+Qed.
+
+Lemma moved_sound c d p : piece_value (moved (fst (approach c d)) p) = piece_value p.
+Proof.
+  unfold moved. revert p. induction (approach_symmetric c d) as [|s rest holds _ IH]; intros p; [reflexivity|].
+  cbn [fold_left]. now rewrite IH, reflect_sound.
+Qed.
+
+Lemma merge_at_once_sound centre f : form_value (merge_at_once centre f) = form_value f.
+Proof.
+  assert (aligned : forall c, form_value (snd (align c f)) = form_value f).
+  { induction f as [|p f IH]; intros c; [reflexivity|]. cbn [align form_value].
+    rewrite <- (moved_sound c (support p) p). destruct (approach _ _) as [moves wider].
+    rewrite <- (IH wider). now destruct (align wider f). }
+  unfold merge_at_once. specialize (aligned centre). destruct (align centre f) as [target turned].
+  destruct (merge_on _ _) eqn:merged; [apply merge_on_sound in merged|]; simpl in *; lra.
 Qed.
 
 Lemma merge_sound allowed a b m :
@@ -193,10 +238,8 @@ Proof.
   unfold merge. destruct (same_coset _ _) eqn:same.
   - intros <-%Some_injective. rewrite <- (piece_value_same_coset _ _ _ _ _ _ same).
     destruct a. apply piece_value_sum. intros point. apply value_add.
-  - generalize (approach_symmetric (support a) (support b)). destruct (approach _ _) as [moves target].
-    destruct (allowed target); [|easy]. intros all ->%merge_on_sound. f_equal. cbn [fst] in all.
-    clear same. revert b. induction all as [|s rest holds _ IH]; intros b; [reflexivity|].
-    cbn [fold_left]. now rewrite IH, reflect_sound.
+  - rewrite <- (moved_sound (support a) (support b) b). destruct (approach _ _) as [moves target].
+    destruct (allowed target); [|easy]. intros ->%merge_on_sound. simpl. lra.
 Qed.
 
 Lemma merge_halves_sound a b m : merge_halves a b = Some m -> piece_value m = piece_value a + piece_value b.
@@ -208,8 +251,7 @@ Proof.
   assert (is_excess : piece_value (Piece whole excess) = piece_value (Piece c (sub p q))).
   { destruct (sub p q); [injection lifted as <-; now rewrite !piece_value_zero|].
     destruct (lift _ _ _) as [raw|] eqn:is_raw; [|easy]. apply Some_injective in lifted as <-.
-    rewrite <- (lift_sound _ _ _ fits _ _ _ _ is_raw), (piece_value_scaled _ _ _ _ _ raw _ 1); [ring|].
-    intros point. rewrite value_normalise. ring. }
+    rewrite <- (lift_sound _ _ _ fits _ _ _ _ is_raw). apply piece_value_normalise. }
   intros <-%Some_injective. rewrite symmetrise_sound by (assumption || apply right).
   rewrite (piece_value_sum _ _ _ _ _ q excess) by (intros; apply value_add).
   rewrite is_excess, (piece_value_parent _ _ _ _ _ _ _ _ halves lengths).
@@ -274,8 +316,7 @@ Proof.
     form_value (flat_map (fun ring => gather_within depth (snd ring)) rings) = form_value (flat_map snd rings)).
   { induction rings as [|ring rings others]; [reflexivity|]. cbn [flat_map].
     now rewrite !form_value_app, IH, others. }
-  generalize (rings_around_sound (smallest_support p whole) whole).
-  destruct (rings_around _ whole) as [|ring [|]]; now rewrite plain, ?by_rings.
+  destruct (no_finer_order _); [apply merge_at_once_sound|]. now rewrite plain, by_rings, rings_around_sound.
 Qed.
 
 Lemma gather_sound f : form_value (gather f) = form_value f.
@@ -289,11 +330,10 @@ Lemma flatten_sound f p : flatten f = Some p -> piece_value (Piece (whole_grid g
 Proof.
   unfold flatten. rewrite <- (gather_sound f). destruct (gather f) as [|q [|]]; [| |easy].
   - intros [= <-]. now apply piece_value_zero.
-  - destruct (merge_on _ _ _) as [m|] eqn:merged; [|easy]. intros <-%Some_injective.
+  - destruct (merge_on _ _) as [m|] eqn:merged; [|easy]. intros <-%Some_injective.
     replace (whole_grid g) with (support m).
-    + apply merge_on_sound in merged. rewrite (piece_value_zero _ _ _ _ (Piece _ [])) in merged by easy.
-      now destruct m.
-    + revert merged. unfold merge_on. do 2 (destruct (lift _ _ _); [|easy]). intros <-%Some_injective.
+    + apply merge_on_sound in merged. now destruct m.
+    + revert merged. unfold merge_on. destruct (lift_all _ _); [|easy]. intros <-%Some_injective.
       apply symmetrise_support.
 Qed.
 

@@ -32,7 +32,10 @@ Ltac check_with sound parameters task :=
 (** From [ensures ... (with_facts ... known)], leaves the claim to prove from [known]. *)
 Ltac weaken proved known :=
   refine (ensures_weaken _ _ _ _ _ _ _ proved _); intros ? known;
-  cbv [with_facts fold_right fact_holds] in known;
+  lazymatch type of known with with_facts _ _ ?facts _ =>
+    let listed := eval hnf in facts in change facts with listed in known
+  end;
+  cbv beta iota delta [with_facts fold_right fact_holds] in known;
   repeat lazymatch type of known with
          | _ /\ _ => let value := fresh in destruct known as [value known]; rewrite ?value; clear value
          end.

@@ -1,8 +1,9 @@
 """The Coq text of a spectral proof: the hints as data, and the theorems that check them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from math import lcm
 
 from certgen import tree
 from certgen.contract import build, walk
@@ -21,6 +22,8 @@ ProofText = tuple[tuple[str, ...], str, tuple[str, ...]]
 """Imports, text and exported theorems."""
 
 _IMPORTS = ("C.Exact", "Spec.Call", "Spec.Fourier", "Spectral.Tactics")
+_GAP_EXCESS = {t.TransformKind.DCT1: -1, t.TransformKind.DST1: 1}
+"""The steps between a transform's two mirrors, less its length. Its phases are quarter steps."""
 
 
 def proof_text(claim: Claim, found: Found[h.Hints], statement: str) -> ProofText:
@@ -186,11 +189,15 @@ def _operator(job: _Job, derivatives: tuple[t.Derivative, ...]) -> str:
 
 def _transform(job: _Job) -> ProofText:
     multiple = multiple_of(job.goal)
+    shape = sizes(multiple.input.shape)
     match job.hints.chain:
         case (h.Dft(sign), h.Scale(factor)):
             link, module = f"Dft ({sign})", "Spectral.CheckTransform"
         case (h.Transforms((kind, *_)), h.Scale(factor)):
             link, module = f"Trigonometric {kind.name}", "Spectral.CheckTrigonometric"
+            gaps = (n + _GAP_EXCESS.get(kind, 0) for n in shape)
+            order = lcm(job.hints.root_order, *(8 * gap for gap in gaps))
+            job = replace(job, hints=replace(job.hints, root_order=order))
         case _:
             raise UnsupportedError("a transform that is not one link and a factor")
     text = job.render(
@@ -199,7 +206,7 @@ def _transform(job: _Job) -> ProofText:
         link=link,
         factor=formulas.closed_form(factor),
         claimed=job.scalars.formula(multiple.factor),
-        shape=coq_list(map(str, sizes(multiple.input.shape))),
+        shape=coq_list(map(str, shape)),
         kept=coq_list(map(str, multiple.kept)),
     )
     imports = (*_IMPORTS, "Spec.Trigonometric", "Spectral.CheckTransform", module)
