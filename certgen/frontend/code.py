@@ -48,6 +48,15 @@ class AtAddress:
 Place = InRegisters | AtAddress
 
 
+@dataclass(frozen=True)
+class Restart:
+    """How a backward `goto` starts its block again: it sets `choice` and jumps to `label`."""
+
+    choice: Register
+    label: int
+    targets: dict[str, int]
+
+
 @dataclass
 class Block:
     """A pair of braces that is being translated."""
@@ -56,6 +65,7 @@ class Block:
     hoisted: list[Stmt] = field(default_factory=list)
     """Run on entry: a jump may pass over a declaration, and its variable still exists."""
     labels_ahead: dict[str, int] = field(default_factory=dict)
+    restart: Restart | None = None
 
 
 def by_value(type: CType) -> list[tuple[int, tree.Scalar, str]]:
@@ -105,6 +115,7 @@ class Code:
         self.assumptions: list[str] = []
         self.temporaries: set[Register] = set()
         self._register_count = 0
+        self._label_count = 0
 
     @contextmanager
     def captured(self) -> Iterator[list[Stmt]]:
@@ -121,6 +132,10 @@ class Code:
     def assume(self, text: str) -> None:
         if text not in self.assumptions:
             self.assumptions.append(text)
+
+    def new_label(self) -> int:
+        self._label_count += 1
+        return self._label_count
 
     def register(self, name: str, type: tree.Scalar) -> Register:
         self._register_count += 1

@@ -49,7 +49,6 @@ class Context(Code):
         self.blocks: list[Block] = []
         self.break_label: int | None = None
         """The end of the switch that a `break` leaves; None in a loop."""
-        self.label_count = 0
         self.objects: set[Register] = set()
         """The pointers to local objects."""
         self.allocations: set[Register] = set()
@@ -67,10 +66,6 @@ class Context(Code):
         """The local names at each contract in the body, by the contract's number."""
         self.shared_by_threads: frozenset[Register] | None = None
         """Inside an OpenMP parallel region."""
-
-    def new_label(self) -> int:
-        self.label_count += 1
-        return self.label_count
 
     @contextmanager
     def at(self, node: Node) -> Iterator[None]:

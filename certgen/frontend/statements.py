@@ -11,7 +11,7 @@ from pycparser import c_ast
 from certgen import tree
 from certgen.ctype import Void
 from certgen.errors import UnsupportedError
-from certgen.frontend import declarators, expressions, openmp, variables
+from certgen.frontend import backward_jumps, declarators, expressions, openmp, variables
 from certgen.frontend.code import NOTHING, SKIP, Block, Value, is_open, scalar, sequence
 from certgen.frontend.conversions import convert, promoted
 from certgen.frontend.syntax import Node, contract_number, descendants
@@ -33,9 +33,13 @@ def block(context: Context, items: list[Node]) -> Iterator[None]:
     context.blocks.append(current)
     try:
         with context.nested_scope(), context.captured() as statements:
+            if targets := backward_jumps.targets_in(items):
+                backward_jumps.begin(context, current, targets)
             yield
     finally:
         context.blocks.pop()
+    if current.restart:
+        statements = backward_jumps.looped(context, current.restart, statements)
     context.emit(sequence([*current.hoisted, *statements]))
 
 
@@ -236,7 +240,12 @@ def _goto(context: Context, name: str) -> None:
         if name in enclosing.labels_ahead:
             context.emit(tree.Goto(enclosing.labels_ahead[name], span=context.span))
             return
-    raise UnsupportedError("a `goto` that jumps backward, or into a block, is not supported")
+        if enclosing.restart and name in enclosing.restart.targets:
+            backward_jumps.jump(context, enclosing.restart, name)
+            return
+    raise UnsupportedError(
+        "a `goto` into a block, or backward beside a `break` or a `continue`, is not supported"
+    )
 
 
 def _return(context: Context, node: Node | None) -> None:

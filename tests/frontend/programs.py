@@ -123,7 +123,7 @@ class Generator:
 
     def compound(self, depth, jumps, value):
         in_loop, i = [*jumps, "break", "continue"], self.fresh("i")
-        match self.random.randrange(6):
+        match self.random.randrange(7):
             case 0:
                 return f"if ({value}) {self.block(depth, jumps)} else {self.block(depth, jumps)}"
             case 1:
@@ -138,6 +138,9 @@ class Generator:
                 labels = self.random.sample(["case 0", "case 1", "case -1", "default"], 3)
                 cases = (f"{label}: {self.block(depth, [*jumps, 'break'])}" for label in labels)
                 return f"switch ({value} % 3) {{ {' '.join(cases)} }}"
+            case 5:
+                body = self.block(depth, [jump for jump in jumps if " " in jump])
+                return f"{{ int {i} = 0; {i}: {body} if ({i}++ < 2) goto {i}; }}"
         return f"{{ {self.block(depth, [*jumps, f'goto {i}'])} hash++; {i}: ; }}"
 
     def block(self, depth, jumps, length=2):
