@@ -1,41 +1,28 @@
 """A backward `goto`. Its block becomes a loop that starts by jumping ahead to the chosen label."""
 
-from collections.abc import Iterator
-
 from pycparser import c_ast
 
 from certgen import tree
 from certgen.frontend.code import SKIP, Block, Code, Restart, is_open, sequence
 from certgen.frontend.syntax import Node, descendants
+from certgen.frontend.traverse import rewrite
 from certgen.tree import IntType, Stmt
-
-_LOOPS = (c_ast.For, c_ast.While, c_ast.DoWhile)
 
 
 def targets_in(items: list[Node]) -> list[str]:
-    """The labels of a block that are jumped back to. Empty if a loop would capture a `break`."""
-    passed, targets = set(), {}
-    if any(isinstance(item, c_ast.Label) for item in items) and not any(map(_leaves, items)):
-        for item in items:
-            if isinstance(item, c_ast.Label):
-                passed.add(item.name)
-            else:
-                targets |= {name: None for name in _gotos(item) if name in passed}
-    return list(targets)
+    """The labels of a block that are jumped back to."""
+    passed: set[str] = set()
+    targets: list[str] = []
+    for item in items:
+        if isinstance(item, c_ast.Label):
+            passed.add(item.name)
+        elif passed:
+            targets += [node.name for node in descendants(item) if _goes_to(node, passed)]
+    return list(dict.fromkeys(targets))
 
 
-def _gotos(node: Node) -> Iterator[str]:
-    return (inner.name for inner in descendants(node) if isinstance(inner, c_ast.Goto))
-
-
-def _leaves(node: Node, in_switch: bool = False) -> bool:
-    """Whether it holds a `break`, a `continue` or a `case` of a statement around it."""
-    if isinstance(node, c_ast.Continue):
-        return True
-    if isinstance(node, c_ast.Break | c_ast.Case | c_ast.Default) and not in_switch:
-        return True
-    inside = in_switch or isinstance(node, c_ast.Switch)
-    return not isinstance(node, _LOOPS) and any(_leaves(child, inside) for child in node)
+def _goes_to(node: Node, names: set[str]) -> bool:
+    return isinstance(node, c_ast.Goto) and node.name in names
 
 
 def begin(code: Code, block: Block, targets: list[str]) -> None:
@@ -59,6 +46,17 @@ def looped(code: Code, restart: Restart, statements: list[Stmt]) -> list[Stmt]:
     if any(map(is_open, statements)):
         reason = "a backward `goto` beside a variable-length array is not supported"
         statements = [tree.Abort(reason, False, span=span), *statements]
-    one_pass = tree.Block(restart.label, sequence([*statements, tree.Break(span=span)]), span=span)
-    start = tree.Set(restart.choice, tree.Int(0), span=span)
-    return [start, tree.Loop(tree.Int(1), one_pass, SKIP, span=span)]
+    exits: dict[Stmt, int] = {}
+
+    def leaving(node: tree.Node) -> tree.Node | None:
+        """The new loop must not capture a `break` or a `continue` of a loop around it."""
+        if isinstance(node, tree.Break | tree.Continue):
+            return tree.Goto(exits.setdefault(node, code.new_label()), span=node.span)
+        return node if isinstance(node, tree.Loop) else None
+
+    end = code.new_label()
+    one_pass = sequence([rewrite(sequence(statements), leaving), tree.Goto(end, span=span)])
+    loop: Stmt = tree.Loop(tree.Int(1), tree.Block(restart.label, one_pass), SKIP, span=span)
+    for jump_on, label in exits.items():
+        loop = sequence([tree.Block(label, loop, span=span), jump_on])
+    return [tree.Set(restart.choice, tree.Int(0), span=span), tree.Block(end, loop, span=span)]

@@ -243,9 +243,7 @@ def _goto(context: Context, name: str) -> None:
         if enclosing.restart and name in enclosing.restart.targets:
             backward_jumps.jump(context, enclosing.restart, name)
             return
-    raise UnsupportedError(
-        "a `goto` into a block, or backward beside a `break` or a `continue`, is not supported"
-    )
+    raise UnsupportedError("a `goto` into a block is not supported")
 
 
 def _return(context: Context, node: Node | None) -> None:

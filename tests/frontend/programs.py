@@ -139,7 +139,7 @@ class Generator:
                 cases = (f"{label}: {self.block(depth, [*jumps, 'break'])}" for label in labels)
                 return f"switch ({value} % 3) {{ {' '.join(cases)} }}"
             case 5:
-                body = self.block(depth, [jump for jump in jumps if " " in jump])
+                body = self.block(depth, jumps)
                 return f"{{ int {i} = 0; {i}: {body} if ({i}++ < 2) goto {i}; }}"
         return f"{{ {self.block(depth, [*jumps, f'goto {i}'])} hash++; {i}: ; }}"
 

@@ -107,6 +107,8 @@ int r = 0; switch (-1u) { int x; case -1: x = 3; r = x; } switch (r) {} return r
 int r = 0; for (;;) { for (int j = 0; j < 9; j++) if (++r > 12) goto out; } r = 0; out: return r;
 int n = 0, a[1] = {0}; goto two; one: *a += 10; two: *a += 1; for (int k = 0; k < 2; k++) if (++n < 3) goto one; else break; if (n < 5) goto two; return *a;
 int r = 0; for (int i = 0; i < 2; i++) { int n = 0; again: r++; switch (n++) { case 0: goto again; default: break; } } return r;
+int r = 0; for (int i = 0;; i++) { again: if (++r % 3) goto again; if (i < 2) continue; if (i == 3) break; r += 9; } return r;
+int r = 0; switch (r) { case 1: one: r += 10; break; case 0: r++; goto one; } return r;
 int r = 1; goto on; int a[2]; r = 5; on: a[0] = r; return a[0];
 int n = 2; n++; int a[n]; a[0] = 1; if (n) goto end; a[0] = 2; end: return a[0];
 int i = 0, r = 0; do { if (i == 2) continue; r += i; } while (++i < 5); return r;
@@ -183,7 +185,7 @@ counter += next(); return 0;
 int a[] = {next(), next()}; return a[0];
 union either e; e.f = 1; return e.i;
 struct { int bits : 3; } s = {1}; return s.bits;
-for (int n = 0;;) { again: if (++n < 3) goto again; break; } return 0;
+int n = 1; n++; double a[n]; again: if (++n < 5) goto again; return 0;
 goto inside; { inside: return 1; }
 int n = 1; switch (n) { case 0: do { case 1: n++; } while (0); } return n;
 double x; return (uintptr_t)&x % 8;
