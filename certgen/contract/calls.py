@@ -24,6 +24,7 @@ _EXTREMES = {"min": Operator.MIN, "fmin": Operator.MIN, "max": Operator.MAX, "fm
 _PARTS = ("creal", "cimag", "conj")
 _TRANSFORMS = {k.value: k for k in t.TransformKind if k is not t.TransformKind.DFT_PLUS}
 _MEASURES = {f"\\{kind.value}": kind for kind in t.MeasureKind}
+_MOST_DERIVATIVES = 32
 _MEMORY = ("\\valid", "\\valid_read", "\\separated")
 NAMES = frozenset({*_REAL, *_ABSOLUTE, *_PARTS, *_TRANSFORMS, "fmin", "fmax", "pow", "O"})
 
@@ -47,6 +48,8 @@ def call(elaborator: Elaborator, node: Syntax, context: Context) -> Term | t.Vec
         return t.Integral(_integrand(function, context), *limits)
     if name in _TRANSFORMS:
         return _transform(elaborator, node, context)
+    if name == "\\derivative_bound":
+        return _derivative_bound(elaborator, node, context)
     if name in _MEASURES:
         return _measure(elaborator, node, context)
     return _elementary(elaborator, node, context)
@@ -132,6 +135,14 @@ def _measure(elaborator: Elaborator, node: Syntax, context: Context) -> Term:
     if not isinstance(operand, t.Vector | t.Read | t.Local):
         raise argument.error("`\\round_error` is of a vector, of one real cell or of `\\result`")
     return t.Measure(kind, operand)
+
+
+def _derivative_bound(elaborator: Elaborator, node: Syntax, context: Context) -> Term:
+    vector, written = _arguments(node, 2)
+    order = build.rational_value(elaborator.real(written, context), {})
+    if order is None or order not in range(1, _MOST_DERIVATIVES + 1):
+        raise written.error(f"the order must be a whole number from 1 to {_MOST_DERIVATIVES}")
+    return t.Measure(t.MeasureKind.LIPSCHITZ, elaborator.vector(vector, context), int(order))
 
 
 def derivative_at(elaborator: Elaborator, node: Syntax, context: Context) -> Term:

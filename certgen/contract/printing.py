@@ -141,10 +141,10 @@ class _Printer:
                 return self._name(name) + "".join(map(self._subscript, index)), _ATOM
             case t.Entry(vector, index):
                 return self._vector(vector) + self._subscript(*index), _ATOM
-            case t.Measure(kind, measured):
+            case t.Measure(_, measured, order):
                 is_cell = isinstance(measured, t.Read | t.Local)
                 inner = self.at(measured) if is_cell else self._vector(measured)  # type: ignore[arg-type]
-                return f"\\{kind.value}({inner})", _ATOM
+                return f"\\{term.name}({inner}{f', {order}' * (order > 1)})", _ATOM
         assert_never(term)
 
     def _forall(self, term: t.Forall) -> str:

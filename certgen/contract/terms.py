@@ -330,6 +330,12 @@ class Measure:
 
     kind: MeasureKind
     operand: Vector | Read | Local
+    order: int = 1
+    """Of the derivative that `LIPSCHITZ` bounds. Above 1 it is spelt `\\derivative_bound`."""
+
+    @property
+    def name(self) -> str:
+        return self.kind.value if self.order == 1 else "derivative_bound"
 
 
 class Boundary(Enum):

@@ -162,6 +162,8 @@ class _Printer:
                 return _tag("msub", self._vector(vector), _separated(",", map(self.at, index)))
             case t.Measure(kind, t.Read() | t.Local() as cell):
                 return _call(_words(kind.value.replace("_", " ")), self.at(cell))
+            case t.Measure(_, t.View() | t.Stream() as vector, order) if order > 1:
+                return _call(_words(f"bound on derivative {order}"), self._vector(vector))
             case t.Measure(kind, t.View() | t.Stream() | t.Transform() | t.Scaled() as vector):
                 return _call(_words(kind.value.replace("_", " ")), self._vector(vector))
             case t.Read() if cell_text := re.fullmatch(r"(\w+)\[(.*)\]", show(term, self.subject)):

@@ -168,9 +168,9 @@ class TermPrinter:
                 return f"{self.vector(vector)} {self.integers(position)}", _APPLY
             case t.VectorsEqual(first, second):
                 equal = f"equal_on {self.shape(first)} {self.vector(first)} {self.vector(second)}"
-                return self._with_equal_shapes(first, second, equal)
+                return self.with_equal_shapes(first, second, equal)
             case t.Solves():
-                return self._with_equal_shapes(term.output, term.input, self._solves(term))
+                return self.with_equal_shapes(term.output, term.input, self._solves(term))
             case t.Measure():
                 return self._measure(term), _APPLY
             case t.BigO():
@@ -268,33 +268,33 @@ class TermPrinter:
         imaginary = f"(Some {locator(view.imaginary)})" if view.imaginary else "None"
         return f"(View {view.precision.value} {locator(view.real)} {imaginary})"
 
-    def _with_equal_shapes(self, first: t.Vector, second: t.Vector, text: str) -> tuple[str, int]:
+    def with_equal_shapes(self, first: t.Vector, second: t.Vector, text: str) -> tuple[str, int]:
         resolve = self.entry.resolve if self.entry else lambda term: term
         if [*map(resolve, build.shape_of(first))] == [*map(resolve, build.shape_of(second))]:
             return text, _APPLY
         return f"{self.shape(first)} = {self.shape(second)} /\\ {text}", _AND
 
-    def equation(self, solves: t.Solves) -> str:
-        """The two operators and the axes, as `solves` takes them."""
-        self.needs("Spec.Equation")
-        operators = (
+    def operators(self, solves: t.Solves) -> str:
+        return " ".join(
             coq_list(
                 f"({self.text(d.coefficient)}, {coq_list(map(str, d.orders))}%nat)" for d in side
             )
             + "%R"
             for side in (solves.on_output, solves.on_input)
         )
+
+    def axes(self, solves: t.Solves) -> list[str]:
+        self.needs("Spec.Equation")
         lengths = (self.text(axis.length, ATOM) for axis in solves.axes)
-        axes = (
+        return [
             f"Axis {axis.boundary.value.title()} {self.text(n, ATOM, Sort.INT)} {length}"
             for axis, n, length in zip(solves.axes, solves.output.shape, lengths, strict=True)
-        )
-        return f"{' '.join(operators)} {coq_list(axes)}"
+        ]
 
     def _solves(self, solves: t.Solves) -> str:
         head = f"solves_to_order {solves.order} 1" if solves.order else "solves"
         vectors = f"{self.vector(solves.input)} {self.vector(solves.output)}"
-        return f"{head} {self.equation(solves)} {vectors}"
+        return f"{head} {self.operators(solves)} {coq_list(self.axes(solves))} {vectors}"
 
     def _measure(self, measure: t.Measure) -> str:
         vector = measure.operand

@@ -4,7 +4,7 @@ from certgen.contract import terms as t
 from certgen.contract import walk
 from certgen.contract.model import Claim
 from certgen.errors import UnsupportedError
-from certgen.statement import program, rounding
+from certgen.statement import continuum, program, rounding
 from certgen.statement.coq_terms import ATOM, TermPrinter, coq_list
 from certgen.tree import Relation
 
@@ -45,14 +45,18 @@ def head(claim: Claim, printer: TermPrinter) -> str:
 
 
 def goal(claim: Claim, printer: TermPrinter) -> str:
-    return " /\\ ".join(_bounded(*bound, printer) for bound in error_bounds(claim.goal))
+    return " /\\ ".join(_bounded(claim, *bound, printer) for bound in error_bounds(claim.goal))
 
 
-def _bounded(error: t.Measure, relation: Relation, bound: t.Term, printer: TermPrinter) -> str:
+def _bounded(
+    claim: Claim, error: t.Measure, relation: Relation, bound: t.Term, printer: TermPrinter
+) -> str:
     limit = _AT_MOST[relation], printer.text(bound, ATOM)
     match error.kind, error.operand:
         case t.MeasureKind.ROUND_ERROR, t.View(moment=t.Moment.CLAIM) as view:
             return rounding.vector_error("exit", printer.shape(view), printer.view(view), *limit)
         case t.MeasureKind.ROUND_ERROR, (t.Read(moment=t.Moment.CLAIM) | t.Local()) as cell:
             return rounding.scalar_error(printer.text(cell, ATOM), *limit)
+        case t.MeasureKind.ERROR | t.MeasureKind.ERROR_BETWEEN, _:
+            return continuum.error(claim, error, *limit, printer)
     raise UnsupportedError(f"`\\{error.kind.value}` of this")

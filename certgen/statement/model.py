@@ -14,9 +14,9 @@ from certgen.contract import terms as t
 from certgen.contract.model import Claim, Frame
 from certgen.contract.terms import Sort, Term, Variable
 from certgen.errors import UnsupportedError
-from certgen.statement import calculus, factors, machine, program
+from certgen.statement import calculus, continuum, factors, machine, program
 from certgen.statement.coq_objects import ObjectPrinter
-from certgen.statement.coq_terms import NOT, TYPES, TermPrinter, coq_list
+from certgen.statement.coq_terms import TYPES, TermPrinter, coq_list
 from certgen.statement.entry import Entry, entry_of
 from certgen.statement.names import Namer, coq_name
 from certgen.statement.objects import Callback, Entries
@@ -183,7 +183,7 @@ def _premises(
     claim: Claim, frame: Frame, entry: Entry, printer: TermPrinter, numbers: Mapping[str, int]
 ) -> Iterator[Premise]:
     def stated(name: str, term: Term) -> Premise:
-        return Premise(name, printer.text(term, NOT), term)
+        return Premise(name, continuum.hypothesis(claim, term, printer), term)
 
     for name, term in range_terms(entry):
         if name not in entry.fixed:

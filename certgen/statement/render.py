@@ -61,6 +61,7 @@ def _module(stated: Stated) -> _Module:
     imports = list(statement.modules)
     imports += ["Accuracy.Witness"] if claim.functions else []
     imports += ["Witness.Zero"] if "Spec.Vectors" in imports else []
+    imports += ["Witness.Smooth"] if "Spec.Error" in imports else []
     imports += ["Interval.Tactic"] if witness.needs_intervals else []
     binders: Sequence[Binder] = (*statement.binders[2:], *statement.outer)
     return _Module(

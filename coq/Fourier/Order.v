@@ -13,6 +13,8 @@ Local Open Scope C_scope.
 Definition half_waves (a : layout) (k : Z) : Z :=
   match a with (Periodic, n) => 2 * signed n k | (Dirichlet, _) => k + 1 | (Neumann, _) => k end%Z.
 
+Definition cells (a : layout) : Z := match a with (Dirichlet, n) => n + 1 | (_, n) => n end%Z.
+
 Definition two_sided (a : layout) (k : Z) : bool :=
   match a with (Periodic, n) => (2 * k =? n)%Z | _ => true end.
 
@@ -120,6 +122,10 @@ Definition accurate_mode (p : nat) (c : R) (P Q : operator) (axes : list axis) (
   forall halves, In halves (waves_of (map layout_of axes) k) ->
     let f := frequencies axes halves in relatively_close (tolerance p c axes f) (ratio P Q f) m.
 
+Definition filters_accurately (p : nat) (c : R) (P Q : operator) (axes : list axis) (g u : vector) :=
+  exists m, equal_on (shape_of axes) u (filtered axes m g) /\
+            forall k, inside (shape_of axes) k -> accurate_mode p c P Q axes k (m k).
+
 (** The relative error, if it is within the bound. *)
 Definition clipped_error (bound : R) (exact computed : C) : C :=
   let error := computed / exact - 1 in if Rle_dec (Cmod error) bound then error else 0.
@@ -136,12 +142,11 @@ Proof.
   destruct (Rle_dec _ _); [ring | contradiction].
 Qed.
 
-Theorem filtered_solves_to_order p c P Q axes m g u :
+Theorem filtered_solves_to_order p c P Q axes g u :
   valid_axes axes -> respects_walls axes P -> respects_walls axes Q -> (0 <= c)%R ->
-  (forall k, inside (shape_of axes) k -> accurate_mode p c P Q axes k (m k)) ->
-  equal_on (shape_of axes) u (filtered axes m g) -> solves_to_order p c P Q axes g u.
+  filters_accurately p c P Q axes g u -> solves_to_order p c P Q axes g u.
 Proof.
-  intros valid on_output on_input sign accurate output.
+  intros valid on_output on_input sign (m & output & accurate).
   destruct (combination_exists axes (coefficient axes g)) as [s combination].
   destruct (solution_exists P Q axes g s) as (U & solved & value); try assumption.
   exists U, (fun f => let k := owner axes f in

@@ -28,14 +28,18 @@ Definition solved_with (constant : Q -> R) (parameters : list R) (e : equation) 
 (** As a contract states it, with the constant 1. *)
 Definition solved := solved_with (fun _ => 1%R).
 
-(** With the constant found, which is at most 1. *)
+(** With the constant found, which is at most 1, and one multiplier for each basis function.
+    An exact solver has order 2 with the constant 0. *)
 Definition solved_sharply (parameters : list R) (e : equation) (g u : vector) : Prop :=
-  solved_with Q2R parameters e g u /\ match accuracy e with Some (_, c) => Q2R c <= 1 | None => True end.
+  let '(p, c) := match accuracy e with Some (p, c) => (p, Q2R c) | None => (2%nat, 0%R) end in
+  solved_with Q2R parameters e g u /\ c <= 1 /\
+  filters_accurately p c (operator_value parameters (on_output e)) (operator_value parameters (on_input e))
+    (axes_value parameters (equation_axes e)) g u.
 
 Lemma sharply_solved parameters e g u : solved_sharply parameters e g u -> solved parameters e g u.
 Proof.
   unfold solved_sharply, solved, solved_with. destruct (accuracy e) as [[p c]|]; [|easy].
-  intros [sharp at_most_one]. now apply (solves_to_order_monotone p (Q2R c)).
+  intros (sharp & at_most_one & _). now apply (solves_to_order_monotone p (Q2R c)).
 Qed.
 
 (** * The check *)
@@ -192,24 +196,15 @@ Proof.
   destruct (check_modes_multiplier e d D computed checked) as (valid & formed & acts & modes).
   apply well_formed_sound in formed as (even_output & even_input & range).
   unfold grid at 1, grid_of in output. rewrite <- (layouts_of_value parameters), shape_of_layouts in output.
-  unfold solved_sharply, solved_with. destruct (accuracy e) as [[p c]|]; (split; [|easy]).
-  - eapply filtered_solves_to_order; try easy.
-    + intros k within. now apply modes.
-    + intros j within. rewrite output by exact within. now apply acts.
-  - apply filtered_solves; try assumption. intros j within.
-    rewrite output, <- (filtered_ext _ _ _ _ _ modes) by exact within. now apply acts.
-Qed.
-
-(** For a real input, of whose chain only the real part is kept. *)
-Corollary check_modes_real e d D g u : let grid := grid_of e in let shape := extended_shape grid in
-  computes shape d D -> check_modes e (hermitian_numbers shape d) = true -> real_on (map snd grid) g ->
-  equal_on (map snd grid) u (fun j => Re (chain shape D (extend grid g) (embed grid j))) ->
-  solved_sharply parameters e g u.
-Proof.
-  intros grid shape computed%hermitian_numbers_sound checked real output.
-  apply (check_modes_sound e _ _ g u computed checked). intros j within.
-  rewrite (output j within). apply chain_real_part. revert real. unfold shape, grid, grid_of.
-  rewrite <- (layouts_of_value parameters), shape_of_layouts. apply extend_real.
+  pose proof (fun j within => eq_trans (output j within) (acts g j within)) as filters.
+  unfold solved_sharply, solved_with. destruct (accuracy e) as [[p c]|].
+  - assert (accurate : filters_accurately p (Q2R c) (operator_value parameters (on_output e))
+      (operator_value parameters (on_input e)) (axes_value parameters (equation_axes e)) g u).
+    { eexists. split; [exact filters|]. intros k within. now apply modes. }
+    split; [now apply filtered_solves_to_order | easy].
+  - repeat split; [|lra | eexists; split; [exact filters | left; now apply modes]].
+    apply filtered_solves; try assumption. intros j within.
+    rewrite <- (filtered_ext _ _ _ _ _ modes). now apply filters.
 Qed.
 
 End Check.

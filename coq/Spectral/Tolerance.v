@@ -11,8 +11,6 @@ Local Open Scope R_scope.
 
 (** * A rational just below the tolerance *)
 
-Definition cells (a : layout) : Z := match a with (Dirichlet, n) => n + 1 | (_, n) => n end%Z.
-
 (** [coarseness_squared], in units of [pi^2]. *)
 Fixpoint coarseness_number (grid : list layout) (halves : list Z) : Q :=
   match grid, halves with

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial, reduce
 from math import prod
 
 from certgen import tree
@@ -186,12 +187,15 @@ class Experiment:
     def _without_lipschitz(self, node: walk.Node) -> walk.Node:
         """An upper bound on the least Lipschitz constant of a function through the samples."""
         match node, self.goal:
-            case t.Measure(t.MeasureKind.LIPSCHITZ, operand), SolverGoal(solves):
+            case t.Measure(t.MeasureKind.LIPSCHITZ, operand, order), SolverGoal(solves):
                 bound: t.Term = build.real(0)
                 for axis, n in zip(solves.axes, solves.input.shape, strict=True):
                     slope = build.binary(t.Operator.DIV, n, axis.length)
                     bound = build.binary(t.Operator.ADD, bound, slope)
                 bound = build.binary(t.Operator.MUL, build.real(4), bound)
+                if order > 1:  # The interpolant's, which has a term for each entry.
+                    factors = [*solves.input.shape, *[bound] * order]
+                    bound = reduce(partial(build.binary, t.Operator.MUL), factors)
                 return build.binary(
                     t.Operator.MUL, bound, t.Measure(t.MeasureKind.MAX_ABS, operand)
                 )

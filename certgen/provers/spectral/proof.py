@@ -30,10 +30,13 @@ def proof_text(claim: Claim, found: Found[h.Hints], statement: str) -> ProofText
     """Raises `UnsupportedError` for a goal that is in no form that the checker knows."""
     job = _Job(statement_of(claim, found.frame), found.hints, statement)
     if isinstance(job.goal, t.Solves):
-        return _solver(job, job.goal)
-    if walk.find(t.Transform, job.goal):
-        return _transform(job)
-    return (*_IMPORTS, "Spectral.CheckTransform"), job.render("facts"), ()
+        imports, text, exports = _solver(job, job.goal)
+    elif walk.find(t.Transform, job.goal):
+        imports, text, exports = _transform(job)
+    else:
+        imports, text, exports = (*_IMPORTS, "Spectral.CheckTransform"), job.render("facts"), ()
+    of_hypotheses = (name for name in job.statement.modules if name not in imports)
+    return (*of_hypotheses, *imports), text, exports
 
 
 @dataclass(frozen=True)
