@@ -18,6 +18,7 @@ from certgen.certificate.failures import reporting
 from certgen.certificate.shipped import find_certificates
 from certgen.certificate.sources import Options
 from certgen.certificate.store import write_atomically
+from certgen.certificate.witness import show_witnesses
 from certgen.errors import InputError
 from certgen.report.depfile import dependency_rule
 from certgen.results import ClaimResult, Diagnostic, Problem, Report, Verdict, merge
@@ -36,6 +37,7 @@ __all__ = [
     "emit",
     "prepare",
     "verify",
+    "witness",
 ]
 
 AnyPath = str | os.PathLike[str]
@@ -96,6 +98,13 @@ def archive(
         return commands.archive(path, Path(output or f"{named}.tar.gz"), _limits(settings))
 
     return reporting(work)
+
+
+def witness(files: Paths, **settings: Unpack[Settings]) -> Report:
+    """The exact entries of each small Poisson solver's change of basis, as notes."""
+    return _with_excerpts(
+        reporting(lambda: show_witnesses(_options(files, settings), _limits(settings)))
+    )
 
 
 def doctor(build: bool = False, **settings: Unpack[RunSettings]) -> Report:

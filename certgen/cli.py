@@ -103,6 +103,7 @@ def _parser() -> _Parser:
     archive = command("archive", "write a .tar.gz that `make check` checks without certgen", run)
     archive.add_argument("certificate", metavar="CERT")
     archive.add_argument("-o", "--output", metavar="FILE", help="default: CERT.tar.gz")
+    command("witness", "show the exact change of basis of a small Poisson solver", program, run)
     command("doctor", "say which tools are found and which are missing").add_argument(
         "--build", action="store_true", help="compile the whole Coq library into the cache"
     )

@@ -26,62 +26,48 @@ Proof.
   - assert (sign = 1 \/ sign = -1)%Z as [-> | ->] by lia; [apply chain_other_sign | reflexivity].
 Qed.
 
-Definition check_solver (s : setting) (e : equation) (sign : Z) (entry factor : formula) : bool :=
-  let shape := extended_shape (grid_of e) in
-  match compute s [] factor with
-  | Some a =>
-      let scale := number_mul s (of_Z (cell_count shape)) a in
-      let entries := table_of shape (fun k =>
-        option_map (number_mul s scale) (compute s (wavenumbers shape k) entry)) in
-      (Z.abs sign =? 1)%Z
-      && check_modes s e (hermitian_numbers s shape (fun k => look_up shape entries (oriented sign shape k)))
-  | None => false
-  end.
+(** The diagonal that acts between real vectors. *)
+Definition solver_diagonal (parameters : list R) (shape : list Z) (sign : Z) (entry factor : formula) : vector :=
+  hermitian_part shape (fun k => IZR (cell_count shape) * formula_value parameters [] factor
+                                 * diagonal parameters shape entry (oriented sign shape k)).
 
-(** With walls, the chain acts on the extended vector. *)
-Theorem check_solver_extended s parameters e sign entry factor g u :
-  let grid := grid_of e in
-  describes s parameters -> check_solver s e sign entry factor = true -> real_on (map snd grid) g ->
-  equal_on (map snd grid) u (fun j =>
-    apply_chain parameters (extended_shape grid) (solver_chain sign entry factor) (extend grid g) (embed grid j)) ->
-  solved_sharply parameters e g u.
+Definition solver_numbers (s : setting) (shape : list Z) (sign : Z) (entry factor : formula) :=
+  let scale := option_map (number_mul s (of_Z (cell_count shape))) (compute s [] factor) in
+  let entries := table_of shape (fun k =>
+    do a <- scale; option_map (number_mul s a) (compute s (wavenumbers shape k) entry)) in
+  hermitian_numbers s shape (fun k => look_up shape entries (oriented sign shape k)).
+
+Definition check_solver (s : setting) (e : equation) (sign : Z) (entry factor : formula) : bool :=
+  (Z.abs sign =? 1)%Z && check_modes s e (solver_numbers s (extended_shape (grid_of e)) sign entry factor).
+
+Lemma solver_numbers_sound s parameters shape sign entry factor : describes s parameters ->
+  computes s parameters shape (solver_numbers s shape sign entry factor)
+    (solver_diagonal parameters shape sign entry factor).
 Proof.
-  unfold check_solver. intros described checked real output.
+  intros described. apply hermitian_numbers_sound. intros k b _ [_ found]%look_up_sound.
   destruct (compute s [] factor) as [a|] eqn:is_factor; [|discriminate].
-  apply andb_prop in checked as [unit%Z.eqb_eq checked].
-  eapply (check_modes_real s parameters described); [|exact checked | exact real |].
-  2:{ intros j within. rewrite (output j within). apply solver_chain_is_chain; [exact unit|].
-      now apply embed_inside. }
-  intros k b _ [_ found]%look_up_sound.
   destruct (compute s (wavenumbers _ _) entry) as [c|] eqn:is_entry; [|discriminate].
   apply Some_injective in found as <-.
   repeat apply number_mul_sound; [apply of_Z_sound | |]; now apply compute_sound.
 Qed.
 
-Definition all_periodic (grid : list layout) : bool :=
-  forallb (fun a => match fst a with Periodic => true | _ => false end) grid.
-
-Lemma periodic_extension grid : all_periodic grid = true ->
-  extended_shape grid = map snd grid /\
-  forall j, inside (map snd grid) j -> embed grid j = j /\ forall g, extend grid g j = g j.
+Lemma solver_acts parameters e sign entry factor g : let grid := grid_of e in let shape := extended_shape grid in
+  (Z.abs sign = 1)%Z -> real_on (map snd grid) g ->
+  equal_on (map snd grid) (apply_with_walls parameters grid (solver_chain sign entry factor) g)
+    (fun j => chain shape (solver_diagonal parameters shape sign entry factor) (extend grid g) (embed grid j)).
 Proof.
-  induction grid as [|[[] n] grid IH]; try discriminate.
-  - split; [reflexivity|]. now inversion 1.
-  - intros [same_shape same_entries]%IH. split; [cbn; now rewrite <- same_shape|].
-    intros index (i & j & -> & _ & [same_index same_value]%same_entries)%inside_cons. cbn.
-    split; [now rewrite same_index | intros g; rewrite same_value; ring].
+  intros grid shape unit real j within%embed_inside. unfold apply_with_walls.
+  rewrite solver_chain_is_chain by assumption. apply chain_real_part. revert real. unfold shape, grid, grid_of.
+  rewrite <- (Symbols.layouts_of_value parameters), shape_of_layouts. apply extend_real.
 Qed.
 
-Theorem check_solver_periodic s parameters e sign entry factor g u :
-  let shape := map snd (grid_of e) in
-  describes s parameters -> all_periodic (grid_of e) = true ->
-  check_solver s e sign entry factor = true -> real_on shape g ->
-  equal_on shape u (apply_chain parameters shape (solver_chain sign entry factor) g) ->
+Theorem check_solver_extended s parameters e sign entry factor g u :
+  let grid := grid_of e in
+  describes s parameters -> check_solver s e sign entry factor = true -> real_on (map snd grid) g ->
+  equal_on (map snd grid) u (apply_with_walls parameters grid (solver_chain sign entry factor) g) ->
   solved_sharply parameters e g u.
 Proof.
-  intros shape described [same_shape same_entries]%periodic_extension checked real output.
-  apply (check_solver_extended s parameters e sign entry factor g u described checked real).
-  intros j within. rewrite (output j within), same_shape, (proj1 (same_entries j within)).
-  cbn [apply_chain solver_chain fold_left apply_link]. do 3 f_equal. apply dft_ext. intros k _.
-  f_equal. apply dft_ext. intros i inner. symmetry. now apply same_entries.
+  intros grid described [unit%Z.eqb_eq checked]%andb_prop real output.
+  apply (check_modes_sound s parameters described e _ _ g u (solver_numbers_sound _ _ _ _ _ _ described) checked).
+  intros j within. rewrite (output j within). now apply solver_acts.
 Qed.

@@ -8,6 +8,7 @@ from certgen.provers.figures import Figure, PlotFigure
 from certgen.provers.interface import Found, Proof
 from certgen.provers.spectral import formulas, presentation
 from certgen.provers.spectral import hints as h
+from certgen.provers.spectral.basis_change import with_witness
 from certgen.provers.spectral.chains import Chain
 from certgen.provers.spectral.goals import Goal, SolverGoal
 from certgen.provers.spectral.modes import Grid
@@ -37,9 +38,10 @@ def evidence(claim: Claim, goal: Goal, found: Found[h.Hints], statement: str) ->
         notes.append(f"each mode is off by a relative {bound} at most")
     with PRECISE.arithmetic():
         figures.append(_diagonal_figure(solver))
-        return Proof(
+        proof = Proof(
             imports, text, exports, queries(solver), tuple(notes), constants, figures=tuple(figures)
         )
+        return with_witness(proof, goal.solves, solver, list(map(_typical, hints.parameters)))
 
 
 def _diagonal_figure(solver: Solver) -> PlotFigure:

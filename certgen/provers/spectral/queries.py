@@ -74,12 +74,12 @@ def queries(solver: Solver) -> tuple[Query, ...]:
         is_free = not any(parameter.equals for parameter in solver.hints.parameters)
         return (_order(solver, solver.order),) if is_free else ()
     has_mean = Boundary.DIRICHLET not in solver.grid.boundaries
-    text = render("spectral/symbol.smt2.j2", **_preamble(solver, exact=True), has_mean=has_mean)
+    text = render("spectral/symbol.smt2.j2", **preamble(solver, exact=True), has_mean=has_mean)
     symbol = Query("symbol", text)
     return (symbol, _composition(solver)) if solver.grid.is_periodic else (symbol,)
 
 
-def _preamble(solver: Solver, exact: bool) -> dict[str, object]:
+def preamble(solver: Solver, exact: bool) -> dict[str, object]:
     index = [k if solver.sign < 0 else f"(- {k})" for k in solver.axes]
     functions = [
         ("left", "The symbol of the equation's left side.", solver.symbols.on_output, solver.axes),
@@ -125,7 +125,7 @@ def _composition(solver: Solver) -> Query:
     column = (sum((1, 0, -1, 0)[turns[k][j]] for k in kept) for j in range(len(points)))
     text = render(
         "spectral/composition.smt2.j2",
-        **_preamble(solver, exact=True),
+        **preamble(solver, exact=True),
         shape=shape,
         sign=solver.sign,
         is_odd=solver.is_odd,
@@ -153,7 +153,7 @@ def _order(solver: Solver, order: int) -> Query:
             }
         )
     values = {"order": order, "constant": f"{float(constant):g}", "modes": modes}
-    return Query("order", render("spectral/order.smt2.j2", **_preamble(solver, False), **values))
+    return Query("order", render("spectral/order.smt2.j2", **preamble(solver, False), **values))
 
 
 def _number(value: Fraction | int) -> str:
