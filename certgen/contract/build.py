@@ -100,6 +100,10 @@ def plus(left: Term, right: Term) -> Term:
     match left, right:
         case t.Binary(Operator.SUB, rest, subtracted), _ if subtracted == right:
             return rest
+        case t.Binary(Operator.ADD, rest, t.Number() as added), t.Number():
+            return plus(rest, plus(added, right))
+        case t.Binary(Operator.SUB, rest, t.Number(taken)), t.Number(value):
+            return plus(rest, t.Number(value - taken, Sort.INT))
         case _, t.Number(value) if value < 0:
             return t.Binary(Operator.SUB, left, t.Number(-value, Sort.INT))
     return t.Binary(Operator.ADD, left, right)

@@ -92,8 +92,6 @@ def _old(elaborator: Elaborator, node: Syntax, context: Context) -> Term | t.Vec
         raise UnsupportedError("`\\old` of a pointer", node.span, "write `\\old(p[i])`")
     if any(isinstance(part, t.Local | t.Held) for part in walk.descendants(value)):
         raise UnsupportedError("`\\old` of a variable that the function sets", node.span)
-    if any(view.moment is t.Moment.CLAIM for view in walk.find(t.View, value)):
-        raise node.error("an output has no value on entry", "name those cells with `input`")
     return value
 
 

@@ -109,9 +109,20 @@ class _Reader:
 
     def context(self, clause: _Clause) -> Context:
         in_body = clause.label is not None
-        scope = clause.scoped.scope
-        moment = t.Moment.CLAIM
-        return Context(self.access[in_body], scope, dict(self.names), moment, in_body, not in_body)
+        elsewhere = (
+            view
+            for view, label in self.labels.items()
+            if not ghost.same_state(self.subject, label, clause.label)
+        )
+        return Context(
+            self.access[in_body],
+            clause.scoped.scope,
+            dict(self.names),
+            t.Moment.CLAIM,
+            in_body,
+            has_result=not in_body,
+            elsewhere=tuple(elsewhere),
+        )
 
     def read(self, clause: _Clause) -> None:
         node, context = clause.node, self.context(clause)
@@ -195,8 +206,6 @@ class _Reader:
         span = clause.node.span
         term = assumption.term(clause.node.parts[-1], context)
         if not walk.is_on_entry(term):
-            if clause.label is None:
-                raise clause.node.error("a hypothesis cannot speak of an output")
             raise UnsupportedError("a hypothesis about the state inside a body", span)
         orders.check_positions(term, span)
         term = orders.with_factors(term, lambda _: self._constant("K#factor", t.Sort.REAL))
@@ -217,7 +226,8 @@ class _Reader:
             else:
                 goal = self.elaborator.truth(parts[0], context)
             orders.check_positions(goal, node.span)
-            self._check_point(goal, clause)
+            if clause.label is not None:
+                ghost.check_point(self.subject, clause.label, node.span)
         except UnsupportedError as error:
             return replace(claim, obstacle=error)
         if isinstance(goal, t.Solves):
@@ -225,7 +235,7 @@ class _Reader:
         return replace(claim, goal=goal)
 
     def _blank(self, name: str, clause: _Clause) -> Claim:
-        vectors = [v for v in self.vectors if not isinstance(v, t.View) or self._is_seen(v, clause)]
+        elsewhere = self.context(clause).elsewhere
         return Claim(
             subject=self.subject,
             name=name,
@@ -234,28 +244,13 @@ class _Reader:
             instance={},
             constants=(),
             functions=(),
-            vectors=tuple(vectors),
+            vectors=tuple(vector for vector in self.vectors if vector not in elsewhere),
             hypotheses=(),
             extents=(),
             label=clause.label,
             goal=t.Truth(False),
             inputs=tuple(self.inputs),
         )
-
-    def _is_seen(self, view: t.View, clause: _Clause) -> bool:
-        """An output has its values only where it stands."""
-        if view not in self.labels:
-            return True
-        return ghost.same_state(self.subject, self.labels[view], clause.label)
-
-    def _check_point(self, goal: t.Term, clause: _Clause) -> None:
-        span = clause.node.span
-        if clause.label is not None:
-            ghost.check_point(self.subject, clause.label, span)
-        for view in walk.find(t.View, goal):
-            if not self._is_seen(view, clause):
-                help = "put the `output` and its claims in one comment"
-                raise UnsupportedError(f"the output `{view.name}` stands elsewhere", span, help)
 
     def completed(self, claim: Claim, assumed_before: int) -> Claim:
         """With the hypotheses before the function, at the claim's own label, and in between."""
@@ -283,6 +278,7 @@ class _Reader:
             hypotheses=tuple(hypotheses),
             extents=stated,
             equations=solved,
+            goal=t.Truth(False) if obstacles else claim.goal,
             obstacle=claim.obstacle or next(iter(obstacles), None),
         )
 

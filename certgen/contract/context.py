@@ -31,6 +31,8 @@ class Context:
     moment: t.Moment
     in_body: bool
     has_result: bool = False
+    elsewhere: tuple[t.View, ...] = ()
+    """Outputs that stand at another place, and have their values only there."""
     in_subscript: bool = False
     """Where `/` between integers is C's."""
 

@@ -34,7 +34,6 @@ class _Addend:
 def equation(elaborator: Elaborator, parts: tuple[Syntax, ...], context: Context) -> t.Solves:
     """`parts` are the two sides, the axes and perhaps the order."""
     left_side, right_side, axes_node, *order = parts
-    context = context.for_sizes()
     axes = tuple(_axis(elaborator, node, context) for node in axes_node.parts)
     reader = _Reader(elaborator, tuple(axis.name for axis in axes), context)
     if len(set(reader.axes)) != len(axes):
@@ -73,7 +72,7 @@ def _axis(elaborator: Elaborator, node: Syntax, context: Context) -> t.Axis:
     name, kind, length_node = node.parts
     if kind.text not in [boundary.value for boundary in t.Boundary]:
         raise kind.error(f"an axis is `periodic`, `dirichlet` or `neumann`, not `{kind.text}`")
-    length = elaborator.real(length_node, context)
+    length = elaborator.real(length_node, context.for_sizes())
     if (value := build.rational_value(length, {})) is not None and value <= 0:
         raise length_node.error("the length of an axis must be positive")
     return t.Axis(name.text, t.Boundary(kind.text), length)
@@ -132,7 +131,7 @@ class _Reader:
         return [a.scaled(times(a.derivative.coefficient)) for a in self.addends(left)]
 
     def _coefficient(self, node: Syntax) -> Term:
-        return self.elaborator.real(node, self.context)
+        return self.elaborator.real(node, self.context.for_sizes())
 
     def _has_vector(self, node: Syntax) -> bool:
         return any(

@@ -1,6 +1,7 @@
 """Elaborates a contract's expressions into typed terms. Trusted."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import pairwise
@@ -67,7 +68,9 @@ class Elaborator:
         return term
 
     def constant(self, node: Syntax, context: Context) -> int:
-        value = build.integer_value(self.integer(node, context), {})
+        value = None
+        with suppress(UnsupportedError):
+            value = build.integer_value(self.integer(node, context), {})
         if value is None:
             raise node.error(f"`{node.text}` is not an integer constant")
         return value
@@ -140,8 +143,23 @@ class Elaborator:
     def _declared(self, node: Syntax, context: Context) -> Value:
         match declared := context.names[node.text]:
             case Abbreviation(body, home):
-                use = replace(home, moment=context.moment, has_result=context.has_result)
-                return self.value(body, use)
+                return self.value(
+                    body,
+                    replace(
+                        context,
+                        access=home.access,
+                        scope=home.scope,
+                        names=home.names,
+                        in_subscript=False,
+                    ),
+                )
+            case t.View(moment=t.Moment.CLAIM) if context.moment is t.Moment.ENTRY:
+                raise node.error("an output has no value on entry", "name those cells with `input`")
+            case t.View() if declared in context.elsewhere:
+                help = "put the `output` and its claims in one comment"
+                raise UnsupportedError(
+                    f"the output `{node.text}` stands elsewhere", node.span, help
+                )
             case t.SmoothFunction():
                 raise node.error(f"the function `{node.text}` needs arguments")
             case UnsupportedError():

@@ -249,6 +249,8 @@ class Scene:
                 return bool(self._value(left, bound) or self._value(right, bound))
             case t.Logic() | t.Forall():
                 return self._failure(term, bound) is None
+            case t.VectorsEqual(left, right) if self.shape(left) != self.shape(right):
+                return False
             case t.VectorsEqual(left, right):
                 ours, theirs = self.vector(left, bound), self.vector(right, bound)
                 scale = max(map(abs, ours), default=0)

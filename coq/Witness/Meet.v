@@ -12,10 +12,8 @@ Lemma pi_between_3_and_4 : 3 < PI <= 4.
 Proof. pose proof PI2_3_2. pose proof PI_4. lra. Qed.
 
 Ltac compute_integer z :=
-  lazymatch z with
-  | context [?x] => tryif match z with context [?y] => is_var y end then fail
-                    else let value := eval vm_compute in z in progress change z with value
-  end.
+  tryif match z with context [?x] => is_var x end then fail
+  else let value := eval vm_compute in z in progress change z with value.
 
 Ltac push_integers :=
   repeat match goal with
@@ -33,7 +31,10 @@ Ltac split_cases :=
          | |- context [if ?test then _ else _] =>
              lazymatch test with
              | context [if _ then _ else _] => fail
-             | _ => destruct test eqn:?
+             | Z.eqb ?a ?b => destruct (Z.eqb_spec a b)
+             | Z.ltb ?a ?b => destruct (Z.ltb_spec a b)
+             | Z.leb ?a ?b => destruct (Z.leb_spec a b)
+             | _ => destruct test eqn:?; try discriminate
              end
          end.
 
@@ -48,7 +49,7 @@ Ltac integers := Z.to_euclidean_division_equations; lia.
 
 Ltac reals :=
   push_integers; split_cases; pose proof pi_between_3_and_4;
-  first [ lra | exfalso; integers | lift_bounds; nra ].
+  first [ lra | integers | exfalso; first [integers | lra] | lift_bounds; nra ].
 
 (** Takes a conjunction apart, and gives each fact to [prepare] and then to arithmetic.
     [otherwise] is for what that cannot decide. *)
@@ -61,5 +62,5 @@ Ltac meet prepare otherwise :=
   | |- _ \/ _ => first [ left; meet prepare otherwise | right; meet prepare otherwise | lia | lra ]
   | _ => repeat match goal with both : _ /\ _ |- _ => destruct both end;
          cbv beta; prepare;
-         solve [ reflexivity | split_cases; integers | reals | push_integers; otherwise ]
+         solve [ reflexivity | integers | reals | push_integers; otherwise ]
   end.

@@ -72,7 +72,7 @@ def judge(scene: Scene, goal: Term) -> Judgement:
 
 
 def _failure(scene: Scene, part: Term, at: Bound) -> Observation:
-    if isinstance(part, t.VectorsEqual):
+    if isinstance(part, t.VectorsEqual) and scene.shape(part.left) == scene.shape(part.right):
         return _unequal_entry(scene, part, at)
     sides = (
         (scene.value(side, at) for side in (part.left, part.right))

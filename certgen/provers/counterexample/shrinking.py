@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import gmpy2
 
@@ -24,6 +24,8 @@ _FINE = (24, 25, 26, 27)
 _COARSE = (2, 3, 4)
 _DOUBLINGS = {1: (3, 4, 5, 6), 2: (1, 2, 3, 4)}
 _LEAST_GROWTH = 0.75
+_FIRST_GROWTH = 1.4
+"""As a factor. With less from the first run to the second, the rest are not made."""
 _STEADY = 0.15
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
 
@@ -99,7 +101,11 @@ def divergence(trials: Trials, trial: Trial, big_o: t.BigO) -> Divergence | None
             yield moved, run, worst
 
     for path in paths:
-        runs = list(observed(path, _levels(path)))
+        each = observed(path, _levels(path))
+        runs = list(islice(each, 2))
+        if len(runs) < 2 or runs[1][2].excess < _FIRST_GROWTH * runs[0][2].excess:
+            continue
+        runs += each
         growth = _steady_growth([seen.excess for _, _, seen in runs])
         if len(runs) == len(_levels(path)) and growth and growth > _LEAST_GROWTH:
             shown = list(observed(path, _COARSE)) if _levels(path) == _FINE else []

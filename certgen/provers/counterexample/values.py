@@ -5,8 +5,10 @@ Each gets a preferred value if that will do, or else one at or near the edge of 
 
 import itertools
 import math
+import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from certgen import tree
 from certgen.contract import terms as t
@@ -71,7 +73,7 @@ class ScalarChooser:
         self.variables = sorted(
             (v for v in entry.variables if v.name not in entry.fixed),
             key=lambda v: (
-                any(_defines(f, v.__eq__) for f in facts),
+                any(_defines(f, partial(operator.eq, v)) for f in facts),
                 v.sort is Sort.REAL,
                 v not in early,
             ),
