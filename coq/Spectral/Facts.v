@@ -60,7 +60,7 @@ Proof. destruct found; [|easy]. now intros ->%Z.eqb_eq. Qed.
 Lemma is_formula_sound found f x : (forall v, found = Some v -> stands_for v x) ->
   is_formula P found f = true -> x = real_value parameters f.
 Proof.
-  unfold is_formula. destruct found as [[a| |]|], (compute P nil f) eqn:computed; try easy.
+  unfold is_formula. destruct found as [[a| | |]|], (compute P nil f) eqn:computed; try easy.
   intros is_x [real same]%andb_prop. apply RtoC_inj. rewrite <- (real_formula_value _ nil _ real).
   exact (number_equal_sound _ _ _ _ _ _ (is_x _ eq_refl) (compute_sound _ _ _ _ is_setting _ computed) same).
 Qed.

@@ -2,7 +2,8 @@
     vector. Not trusted; [SymbolicProof] proves it sound. *)
 From Coq Require Import ZArith QArith List FMapPositive.
 From Certgen Require Import C.Syntax C.Integers C.Semantics Eval.Domain.
-From Certgen Require Import Numbers.Polynomial Numbers.Number Numbers.Elementary Numbers.Formula.
+From Certgen Require Import Numbers.Polynomial Numbers.Number Numbers.Elementary Numbers.Formula
+  Numbers.WholePart.
 From Certgen Require Import Spectral.Indices Spectral.Coset Spectral.CosetProof Spectral.Form
   Spectral.Spectrum Spectral.Opaque.
 Import ListNotations.
@@ -12,6 +13,7 @@ Inductive level := OnInput | OnSpectrum.
 Inductive symbolic :=
 | Known (a : number)
 | Linear (l : level) (d : divisor) (f : form)  (** the form's value over [d] *)
+| JustAbove (n : N)                            (** strictly between [n] and [n + 1] *)
 | Opaque (c : sign_class).
 
 Record plan := {
@@ -46,6 +48,7 @@ Definition class_of (v : symbolic) : sign_class :=
   match v with
   | Known a => match number_sign P a with Some Gt => Positive | Some Eq => NonNegative | _ => AnySign end
   | Linear _ _ _ => AnySign
+  | JustAbove _ => Positive
   | Opaque c => c
   end.
 
@@ -96,7 +99,7 @@ Definition negate (v : symbolic) : symbolic :=
   match v with
   | Known a => Known (number_opp a)
   | Linear l d f => Linear l d (form_map opp f)
-  | Opaque _ => Opaque AnySign
+  | JustAbove _ | Opaque _ => Opaque AnySign
   end.
 
 (** * Products *)
@@ -160,23 +163,46 @@ Definition or_opaque (exact : option symbolic) (fallback : unit -> option sign_c
 Definition binary (op : real_op) (u v : symbolic) : option symbolic :=
   or_opaque (exact_operation op u v) (fun _ => opaque_operation op u v).
 
+Definition whole_part_in (v : symbolic) : option N :=
+  match v with Known a => whole_part P a | JustAbove n => Some n | _ => None end.
+
+Definition by_whole_part (f : real_fn) (v : symbolic) : option symbolic :=
+  match f, v with
+  | (Ffloor | Fceil | Ftrunc), _ => do n <- whole_part_in v; do z <- round_from f n; Some (Known (of_Z z))
+  | _, Known a => option_map JustAbove (whole_part_of P f a)
+  | _, _ => None
+  end.
+
 Definition unary (f : real_fn) (v : symbolic) : option symbolic :=
-  or_opaque match f, v with
-            | _, Known a => option_map Known (number_unary P (radicals P) f a)
-            | Fneg, _ => Some (negate v)
-            | Fconvert, _ => Some v
-            | _, _ => None
-            end (fun _ => class_unary f (class_of v)).
+  match match f, v with
+        | _, Known a => option_map Known (number_unary P (radicals P) f a)
+        | Fneg, _ => Some (negate v)
+        | Fconvert, _ => Some v
+        | _, _ => None
+        end with
+  | None => or_opaque (by_whole_part f v) (fun _ => class_unary f (class_of v))
+  | exact => exact
+  end.
+
+Definition to_integer (v : symbolic) : option Z :=
+  match match v with Known a => as_rational a | _ => None end with
+  | Some q => Some (Qtruncate q)
+  | None => option_map Z.of_N (whole_part_in v)
+  end.
 
 Definition square (v : symbolic) : symbolic :=
   match v with Known a => Known (number_mul P a a) | _ => Opaque NonNegative end.
 
-Definition compare (r : relation) (u v : symbolic) : answer :=
+Definition order_of (u v : symbolic) : option comparison :=
   match u, v with
-  | Known a, Known b =>
-      match number_compare P a b with Some c => Decided (relation_holds r c) | None => Undecided end
-  | _, _ => Undecided
+  | Known a, Known b => number_compare P a b
+  | JustAbove n, Known b => compare_from n b
+  | Known a, JustAbove n => option_map CompOpp (compare_from n a)
+  | _, _ => None
   end.
+
+Definition compare (r : relation) (u v : symbolic) : answer :=
+  match order_of u v with Some c => Decided (relation_holds r c) | None => Undecided end.
 
 Definition join (u v : symbolic) : symbolic :=
   let either := Opaque (weaker (class_of u) (class_of v)) in
@@ -191,7 +217,7 @@ Definition symbolic_domain (streams : ident -> Z -> symbolic) : domain symbolic 
     Some match number_of_constant P (radicals P) meant with Some a => Known a | None => Opaque AnySign end;
   dom_of_int _ z := Some (Known (of_Z z));
   dom_of_range _ low _ := Some (Opaque (if (0 <=? low)%Z then NonNegative else AnySign));
-  dom_truncate v := match v with Known a => option_map Qtruncate (as_rational a) | _ => None end;
+  dom_truncate := to_integer;
   dom_unary f _ := unary f;
   dom_binary op _ := binary op;
   dom_square _ v := Some (square v);

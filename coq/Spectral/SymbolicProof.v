@@ -3,7 +3,7 @@ From Coq Require Import ZArith QArith Qreals Reals List Lia Lra FMapPositive.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Syntax C.Semantics C.Exact Eval.Domain Spec.Fourier Fourier.Sums.
 From Certgen Require Import Numbers.Polynomial Numbers.Sign Numbers.Number Numbers.Elementary
-  Numbers.ElementaryProof Numbers.Formula.
+  Numbers.ElementaryProof Numbers.Formula Numbers.WholePart.
 From Certgen Require Import Spectral.Indices Spectral.Coset Spectral.CosetProof Spectral.Form
   Spectral.Spectrum Spectral.Opaque Spectral.Symbolic.
 Import ListNotations.
@@ -34,6 +34,7 @@ Definition stands_for (v : symbolic) (x : R) : Prop :=
   match v with
   | Known a => is_real a x
   | Linear l d f => is_linear l d f x
+  | JustAbove n => just_above n x
   | Opaque c => in_class c x
   end.
 
@@ -58,7 +59,8 @@ Qed.
 
 Lemma class_of_sound v x : stands_for v x -> in_class (class_of P v) x.
 Proof.
-  destruct v as [a| |]; try easy. intros is_x. cbn [class_of].
+  destruct v as [a| |n|]; try easy; intros is_x; cbn [class_of].
+  2:{ eapply Rle_lt_trans; [|apply is_x]. apply IZR_le. lia. }
   destruct (number_sign P a) as [c|] eqn:sign; [|easy]. apply (number_sign_sound _ _ _ _ _ is_x) in sign.
   destruct c; simpl in *; auto; lra.
 Qed.
@@ -125,7 +127,7 @@ Qed.
 
 Lemma negate_sound v x : stands_for v x -> stands_for (negate v) (- x).
 Proof.
-  destruct v as [a|l d f|]; [apply real_opp| |easy]. intros (D & is_D & is_x). exists D.
+  destruct v as [a|l d f| |]; [apply real_opp| |easy..]. intros (D & is_D & is_x). exists D.
   split; [assumption|]. rewrite (form_map_sound _ _ _ _ _ (- (1))), is_x; [ring|].
   intros point p. rewrite value_opp, RtoC_opp. ring.
 Qed.
@@ -164,7 +166,7 @@ Lemma scale_sound a v c x : is_real a c -> stands_for v x -> gives (scale P a v)
 Proof.
   intros is_c is_x. unfold scale. destruct (number_is_zero a) eqn:vanishes.
   { apply simulates_some, zero_stands. rewrite (real_zero _ _ _ _ is_c vanishes). ring. }
-  destruct v as [|l d f|]; try exact I. destruct (real_divisor _ _) eqn:real; [|exact I].
+  destruct v as [|l d f| |]; try exact I. destruct (real_divisor _ _) eqn:real; [|exact I].
   destruct is_c as (E & is_E & is_c), is_x as (D & is_D & is_x).
   apply (real_divisor_sound _ E) in real; [|assumption]. rewrite real in is_E, is_c.
   apply simulates_some, linear_sound. exists (D * Re E).
@@ -184,10 +186,10 @@ Lemma exact_operation_sound op u v x y : stands_for u x -> stands_for v y ->
 Proof.
   intros is_x is_y. pose proof (exact_sum_sound _ _ _ _ is_x is_y) as sum.
   pose proof (exact_sum_sound _ _ _ _ is_x (negate_sound _ _ is_y)) as difference.
-  destruct op, u as [a| |], v as [b| |]; try exact I; try exact sum; try exact difference;
+  destruct op, u as [a| | |], v as [b| | |]; try exact I; try exact sum; try exact difference;
     try (now apply known_sound, number_binary_sound); cbn [exact_operation exact_binary].
-  1, 2: now apply scale_sound.
-  1, 2: rewrite Rmult_comm; now apply scale_sound.
+  1-3: now apply scale_sound.
+  1-3: rewrite Rmult_comm; now apply scale_sound.
   destruct (number_inverse P b) eqn:inverted; [|exact I]. destruct (real_inverse _ _ _ _ _ is_y inverted).
   rewrite unless_zero_nonzero by assumption. unfold Rdiv. rewrite Rmult_comm. now apply scale_sound.
 Qed.
@@ -197,7 +199,7 @@ Lemma opaque_operation_sound op u v x y : stands_for u x -> stands_for v y ->
 Proof.
   intros is_x%class_of_sound is_y. unfold opaque_operation.
   pose proof (class_binary_sound op _ _ _ _ is_x (class_of_sound _ _ is_y)) as by_class.
-  destruct op; try exact by_class; destruct v as [b| |]; try exact by_class.
+  destruct op; try exact by_class; destruct v as [b| | |]; try exact by_class.
   - destruct (class_binary _ _ _); [exact by_class|]. destruct (number_nonzero P b) eqn:nonzero; [|exact I].
     apply (number_nonzero_sound _ _ _ _ is_y) in nonzero. cbn [exact_binary].
     rewrite unless_zero_nonzero by congruence. now apply simulates_some.
@@ -210,18 +212,58 @@ Lemma or_opaque_sound exact fallback (real : option R) :
   simulates stands_for (or_opaque exact fallback) real.
 Proof. unfold or_opaque. now destruct exact, (fallback tt). Qed.
 
+Lemma whole_part_in_sound v x n : stands_for v x -> whole_part_in P v = Some n -> just_above n x.
+Proof. destruct v; try discriminate; [apply whole_part_sound|now intros range [= <-]]. Qed.
+
+Lemma by_whole_part_sound f v x :
+  stands_for v x -> simulates stands_for (by_whole_part P f v) (exact_unary f x).
+Proof.
+  intros is_x. assert (rounded : simulates stands_for
+    (do n <- whole_part_in P v; do z <- round_from f n; Some (Known (of_Z z))) (exact_unary f x)).
+  { destruct (whole_part_in P v) as [n|] eqn:part; [|exact I]. destruct (round_from f n) eqn:result; [|exact I].
+    rewrite (round_from_sound _ _ _ _ (whole_part_in_sound _ _ _ is_x part) result).
+    apply simulates_some, of_Z_sound. }
+  assert (bracketed : simulates stands_for
+    match v with Known a => option_map JustAbove (whole_part_of P f a) | _ => None end (exact_unary f x)).
+  { destruct v as [a| | |]; try exact I. destruct (whole_part_of P f a) eqn:part; [|exact I].
+    exact (whole_part_of_sound _ _ _ _ _ _ is_x part). }
+  destruct f; assumption.
+Qed.
+
 Lemma unary_stands f v x : stands_for v x -> simulates stands_for (unary P f v) (exact_unary f x).
 Proof.
-  intros is_x. apply or_opaque_sound; [|now apply class_unary_sound, class_of_sound].
-  destruct v, f; try exact I; try (now apply known_sound, number_unary_sound);
-    apply simulates_some; auto using negate_sound.
+  intros is_x. unfold unary. set (exact := match f with Fneg => _ | _ => _ end).
+  assert (is_exact : simulates stands_for exact (exact_unary f x)).
+  { destruct v, f; try exact I; try (now apply known_sound, number_unary_sound);
+      apply simulates_some; auto using negate_sound. }
+  destruct exact; [assumption|].
+  apply or_opaque_sound; [now apply by_whole_part_sound|now apply class_unary_sound, class_of_sound].
+Qed.
+
+Lemma to_integer_sound v x : stands_for v x -> simulates eq (to_integer P v) (Some (truncate x)).
+Proof.
+  intros is_x. unfold to_integer. destruct (match v with Known _ => _ | _ => _ end) eqn:rational.
+  - destruct v; try discriminate. apply simulates_some.
+    now rewrite (as_rational_sound _ _ _ _ _ is_x rational), truncate_Q2R.
+  - destruct (whole_part_in P v) eqn:part; [|exact I]. apply simulates_some. symmetry.
+    now apply truncate_just_above, (whole_part_in_sound v).
+Qed.
+
+Lemma order_of_sound u v x y c :
+  stands_for u x -> stands_for v y -> order_of P u v = Some c -> has_sign c (x - y).
+Proof.
+  intros is_x is_y. destruct u as [a| |n|], v as [b| |m|]; try discriminate; cbn [order_of].
+  - now apply (number_compare_sound _ parameters).
+  - destruct (compare_from m a) as [other|] eqn:compared; [|easy]. intros [= <-].
+    apply (compare_from_sound _ _ _ _ _ _ _ is_y is_x) in compared. destruct other; simpl in *; lra.
+  - now apply (compare_from_sound P parameters).
 Qed.
 
 Lemma join_stands u v x : stands_for u x \/ stands_for v x -> stands_for (join P u v) x.
 Proof.
   intros either. assert (by_class : in_class (weaker (class_of P u) (class_of P v)) x).
   { apply weaker_sound. destruct either; auto using class_of_sound. }
-  destruct u as [a| |], v as [b| |]; try exact by_class. cbn [join].
+  destruct u as [a| | |], v as [b| | |]; try exact by_class. cbn [join].
   destruct (number_same a b) eqn:same; [|exact by_class]. destruct either as [|is_x]; [assumption|].
   now apply (number_same_sound _ _ a b).
 Qed.
@@ -242,15 +284,13 @@ Proof.
   - intros _ z. apply simulates_some, of_Z_sound.
   - intros _ low high z range. apply simulates_some.
     destruct (Z.leb_spec 0 low); [apply IZR_le; lia|exact I].
-  - intros [a| |] x is_x; try exact I. destruct (as_rational a) eqn:rational; [|exact I].
-    apply simulates_some. now rewrite (as_rational_sound _ _ _ _ _ is_x rational), truncate_Q2R.
+  - apply to_integer_sound.
   - intros f _. apply unary_stands.
   - intros op _ u v x y is_x is_y.
     apply or_opaque_sound; [now apply exact_operation_sound|now apply opaque_operation_sound].
   - intros _ v x is_x. apply simulates_some. destruct v; [now apply real_mul|apply Rle_0_sqr..].
-  - intros r [a| |] [b| |] x y is_x is_y; cbn [compare]; try (eexists; reflexivity).
-    destruct (number_compare P a b) eqn:sign; [|eexists; reflexivity].
-    now rewrite (compare_reals_sign _ _ _ (number_compare_sound _ _ _ _ _ _ _ is_x is_y sign)).
+  - intros r u v x y is_x is_y. unfold compare. destruct (order_of P u v) eqn:sign; [|eexists; reflexivity].
+    now rewrite (compare_reals_sign _ _ _ (order_of_sound _ _ _ _ _ is_x is_y sign)).
   - intros name i. now apply simulates_some.
   - easy.
 Qed.
@@ -267,7 +307,7 @@ Qed.
 
 Lemma at_level_sound l v x d f : stands_for v x -> at_level P l v = Some (d, f) -> is_linear l d f x.
 Proof.
-  intros is_x. destruct v as [a|m e h|]; [| |now destruct l].
+  intros is_x. destruct v as [a|m e h| |]; [| |now destruct l..].
   - replace (at_level P l (Known a)) with (if number_is_zero a then Some (@None poly, @nil piece) else None)
       by now destruct l.
     destruct (number_is_zero a) eqn:vanishes; [|easy]. intros [= <- <-].

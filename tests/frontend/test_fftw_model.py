@@ -26,7 +26,7 @@ PRELUDE = """
 TOOLS(double, )
 TOOLS(float, f)
 """
-SHAPES = [(1,), (2,), (7,), (12,), (45,), (4, 6), (3, 5), (2, 3, 4)]
+SHAPES = [(1,), (2,), (7,), (11,), (12,), (45,), (4, 6), (3, 5), (2, 3, 4)]
 KINDS = ["R2HC", "HC2R", "DHT"] + [
     f"R{parity}DFT{variant}" for parity in "EO" for variant in ("00", "01", "10", "11")
 ]

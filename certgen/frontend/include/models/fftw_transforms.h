@@ -1,4 +1,5 @@
-/* The one-dimensional transforms that FFTW's manual defines, each in n log n steps. */
+/* The one-dimensional transforms that FFTW's manual defines, in n log n steps where
+   the length has small factors. */
 #include <complex.h>
 #include <fftw3.h>
 #include <math.h>
@@ -69,6 +70,14 @@ static long fftw_period(int kind, long n)
     return 2 * (kind == FFTW_REDFT00 ? n - 1 : kind == FFTW_RODFT00 ? n + 1 : n);
 }
 
+static int fftw_has_large_factor(long n)
+{
+    for (long p = 2; p <= 7; p++)
+        while (n % p == 0)
+            n /= p;
+    return n > 1;
+}
+
 /* A sine or cosine transform of x[0], x[stride], ..., in place. Each is a DFT of the mirrored
    sequence, in which the points, or the frequencies, or both, may lie half a step further on. */
 static void fftw_mirrored(int kind, REAL *x, long n, long stride, const COMPLEX *roots)
@@ -77,6 +86,24 @@ static void fftw_mirrored(int kind, REAL *x, long n, long stride, const COMPLEX 
     int half_point = variant / 2, half_frequency = variant % 2;
     long first_point = is_odd && !half_point, first_frequency = is_odd && !half_frequency;
     long period = fftw_period(kind, n);
+    if (fftw_has_large_factor(period)) { /* The plain sum is then the shorter way. */
+        REAL given[n];
+        for (long j = 0; j < n; j++) {
+            long p = j + first_point;
+            given[j] = ((2 * p + half_point) % period ? 2 : 1) * x[j * stride];
+        }
+        for (long k = 0; k < n; k++) {
+            REAL sum = 0;
+            for (long j = 0; j < n; j++) {
+                long point = 2 * (j + first_point) + half_point;
+                long frequency = 2 * (k + first_frequency) + half_frequency;
+                double angle = 2 * M_PI * (point * frequency % (4 * period)) / (4 * period);
+                sum += given[j] * (REAL)(is_odd ? sin(angle) : cos(angle));
+            }
+            x[k * stride] = sum;
+        }
+        return;
+    }
     COMPLEX extended[period], spectrum[period];
     for (long p = 0; p < period; p++)
         extended[p] = 0;
