@@ -1,8 +1,8 @@
 """Generic traversal of terms, and of the places, vectors and axes inside them."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import fields, replace
-from typing import Any, TypeGuard, TypeVar, cast
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import fields
+from typing import Any, TypeGuard, TypeVar, cast, get_args
 
 from certgen.contract import terms as t
 
@@ -11,29 +11,34 @@ N = TypeVar("N", bound=Node)
 Result = TypeVar("Result")
 
 
+_FIELDS = {kind: tuple(field.name for field in fields(kind)) for kind in get_args(Node)}
+
+
 def _is_node(value: object) -> TypeGuard[Node]:
-    return isinstance(value, Node)
+    return type(value) in _FIELDS
 
 
-def _nodes_in(value: object) -> Iterator[Node]:
-    if _is_node(value):
-        yield value
-    elif isinstance(value, tuple):
-        for item in value:
-            yield from _nodes_in(item)
+def _nodes_in(values: Iterable[object]) -> list[Node]:
+    found: list[Node] = []
+    for value in values:
+        if _is_node(value):
+            found.append(value)
+        elif isinstance(value, tuple):
+            found += _nodes_in(value)
+    return found
 
 
-def children(node: Node) -> Iterator[Node]:
+def children(node: Node) -> list[Node]:
     """In field order. The variables that a `Forall` or a `View` binds are children too."""
-    for field in fields(node):
-        yield from _nodes_in(getattr(node, field.name))
+    return _nodes_in([getattr(node, name) for name in _FIELDS[type(node)]])
 
 
 def descendants(node: Node) -> Iterator[Node]:
     """`node` and everything in it, parents first."""
-    yield node
-    for child in children(node):
-        yield from descendants(child)
+    pending = [node]
+    while pending:
+        yield (current := pending.pop())
+        pending += reversed(children(current))
 
 
 def find(kind: type[N], *roots: Node) -> list[N]:
@@ -55,8 +60,8 @@ def rewrite(node: N, change: Callable[[Node], Node]) -> N:
             return tuple(visit(item) for item in value)
         if not _is_node(value):
             return value
-        parts = {field.name: visit(getattr(value, field.name)) for field in fields(value)}
-        return change(replace(value, **parts))
+        kind: Any = type(value)
+        return change(kind(*[visit(getattr(value, name)) for name in _FIELDS[kind]]))
 
     return cast(N, visit(node))
 

@@ -63,11 +63,9 @@ def judge(scene: Scene, goal: Term) -> Judgement:
             allowed = sum(
                 math.prod(scene.value(step, at) ** n for step, n in o.steps) for o in part.terms
             )
-            seen = Observation(
-                part, at, (abs(scene.value(part.error, at)), allowed), _cells(scene, part, at)
-            )
-            if part not in worst or seen.excess > worst[part].excess:
-                worst[part] = seen
+            error = abs(scene.value(part.error, at))
+            if part not in worst or error / allowed > worst[part].excess:
+                worst[part] = Observation(part, at, (error, allowed), _cells(scene, part, at))
     return Judgement(None, worst)
 
 

@@ -35,7 +35,7 @@ def holds(scene: Scene, term: Term, bound: Bound) -> bool:
 
 def _edges(scene: Scene, term: Term, bound: Callable[[Scalar], Bound]) -> Iterator[Scalar]:
     """Where the sides of a comparison would meet, if they were linear in one unknown."""
-    for comparison in walk.find(t.Compare, term):
+    for comparison in [term] if isinstance(term, t.Compare) else walk.find(t.Compare, term):
         for left, right in itertools.product(signed(comparison.left), signed(comparison.right)):
             try:
                 one, two = (
