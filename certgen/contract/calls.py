@@ -24,7 +24,6 @@ _EXTREMES = {"min": Operator.MIN, "fmin": Operator.MIN, "max": Operator.MAX, "fm
 _PARTS = ("creal", "cimag", "conj")
 _TRANSFORMS = {k.value: k for k in t.TransformKind if k is not t.TransformKind.DFT_PLUS}
 _MEASURES = {f"\\{kind.value}": kind for kind in t.MeasureKind}
-_MOST_DERIVATIVES = 32
 _MEMORY = ("\\valid", "\\valid_read", "\\separated")
 NAMES = frozenset({*_REAL, *_ABSOLUTE, *_PARTS, *_TRANSFORMS, "fmin", "fmax", "pow", "O"})
 
@@ -138,8 +137,8 @@ def _measure(elaborator: Elaborator, node: Syntax, context: Context) -> Term:
 def _derivative_bound(elaborator: Elaborator, node: Syntax, context: Context) -> Term:
     vector, written = _arguments(node, 2)
     order = build.rational_value(elaborator.real(written, context), {})
-    if order is None or order not in range(1, _MOST_DERIVATIVES + 1):
-        raise written.error(f"the order must be a whole number from 1 to {_MOST_DERIVATIVES}")
+    if order is None or order not in range(1, HIGHEST_DERIVATIVE + 1):
+        raise written.error(f"the order must be a whole number from 1 to {HIGHEST_DERIVATIVE}")
     return t.Measure(t.MeasureKind.LIPSCHITZ, elaborator.vector(vector, context), int(order))
 
 

@@ -34,6 +34,9 @@ def claims_of(subject: Subject, overrides: Mapping[str, int]) -> tuple[Claim, ..
     claims = [reader.completed(*pending) for pending in reader.pending]
     claims += reader.frame_claim([clause for clause in before if clause.node.kind == "assigns"])
     _check_names(claims)
+    measured = {measure.kind for claim in claims for measure in walk.find(t.Measure, claim.goal)}
+    errors = frozenset(measured & {*_ERRORS, t.MeasureKind.ROUND_ERROR})
+    claims = [replace(claim, errors_claimed=errors) for claim in claims]
     ignored = tuple((c.node.span, _IGNORED) for c in clauses if c.node.kind == "hint")
     claims[:1] = [replace(claim, warnings=ignored) for claim in claims[:1]]
     settings = [(c.node, reader.context(c)) for c in clauses if c.node.kind == "instance"]

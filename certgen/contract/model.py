@@ -3,7 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from certgen.contract.terms import Place, SmoothFunction, Solves, Stream, Term, Variable, View
+from certgen.contract.terms import (
+    MeasureKind,
+    Place,
+    SmoothFunction,
+    Solves,
+    Stream,
+    Term,
+    Variable,
+    View,
+)
 from certgen.errors import Span, UnsupportedError
 from certgen.frontend.model import Subject
 
@@ -59,6 +68,8 @@ class Claim:
     obstacle: UnsupportedError | None = None
     """Why the claim cannot be stated. It is then `unknown`, and its goal is a placeholder."""
     warnings: tuple[tuple[Span, str], ...] = ()
+    errors_claimed: frozenset[MeasureKind] = frozenset()
+    """The kinds of error that any claim of the function bounds."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from certgen.provers.budget.prover import Budget
 from certgen.provers.counterexample.prover import Counterexample
 from certgen.provers.interface import Prover
 from certgen.provers.rounding.prover import Rounding
 from certgen.provers.spectral.prover import Spectral
 
-PROVERS: list[Prover[Any]] = [Rounding(), Spectral(), Counterexample()]
+PROVERS: list[Prover[Any]] = [Budget(), Rounding(), Spectral(), Counterexample()]
 """`Counterexample` stays last, so that `conditional` wins over `refuted`."""

@@ -56,7 +56,11 @@ def equation_for(claim: Claim, output: walk.Node) -> t.Solves:
         raise UnsupportedError("the error of an output that has several equations")
     if len(equations[0].axes) != 1:
         raise UnsupportedError("the error against the true solution, on more than one axis")
-    return equations[0]
+    first = equations[0]
+    factors = (d.coefficient for d in (*first.on_output, *first.on_input))
+    if not all(map(walk.is_on_entry, (first.axes[0].length, *first.output.shape, *factors))):
+        raise UnsupportedError("the error of a solver whose equation reads the function's locals")
+    return first
 
 
 def hypothesis(claim: Claim, term: t.Term, printer: TermPrinter) -> str:

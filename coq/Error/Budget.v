@@ -279,11 +279,3 @@ Proof.
 Qed.
 
 End Budget.
-
-(** Proves what [within] asks, and comparisons of the bounds, by arithmetic from the hypotheses. *)
-Ltac by_arithmetic :=
-  cbv [scheme_error sampling_error interpolation_error solution_slope_limit curvature_slope input_slope
-       curvature_sign longest_period widest_spacing greatest_gain is_damped constant_gain extra_derivatives
-       derivative_limit extra_order order_constant
-       weight_of fold_right hd fst snd Nat.eqb full_period spacing axis_boundary axis_points axis_length] in *;
-  pose proof pi_closely; first [lra | nra].

@@ -27,7 +27,10 @@ _GAP_EXCESS = {t.TransformKind.DCT1: -1, t.TransformKind.DST1: 1}
 
 
 def proof_text(claim: Claim, found: Found[h.Hints], statement: str) -> ProofText:
-    """Raises `UnsupportedError` for a goal that is in no form that the checker knows."""
+    """Raises `UnsupportedError` for a goal that is in no form that the checker knows.
+
+    With no `statement`, a solver's proof stops at `solves_sharply`.
+    """
     job = _Job(statement_of(claim, found.frame), found.hints, statement)
     if isinstance(job.goal, t.Solves):
         imports, text, exports = _solver(job, job.goal)
