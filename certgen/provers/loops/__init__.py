@@ -1,0 +1,1 @@
+"""Proofs for all sizes, by symbolic execution with a summary of each loop."""

@@ -1,0 +1,156 @@
+"""Finds what a proof assumes beyond the contract: extents, least sizes and missing `requires`."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import reduce
+
+from certgen.contract import terms as t
+from certgen.contract.model import Extent, Frame
+from certgen.contract.terms import Term
+from certgen.provers.loops.conditions import Condition, at_most, formula_of
+from certgen.provers.loops.execution import Execution, Executor
+from certgen.provers.loops.oracle import Facts
+from certgen.provers.loops.path import Reach, Stuck
+from certgen.provers.loops.polynomial import (
+    ZERO,
+    Polynomial,
+    lift,
+    polynomial,
+    product,
+    variable,
+)
+from certgen.tree import IntType
+
+FEW_CELLS = 16
+
+
+def assuming(frame: Frame, terms: Iterable[Term], is_convention: bool) -> Frame:
+    if is_convention:
+        return replace(frame, conventions=_joined(frame.conventions, terms))
+    return replace(frame, further_requires=_joined(frame.further_requires, terms))
+
+
+def _joined(old: tuple[Term, ...], new: Iterable[Term]) -> tuple[Term, ...]:
+    """Of several bounds that differ only in their constant, the strongest is kept."""
+    kept: dict[object, Term] = {}
+    for term in (*old, *new):
+        kind, strength = _strength(term)
+        if kind not in kept or _strength(kept[kind])[1] < strength:
+            kept[kind] = term
+    return tuple(kept.values())
+
+
+def _strength(term: Term) -> tuple[object, int]:
+    formula = formula_of(term)
+    if isinstance(formula, Condition) and formula == at_most(0, formula.value):
+        return formula.value - formula.value.constant, -formula.value.constant
+    return term, 0
+
+
+def least_size(facts: Facts, executor: Executor) -> Condition | None:
+    """A least value of one size that rules `facts` out, and is not known already."""
+    if executor.latest is None:
+        return None
+    run, stated = executor.latest
+    types = run.entry.types
+    names = [
+        n for n, type in types.items() if isinstance(type, IntType) and n not in run.entry.fixed
+    ]
+    implies = executor.oracle.implies
+    sizes = [size for size in map(variable, names) if implies(facts, at_most(size, FEW_CELLS))]
+    for least in range(FEW_CELLS + 2):
+        for size in sizes:
+            too_small = at_most(size, least - 1)
+            is_open = not implies(stated, too_small) and not implies(stated, too_small.negation)
+            if is_open and implies(facts, too_small):
+                return too_small.negation
+    return None
+
+
+def cured(frame: Frame, stuck: Stuck, executor: Executor) -> Frame | None:
+    """The frame with one more hypothesis, under which the run would not get stuck there."""
+    if least := least_size(stuck.facts, executor):
+        return assuming(frame, [least.term], stuck.is_fixed_index or least.value.constant == 0)
+    stated = executor.latest[1] if executor.latest else ()
+    remedy = stuck.remedy
+    if remedy and not any(executor.oracle.implies(stated, c) for c in (remedy, remedy.negation)):
+        return assuming(frame, [remedy.term], is_convention=False)
+    return None
+
+
+def sizes_for_fixed_indices(draft: Execution) -> list[Term]:
+    """Where the contract keeps below a size, so do the code's constant indices."""
+    needed = []
+    for reach in draft.run.reaches:
+        size = _size_spoken_of(reach, draft)
+        if size and reach.end.value is not None and reach.end.value <= FEW_CELLS:
+            least = at_most(reach.end, size)
+            is_known = draft.run.oracle.implies(reach.facts, least)
+            if not is_known and not draft.run.oracle.implies(reach.facts, least.negation):
+                needed.append(least.term)
+    return needed
+
+
+def _size_spoken_of(reach: Reach, draft: Execution) -> Polynomial | None:
+    """The size below which the contract indexes this array, and all others of that size."""
+    spoken = [r for r in draft.run.reaches if r.by_contract and r.limit.value is None]
+    for own in (r.limit - r.limit.constant for r in spoken if r.array == reach.array):
+        is_size = len(own.terms) == 1 and own.content == 1 and own.terms[0][1] > 0
+        if is_size and all((r.limit - own).value is None or r.limit.constant <= 0 for r in spoken):
+            return own
+    return None
+
+
+def _is_stray(reach: Reach, draft: Execution) -> bool:
+    size = _size_spoken_of(reach, draft) or _instance_spoken_of(reach, draft)
+    beyond = (reach.limit - size).value if size else None
+    if size is None or reach.by_contract or beyond is None or beyond <= 0:
+        return False
+    return not draft.run.oracle.implies(reach.facts, at_most(reach.end, size))
+
+
+def _instance_spoken_of(reach: Reach, draft: Execution) -> Polynomial | None:
+    spoken = [r for r in draft.run.reaches if r.by_contract]
+    limits = [r.limit.value for r in spoken if r.array == reach.array]
+    if not limits or any(r.limit.value is None for r in spoken):
+        return None
+    sizes = [n for n in draft.run.entry.fixed.values() if all((m or 0) <= n for m in limits)]
+    sizes = [n for n in sizes if not any(r.limit.constant == n + 1 for r in spoken)]
+    return ZERO + max(sizes) if sizes else None
+
+
+def with_extents(frame: Frame, draft: Execution) -> Frame:
+    extents: list[Extent] = []
+    further: list[Extent] = []
+    for number, o in enumerate(draft.run.entry.objects, start=1):
+        reaches = [reach for reach in draft.run.reaches if reach.array.region == number]
+        if reaches:
+            extent = Extent(o.pointer, o.unit, _count(reaches, o.unit, draft).term)
+            is_stray = any(_is_stray(reach, draft) for reach in reaches)
+            (further if is_stray else extents).append(extent)
+    return replace(frame, extents=tuple(extents), further_extents=tuple(further))
+
+
+def _count(reaches: list[Reach], unit: int, draft: Execution) -> Polynomial:
+    counts = []
+    for key in dict.fromkeys(reach.array for reach in reaches):
+        array = draft.entry_state.array(key)
+        rows = _greatest([reach for reach in reaches if reach.array == key], draft)
+        whole, spare = (rows * product(array.shape[1:]) * array.step).divide(lift(unit))
+        counts.append(whole + (0 if spare == ZERO else 1))
+    return reduce(_maximum, dict.fromkeys(counts))
+
+
+def _greatest(reaches: list[Reach], draft: Execution) -> Polynomial:
+    """The maximum of as few of the limits as will do."""
+    kept = list(dict.fromkeys(reach.limit for reach in reaches))
+    implies = draft.run.oracle.implies
+    for candidate in sorted(kept, key=lambda rows: (rows.degree, rows.constant)):
+        others = [rows for rows in kept if rows != candidate]
+        if all(any(implies(r.facts, at_most(r.end, o)) for o in others) for r in reaches):
+            kept = others
+    return reduce(_maximum, kept)
+
+
+def _maximum(a: Polynomial, b: Polynomial) -> Polynomial:
+    return polynomial(t.Binary(t.Operator.MAX, a.term, b.term))

@@ -1,0 +1,145 @@
+"""C's integer operators on polynomials: the twin of `check_int_op` in `Loops/Operations.v`."""
+
+from certgen.contract.terms import Sort
+from certgen.provers.loops.bounds import upper_bound
+from certgen.provers.loops.conditions import Condition, at_most, below, every
+from certgen.provers.loops.path import Mode, Path, is_opaque
+from certgen.provers.loops.polynomial import (
+    ZERO,
+    Monomial,
+    Polynomial,
+    collect,
+    lift,
+    of_atom,
+    polynomial,
+    quotient,
+)
+from certgen.provers.loops.script import Hint
+from certgen.tree import IntOp, IntType
+
+_MOST_TURNS = 4
+"""A remainder by a size is followed while the dividend lies within so many multiples of it."""
+_ORDINARY_SIZE = 100
+
+
+def operate(op: IntOp, type: IntType, x: Polynomial, y: Polynomial, path: Path) -> Polynomial:
+    match op:
+        case IntOp.ADD:
+            return _result(type, x + y, path)
+        case IntOp.SUB:
+            return _result(type, x - y, path)
+        case IntOp.MUL:
+            return _result(type, x * y, path)
+    if path.mode is Mode.GLANCE and (is_opaque(x) or is_opaque(y)):
+        return polynomial(path.fresh(Sort.INT))
+    if op not in (IntOp.DIV, IntOp.REM):
+        return _on_bits(op, type, x, y, path)
+    whole = divide(x, y, path)
+    _require_range(type, whole, path)
+    path.hint(Hint("Is", (whole,)))
+    return whole if op is IntOp.DIV else x - whole * y
+
+
+def divide(x: Polynomial, y: Polynomial, path: Path) -> Polynomial:
+    """A dividend that stays near the divisor, as in a wrap-around, gives one case per quotient."""
+    if y.value is not None and y.value > 0:
+        is_near = y.value > 2 and path.evident(every([below(-y, x), below(x, y * 3)]))
+        if x.value is not None or not is_near:
+            return quotient(x, y.value)
+    if not path.proves(below(0, y)) and (y.value is not None or not path.test(below(0, y))):
+        raise path.failure(below(0, y), "an integer divisor may not be positive", True)
+    sign = 1 if path.test(at_most(0, x)) else -1
+    for turns in range(_MOST_TURNS):
+        if path.test(below(x * sign, y * (turns + 1))):
+            return lift(turns * sign)
+    raise path.stuck("a quotient by a size that is not just a wrap-around")
+
+
+def _on_bits(op: IntOp, type: IntType, x: Polynomial, y: Polynomial, path: Path) -> Polynomial:
+    if op in (IntOp.SHL, IntOp.SHR) and y.value is not None and 0 <= y.value < 8 * type.size:
+        path.hint(Hint("Bits", (y, lift(1 << y.value))))
+        path.require(at_most(0, x), "a negative number may be shifted")
+        if op is IntOp.SHL:
+            return _result(type, x * (1 << y.value), path)
+        path.hint(Hint("Is", (whole := divide(x, lift(1 << y.value), path),)))
+        return whole
+    if op in (IntOp.AND, IntOp.OR, IntOp.XOR) and x.value is not None and y.value is not None:
+        result = {"AND": x.value & y.value, "OR": x.value | y.value, "XOR": x.value ^ y.value}
+        path.hint(Hint("Constants", (x, y, lift(result[op.name]))))
+        return lift(result[op.name])
+    if op is IntOp.AND and y.value and 0 < y.value < type.max and not y.value & (y.value + 1):
+        path.hint(Hint("Bits", (lift(y.value.bit_length()), y + 1)))
+        lent = 0 if path.test(at_most(0, x)) else 1
+        path.require(at_most(-y - 1, x), "a mask is applied to a negative number")
+        path.hint(Hint("Is", (whole := divide(x + (y + 1) * lent, y + 1, path) - lent,)))
+        return x - whole * (y + 1)
+    raise path.stuck("an operation on the bits of a number that is not constant")
+
+
+def _result(type: IntType, value: Polynomial, path: Path) -> Polynomial:
+    if not type.signed:
+        return wrap(type, value, path)
+    _require_range(type, value, path)
+    return value
+
+
+def wrap(type: IntType, value: Polynomial, path: Path) -> Polynomial:
+    """A number just below 0 wraps around. One that grows with a size is held not to."""
+    modulus = type.max - type.min + 1
+    if value.value is not None:
+        wrapped = lift((value.value - type.min) % modulus + type.min)
+    else:
+        wrapped = value.divide(lift(modulus))[1] if type.size >= 4 else value
+        if not type.signed and path.mode is not Mode.GLANCE and _is_negative(wrapped, path):
+            wrapped += modulus
+        _require_range(type, wrapped, path)
+    times = quotient(value - wrapped, modulus)
+    path.hint(Hint("Fits") if times == ZERO else Hint("Wraps", (times,)))
+    return wrapped
+
+
+def _is_negative(value: Polynomial, path: Path) -> bool:
+    """Where a product may be negative, the fault lies with its factors."""
+    return value.degree == 1 and not path.test(at_most(0, value))
+
+
+def _require_range(type: IntType, value: Polynomial, path: Path) -> None:
+    if path.mode is not Mode.PROVE or path.evident(
+        every([at_most(type.min, value), at_most(value, type.max)])
+    ):
+        return
+    for signed, limit in ((-value, -type.min), (value, type.max)):
+        condition = at_most(signed, limit)
+        if limit and path.branch().proves(at_most(signed, 0)):
+            condition = at_most(signed, 0)
+        if not path.proves(condition):
+            convention = _small_enough(type, signed, limit, path)
+            if convention is None:
+                raise path.failure(condition, f"`{type.name.lower()}` arithmetic may overflow")
+            path.run.conventions[convention.term] = None
+            path.assume(convention)
+
+
+def _small_enough(type: IntType, value: Polynomial, limit: int, path: Path) -> Condition | None:
+    """That the sizes keep `value` within `limit`, if no size has a wider type."""
+    bound = upper_bound(value, path)
+    if bound is None or type.size < 4 or not limit:
+        return None
+    types = [path.run.entry.types.get(name) for name in bound.names]
+    if not types or not all(isinstance(t, IntType) and t.size <= type.size for t in types):
+        return None
+    bound = _rounder(bound, path)
+    ordinary = bound.replace(dict.fromkeys(bound.atoms, lift(_ORDINARY_SIZE))).constant
+    convention = at_most(bound, limit)
+    is_possible = ordinary <= limit and not path.evident(convention.negation)
+    return convention if is_possible and convention not in path.facts else None
+
+
+def _rounder(bound: Polynomial, path: Path) -> Polynomial:
+    """Without what is subtracted, so that one convention serves many indices."""
+
+    def is_idle(monomial: Monomial, factor: int) -> bool:
+        return factor < 0 and all(path.evident(at_most(0, of_atom(atom))) for atom in monomial)
+
+    kept = collect(term for term in bound.terms if not is_idle(*term))
+    return kept if kept.degree == bound.degree else bound

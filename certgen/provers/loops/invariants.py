@@ -1,0 +1,98 @@
+"""The invariant of a time loop: the claim itself, with the steps so far for the number of steps."""
+
+from dataclasses import dataclass, replace
+
+from certgen.contract import build, walk
+from certgen.contract import terms as t
+from certgen.contract.terms import Operator, Sort, Term
+from certgen.provers.loops import clauses, goals, norms, reals
+from certgen.provers.loops.conditions import Formula
+from certgen.provers.loops.counting import Counting
+from certgen.provers.loops.path import Path, Stuck
+from certgen.provers.loops.polynomial import ZERO, Polynomial, polynomial, variable
+from certgen.provers.loops.state import Array
+from certgen.tree import Relation
+
+CELL = t.Variable("@value", Sort.REAL)
+_OPEN = "@open"
+
+
+@dataclass(frozen=True, slots=True)
+class Invariant:
+    """Both are in terms of the array's coordinates."""
+
+    range: Formula
+    term: Term
+    """Of `CELL` and the trip."""
+
+
+def invariant_of(counting: Counting, array: Array, path: Path) -> Invariant:
+    goal = goals.stated(path.run.claim.goal, path)
+    goal = by_cells.right if (by_cells := norms.cell_by_cell(goal)) else goal
+    bound = {v for forall in walk.find(t.Forall, goal) for v in forall.variables}
+    reads = [r for r in walk.find(t.Read, goal) if bound.intersection(walk.free_variables(r))]
+    positions = {_offset(r.place).exact_quotient(array.step) for r in reads}
+    if walk.find(t.BigO, goal) or len(positions) != 1 or (position := positions.pop()) is None:
+        raise _no_invariant(path)
+    element = t.Element(_OPEN, (position.term,), Sort.REAL)
+    goal = walk.rewrite(goal, lambda node: element if node in reads else node)
+    parts = [c for c in clauses.clauses_of("", goal) if walk.find(t.Element, c.body)]
+    if not parts or any(
+        (c.variables, c.guards) != (parts[0].variables, parts[0].guards) for c in parts
+    ):
+        raise _no_invariant(path)
+    path.run.shapes[_OPEN] = array.shape
+    clause = replace(parts[0], body=build.all_of(part.body for part in parts))
+    clause = replace(clause, body=reals.replace_terms(clause.body, {element: CELL}))
+    if (instance := clauses.match(clause, element, array.coordinates, path.branch())) is None:
+        raise _no_invariant(path)
+    term = goals.Goals({}).resolve(clauses.body_of(instance), path.branch(), guard_only=False)
+    return Invariant(clauses.guard_of(instance), _so_far(term, counting, path))
+
+
+def _no_invariant(path: Path) -> Stuck:
+    return path.stuck(
+        "the arrays of this loop have no closed form, and the claim gives no invariant for them",
+        "bound each cell of one array, in terms of the number of steps and without `O(...)`",
+    )
+
+
+def _offset(place: t.Place) -> Polynomial:
+    if isinstance(place, t.Plus):
+        return _offset(place.base) + polynomial(place.count) * place.unit
+    return ZERO
+
+
+def _so_far(term: Term, counting: Counting, path: Path) -> Term:
+    count, done = counting.last - counting.first, variable(counting.variable) - counting.first
+    term = reals.replace_terms(term, _final_times(count, path))
+    if count.value is not None:
+        literal = {build.real(count.value): reals.of_integer(done)}
+        return walk.rewrite(term, lambda n: literal.get(n, n) if isinstance(n, t.Number) else n)
+    for name in sorted(count.names):
+        slope, rest = count.linear_in(name) or (ZERO, ZERO)
+        if (
+            slope.value in (1, -1)
+            and slope.value * (1 if len(count.names) > 1 else slope.value) > 0
+        ):
+            return reals.substitute(term, {name: (done - rest) * slope})
+    return term
+
+
+def _final_times(count: Polynomial, path: Path) -> dict[Term, Term]:
+    """`T` stands for `steps * dt` where a hypothesis says that it is, or is at least, that."""
+    times: dict[Term, Term] = {}
+    for fact in path.run.hypotheses.values():
+        if not isinstance(fact, t.Compare):
+            continue
+        orders = {
+            Relation.EQ: [(fact.left, fact.right), (fact.right, fact.left)],
+            Relation.LE: [(fact.left, fact.right)],
+            Relation.GE: [(fact.right, fact.left)],
+        }
+        for elapsed, final in orders.get(fact.relation, []):
+            is_product = isinstance(elapsed, t.Binary) and elapsed.operator is Operator.MUL
+            is_time = isinstance(final, t.Variable) and final.sort is Sort.REAL
+            if is_product and is_time and count.names & reals.names_in(elapsed):
+                times[final] = elapsed
+    return times

@@ -1,0 +1,178 @@
+"""Gets past a loop: by a summary, which is checked here as Coq will check it, or trip by trip."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+
+from certgen import tree
+from certgen.contract.terms import Sort
+from certgen.frontend.traverse import walk
+from certgen.provers.loops.agreement import require_state
+from certgen.provers.loops.conditions import at_most
+from certgen.provers.loops.counting import Counting, count_trips, value_at
+from certgen.provers.loops.outcomes import Endings, Outcome, Trip
+from certgen.provers.loops.path import Mode, NoClosedForm, Path, Restart, Stuck, explore
+from certgen.provers.loops.polynomial import variable
+from certgen.provers.loops.script import Arrive, Changes, Restate, Summarise
+from certgen.provers.loops.state import Cell, Unknown
+from certgen.provers.loops.stepping import step_through
+from certgen.provers.loops.summary import (
+    Peel,
+    Summary,
+    counters,
+    enter_trip,
+    real_in,
+    summarise,
+)
+
+MOST_UNROLLED = 256
+_SHORT, _SHORT_SUM = 4, 32
+"""Loops of so few trips are unrolled: any loop, and one that adds up, as over a table."""
+_MOST_PEELED = 4
+_HINGES = "whether the loop ends hinges on a comparison of floating-point numbers"
+
+
+class _Next(Enum):
+    ONE_TRIP = "one trip"
+    COUNTED_TRIPS = "counted trips"
+    UNCOUNTED_TRIPS = "uncounted trips"
+
+
+@dataclass(frozen=True, slots=True)
+class _Skip:
+    then: _Next
+    left: Sequence[tuple[Outcome, Path]] = ()
+    """The paths that leave the loop among the trips that are skipped."""
+    phases: Sequence[Path] = ()
+    """After a time loop, the path in each phase."""
+
+
+def run_loop(loop: tree.Loop, path: Path, trip: Trip, peeled: int = 0) -> Endings:
+    path.span = loop.span if loop.span.file else path.span
+    if peeled > _MOST_PEELED:
+        raise path.stuck("the trips of the loop follow no pattern")
+    endings: Endings = []
+    cases = explore(path, lambda p: _skip(loop, p, trip))
+    endings += [end for skip, _ in cases for end in skip.left]
+    for then, head in [(skip.then, h) for skip, p in cases for h in skip.phases or [p]]:
+        if then is _Next.ONE_TRIP:
+            again, left = _checked_trip(loop, head, trip)
+            endings += left + [end for p in again for end in run_loop(loop, p, trip, peeled + 1)]
+        else:
+            endings += _unroll(loop, head, trip, then is _Next.COUNTED_TRIPS)
+    return endings
+
+
+def _checked_trip(loop: tree.Loop, path: Path, trip: Trip) -> tuple[list[Path], Endings]:
+    real_tests, span = path.real_tests, path.span
+    again, left = trip(loop, path)
+    for _, ending in left:
+        if again and ending.real_tests > real_tests:
+            raise replace(ending, span=span).stuck(_HINGES)
+    return again, left
+
+
+def _unroll(loop: tree.Loop, path: Path, trip: Trip, is_counted: bool) -> Endings:
+    going, endings = [path], []
+    at_head = replace(path)
+    for _ in range(MOST_UNROLLED + 2):
+        trips = [_checked_trip(loop, p, trip) for p in going]
+        going = [p for again, _ in trips for p in again]
+        endings += [end for _, left in trips for end in left]
+        paths = [*going, *(p for _, p in endings)]
+        if not is_counted and any(p.real_tests > at_head.real_tests for p in paths):
+            raise at_head.stuck(_HINGES)
+        if not going:
+            return endings
+        if not is_counted and endings and path.mode is not Mode.GLANCE:
+            break
+    raise at_head.stuck("the number of trips of the loop is not found")
+
+
+def _skip(loop: tree.Loop, path: Path, trip: Trip) -> _Skip:
+    """Moves `path` past the trips that a summary covers."""
+    counting = count_trips(loop, path, trip)
+    if counting is None:
+        if path.mode is Mode.GLANCE:
+            raise path.stuck("the number of trips of the loop is not found")
+        return _Skip(_Next.UNCOUNTED_TRIPS)
+    if path.evident(at_most(counting.last, counting.first)) or not path.test(
+        at_most(counting.first, counting.last)
+    ):
+        return _Skip(_Next.ONE_TRIP)
+    if path.mode is Mode.GLANCE:
+        dropped = {place: Unknown(loop, place) for place in counting.reals}
+        glanced = Summary(counting, counters(loop, counting, path) | dropped, {}, {})
+        _pass_over(_with_open_reals(glanced, path), path)
+        return _Skip(_Next.ONE_TRIP)
+    if _is_unrolled(loop, counting, path):
+        return _Skip(_Next.COUNTED_TRIPS)
+    try:
+        return _summarised(loop, counting, path, trip)
+    except Peel:
+        return _Skip(_Next.ONE_TRIP)
+    except Stuck:
+        if counting.count is None or counting.count > MOST_UNROLLED:
+            raise
+        path.run.knowledge.unrolled.add(id(loop))
+        raise Restart from None
+
+
+def _summarised(loop: tree.Loop, counting: Counting, path: Path, trip: Trip) -> _Skip:
+    """An outermost loop whose arrays have no closed form may be a time loop."""
+    try:
+        return _Skip(_Next.ONE_TRIP, _by_summary(loop, counting, path, trip))
+    except NoClosedForm:
+        has_sweep = any(isinstance(n, tree.Loop | tree.Call) for n in walk(loop.body, loop.step))
+        if path.mode is not Mode.PROVE or path.variables or not has_sweep:
+            raise
+    phases, left = step_through(loop, counting, path, lambda s, p: _checked_trip(s, p, trip))
+    return _Skip(_Next.ONE_TRIP, left, phases)
+
+
+def _with_open_reals(summary: Summary, path: Path) -> Summary:
+    opened = {place: path.fresh(Sort.REAL) for place in summary.counting.reals}
+    return replace(summary, values={**summary.values, **opened})
+
+
+def _is_unrolled(loop: tree.Loop, counting: Counting, path: Path) -> bool:
+    if counting.count is None or counting.count > MOST_UNROLLED:
+        return False
+    adds_up = any(not isinstance(value_at(place, path), Unknown) for place in counting.reals)
+    return id(loop) in path.run.knowledge.unrolled or counting.count <= (
+        _SHORT_SUM if adds_up else _SHORT
+    )
+
+
+def _by_summary(loop: tree.Loop, counting: Counting, path: Path, trip: Trip) -> Endings:
+    summary = summarise(loop, counting, path, trip)
+    left = _prove_trip(loop, summary, path, trip) if path.mode is Mode.PROVE else []
+    _pass_over(summary, path)
+    return left
+
+
+def _pass_over(summary: Summary, path: Path) -> None:
+    """Coq's reals are then respelt, so that they are word for word the same as these."""
+    last = summary.counting.last
+    registers = summary.changes(last, path.state).registers
+    if respelt := {register: value for register, value in registers.items() if real_in(value)}:
+        path.steps.append(Restate(Changes(respelt)))
+    path.state = summary.state_at(last, path.state)
+    path.stored += tuple(place for place in summary.values if isinstance(place, Cell))
+    path.serial += 1
+
+
+def _prove_trip(loop: tree.Loop, summary: Summary, path: Path, trip: Trip) -> Endings:
+    counting, inside = summary.counting, path.branch()
+    name, now = counting.variable, variable(counting.variable)
+    enter_trip(counting, inside)
+    inside.state = summary.state_at(now, path.state)
+    head, steps = replace(inside), inside.steps
+    again, left = _checked_trip(loop, inside, trip)
+    for ending in again:
+        ending.span = path.span
+        require_state(ending, summary.state_at(now + 1, path.state), summary.increments, head)
+        ending.steps.append(Arrive(name))
+    changes = summary.changes(now, path.state)
+    path.steps.append(Summarise(name, counting.first, counting.last, changes, steps))
+    return left

@@ -1,0 +1,80 @@
+"""`\\max_abs` of a real vector, cell by cell: the twin of `Loops/Norms.v`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from certgen.contract import build, walk
+from certgen.contract import terms as t
+from certgen.contract.terms import Moment, Term
+from certgen.provers.loops import clauses
+from certgen.provers.loops.conditions import at_most, below, formula_of
+from certgen.provers.loops.path import Path
+from certgen.provers.loops.polynomial import polynomial, product
+from certgen.provers.loops.script import Hint, NormOfCells
+from certgen.statement.names import coq_name
+from certgen.tree import RealFn, Relation
+
+
+def _measured(term: walk.Node, moment: Moment) -> t.View | None:
+    match term:
+        case t.Measure(t.MeasureKind.MAX_ABS, t.View(imaginary=None) as view):
+            return view if view.moment is moment else None
+    return None
+
+
+def is_pure(term: walk.Node) -> bool:
+    """Whether it speaks of no state, but through norms on entry."""
+    if _measured(term, Moment.ENTRY):
+        return True
+    return not isinstance(term, t.Read | t.Local | t.Vector) and all(
+        map(is_pure, walk.children(term))
+    )
+
+
+def _range(index: Term, length: Term) -> Term:
+    low = t.Compare(Relation.LE, build.integer(0), index)
+    return build.all_of([low, t.Compare(Relation.LT, index, length)])
+
+
+def _bounded(cell: Term, bound: Term) -> Term:
+    return t.Compare(Relation.LE, t.Unary(RealFn.ABS, cell), bound)
+
+
+def cell_by_cell(goal: Term) -> t.Logic | None:
+    """For a bound on a norm where the claim stands: its sign, and that it bounds each cell."""
+    if not isinstance(goal, t.Compare) or goal.relation is not Relation.LE:
+        return None
+    if (view := _measured(goal.left, Moment.CLAIM)) is None:
+        return None
+    apart = {index: t.Variable(f"{index.name}@entry", index.sort) for index in view.indices}
+    read = t.Read(view.precision, walk.substitute(view.real, {**apart}), Moment.CLAIM)
+    cells = _bounded(read, goal.right)
+    for index, length in reversed([*zip(apart.values(), view.shape, strict=True)]):
+        cells = t.Forall((index,), build.implies(_range(index, length), cells))
+    return t.Logic(t.Connective.AND, t.Compare(Relation.LE, build.real(0), goal.right), cells)
+
+
+def bound_cells(terms: Sequence[Term], path: Path) -> None:
+    """Adds what each norm on entry says of its cells."""
+    for number, norm in enumerate(walk.find(t.Measure, *terms)):
+        view = _measured(norm, Moment.ENTRY)
+        cell = view and path.run.entry.direct(t.Read(view.precision, view.real, Moment.ENTRY))
+        if view and isinstance(cell, t.Element):
+            _bound_cells(f"@norm{number}cells", norm, view, cell, path)
+
+
+def _bound_cells(name: str, norm: Term, view: t.View, cell: t.Element, path: Path) -> None:
+    guard = build.all_of(map(_range, view.indices, view.shape))
+    statement = t.Forall(view.indices, build.implies(guard, _bounded(cell, norm)))
+    key, position = path.run.named_arrays[cell.name], polynomial(cell.indices[0])
+    array, inside = path.state.array(key), replace(path, steps=[])
+    inside.assume(*filter(None, [formula_of(guard)]))
+    for condition in (
+        () if array.is_open else (at_most(0, position), below(position, product(array.shape)))
+    ):
+        inside.require(condition, f"`{view.name}` may reach outside its array")
+    hint = Hint("At", (key.region, key.array), (position,), cell)
+    path.steps.append(NormOfCells(name, norm, statement, view.indices, inside.steps, (hint,)))
+    path.clauses += tuple(clauses.clauses_of(coq_name(name), statement))
+    path.run.hypotheses[f"{coq_name(name)}sign"] = t.Compare(Relation.LE, build.real(0), norm)
+    path.real_facts += (path.run.hypotheses[f"{coq_name(name)}sign"],)

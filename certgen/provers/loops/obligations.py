@@ -1,0 +1,113 @@
+"""States what is left to prove on a path as an obligation, which speaks of no state."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from certgen.contract import terms as t
+from certgen.contract import walk
+from certgen.contract.printing import show
+from certgen.contract.terms import Term, Variable
+from certgen.provers.loops import clauses, reals
+from certgen.provers.loops.conditions import Condition, Formula, conditions_in, formula_of
+from certgen.provers.loops.path import Path
+from certgen.provers.loops.polynomial import Polynomial
+from certgen.provers.loops.script import Close, Discharge, Evidence, Recall
+from certgen.provers.obligation import Obligation
+from certgen.tree import Relation
+
+
+def conclude(goal: Term, path: Path) -> None:
+    """Ends the path with a proof of `goal`."""
+    formula = formula_of(goal)
+    is_equation = isinstance(goal, t.Compare) and goal.relation is Relation.EQ
+    if formula and path.evident(formula):
+        path.steps.append(Close.EVIDENT)
+    elif is_equation and isinstance(goal, t.Compare) and _same(goal.left, goal.right, path):
+        path.steps.append(Close.SAME)
+    else:
+        step = _discharge(goal, path)
+        given = (e for e in step.evidence if e is not None and not isinstance(e, str))
+        known = next((e for e in given if _same(clauses.body_of(e), goal, path)), None)
+        path.steps.append(Recall(known) if known else step)
+
+
+def establish(fact: Term, path: Path) -> None:
+    """Adds a fact about reals to the path."""
+    path.steps.append(replace(_discharge(fact, path), fact=fact))
+    path.real_facts += (fact,)
+    path.established += (fact,)
+
+
+def _same(a: Term, b: Term, path: Path) -> bool:
+    return reals.same(a, b, path.evident)
+
+
+def _pins(path: Path) -> dict[str, Polynomial]:
+    pins: dict[str, Polynomial] = {}
+    for name in path.variables:
+        if pin := path.pin(name):
+            pins[name] = pin.substitute(pins)
+    return pins
+
+
+def _discharge(goal: Term, path: Path) -> Discharge:
+    pins = _pins(path)
+    goal = reals.substitute(goal, pins)
+    given: dict[Term, Evidence] = {term: name for name, term in path.run.hypotheses.items()}
+    stated = {*given, *path.established}
+    tests = [reals.substitute(fact, pins) for fact in path.real_facts if fact not in stated]
+    for instance in clauses.instances(walk.find(t.Element, goal, *tests), path):
+        given.setdefault(reals.substitute(clauses.body_of(instance), pins), instance)
+    bound = frozenset().union(*map(reals.names_in, (goal, *tests, *given)))
+    for term in (*_integer_facts(path, pins, bound), *tests):
+        given.setdefault(term, None)
+    cells = _cell_variables([goal, *given])
+    hypotheses = tuple(reals.replace_terms(term, cells) for term in given)
+    goal = reals.replace_terms(goal, cells)
+    variables = tuple(dict.fromkeys(v for h in (*hypotheses, goal) for v in walk.free_variables(h)))
+    claim, elements = path.run.claim, {cell: element for element, cell in cells.items()}
+    obligation = Obligation(
+        name="",
+        functions=claim.functions,
+        arrays=tuple(dict.fromkeys(e.name for e in walk.find(t.Element, *hypotheses, goal))),
+        variables=variables,
+        hypotheses=hypotheses,
+        goal=goal,
+        span=path.span if path.span.file else claim.span,
+        case=" && ".join(f"{_spelt(name)} == {_shown(p, path)}" for name, p in pins.items()),
+    )
+    arguments = tuple(elements.get(v, v) for v in variables)
+    return Discharge(obligation, arguments, tuple(given.values()), path.facts)
+
+
+def _spelt(name: str) -> str:
+    return name.partition("@")[0] or name
+
+
+def _shown(value: Polynomial, path: Path) -> str:
+    return show(value.term, path.run.claim.subject)
+
+
+def _integer_facts(path: Path, pins: dict[str, Polynomial], used: frozenset[str]) -> Iterator[Term]:
+    """Those that tell the case, and speak of no variable that the obligation lacks."""
+    foreign = frozenset(path.variables) - used
+    for fact in path.facts[path.run.stated_facts :]:
+        pinned: Formula = fact.substitute(pins)
+        parts = conditions_in(pinned)
+        is_idle = isinstance(pinned, Condition) and (pinned.truth or pinned.value.degree > 1)
+        if not is_idle and all(not c.is_huge and foreign.isdisjoint(c.value.names) for c in parts):
+            yield pinned.term
+
+
+def _cell_variables(terms: list[Term]) -> dict[Term, Term]:
+    """A variable for each cell whose index has no variable that the terms bind."""
+    binders = {s.index for s in walk.find(t.Sum, *terms)}
+    binders |= {v for forall in walk.find(t.Forall, *terms) for v in forall.variables}
+    elements = walk.find(t.Element, *terms)
+    summed = {e.name for e in elements if binders.intersection(walk.free_variables(e))}
+    plain = (element for element in elements if element.name not in summed)
+    cells: dict[Term, Term] = {
+        e: Variable(f"{e.name}@cell{n}", e.sort) for n, e in enumerate(plain)
+    }
+    norms = enumerate(walk.find(t.Measure, *terms))
+    return cells | {norm: Variable(f"@norm{n}", t.Sort.REAL) for n, norm in norms}

@@ -1,0 +1,68 @@
+"""Renders a script as the proof of a claim."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from certgen.contract.model import Claim
+from certgen.provers.interface import Found, Proof
+from certgen.provers.loops.execution import Executor
+from certgen.provers.loops.script import Act, Discharge, Hint, Multiply, Step
+from certgen.provers.loops.spelling import Spelling
+from certgen.provers.obligation import Analyst, Hints, Lemmas
+from certgen.statement import rounding
+from certgen.statement.names import coq_name
+from certgen.templating import render
+
+_IMPORTS = ("C.Syntax", "C.Memory", "Spec.Call", "Loops.Tactics")
+_MOST_STATEMENTS_AT_ONCE = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Advance:
+    plan: list[tuple[Hint, ...]]
+
+
+def proof_of(claim: Claim, found: Found[Hints], analyst: Analyst[Hints], name: str) -> Proof:
+    execution = Executor(claim).execute(found.frame)
+    obligations, statement = execution.obligations, execution.statement
+    lemmas = Lemmas((), "")
+    if obligations or statement.factors:
+        lemmas = analyst.prove(claim, list(obligations.values()), found.hints)
+    text = render(
+        "loops/proof.v.j2",
+        name=name,
+        statement=statement,
+        lemmas=lemmas,
+        steps=execution.steps,
+        obligations=obligations,
+        fixed=[coq_name(variable) for variable in statement.entry.fixed],
+        spell=Spelling(statement),
+        batched=_batched,
+        kind=lambda step: type(step).__name__,
+    )
+    norms = ("Loops.Norms",) if rounding.MODULE in statement.modules else ()
+    return Proof(
+        imports=tuple(dict.fromkeys((*_IMPORTS, *statement.modules, *norms, *lemmas.imports))),
+        text=text,
+        queries=lemmas.queries,
+        notes=lemmas.notes,
+        constants=lemmas.constants,
+    )
+
+
+def _batched(steps: list[Step]) -> Iterator[Step | Advance]:
+    """Statements in a row are run at once, after the facts that they need."""
+    batch: Advance | None = None
+    for step in steps:
+        is_fact = isinstance(step, Multiply) or (isinstance(step, Discharge) and step.fact)
+        is_full = batch and len(batch.plan) == _MOST_STATEMENTS_AT_ONCE
+        if batch and not is_fact and (is_full or not isinstance(step, Act)):
+            yield batch
+            batch = None
+        if isinstance(step, Act):
+            batch = batch or Advance([])
+            batch.plan.extend([] if step.hints is None else [step.hints])
+        else:
+            yield step
+    if batch:
+        yield batch

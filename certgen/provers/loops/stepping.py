@@ -1,0 +1,317 @@
+"""Time loops: the twin of `Loops/Stepping.v`.
+
+The array that a step reads is left open, but for an invariant of each cell. What else a step
+writes is scratch space. Pointers that trade places make a cycle of phases.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from certgen import tree
+from certgen.contract import terms as t
+from certgen.contract.terms import Sort, Term
+from certgen.provers.loops import clauses, goals, memory, reals, writes
+from certgen.provers.loops.agreement import any_index, require_state
+from certgen.provers.loops.conditions import (
+    Condition,
+    Formula,
+    Junction,
+    at_most,
+    below,
+    equal,
+    every,
+)
+from certgen.provers.loops.counting import Counting, value_at
+from certgen.provers.loops.invariants import CELL, Invariant, invariant_of
+from certgen.provers.loops.outcomes import Endings, Trip
+from certgen.provers.loops.path import NoClosedForm, Path, Stuck, explore
+from certgen.provers.loops.polynomial import ZERO, Polynomial, variable
+from certgen.provers.loops.script import (
+    ArriveInPhase,
+    CellIs,
+    Clause,
+    Close,
+    CloseCells,
+    InPhase,
+    Instance,
+    OpenCells,
+    Phase,
+    StepThrough,
+    Turn,
+)
+from certgen.provers.loops.state import (
+    ArrayKey,
+    Beneath,
+    Choice,
+    Layer,
+    Location,
+    Pointer,
+    State,
+    Unknown,
+    Value,
+    at_index,
+    when,
+)
+from certgen.provers.loops.summary import (
+    Summary,
+    counters,
+    enter_trip,
+    is_wanted,
+    real_in,
+    try_trip,
+    with_reals,
+)
+from certgen.statement.names import coq_name
+
+_MOST_PHASES = 2
+Guards = dict[ArrayKey, dict[tuple[Condition, ...], None]]
+
+
+def step_through(
+    loop: tree.Loop, counting: Counting, path: Path, trip: Trip
+) -> tuple[list[Path], Endings]:
+    """The path after the last step in each phase, and the paths that leave before."""
+    counting = replace(
+        counting, reals=tuple(p for p in counting.reals if isinstance(p, tree.Register))
+    )
+    summaries, written, read = _cycle(loop, counting, path, trip)
+    failure = path.stuck("no one array carries the state of this loop", kind=NoClosedForm)
+    for key in sorted(read & set(written), key=lambda key: (key.region, key.array)):
+        invariant = invariant_of(counting, path.state.array(key), path)
+        keys = [_moved(key, summaries[0].values, summary.values) for summary in summaries]
+        try:
+            return _TimeLoop(loop, trip, path, summaries, keys, written, invariant).prove()
+        except Stuck as stuck:
+            failure = stuck if isinstance(failure, NoClosedForm) else failure
+    raise failure
+
+
+def _cycle(
+    loop: tree.Loop, counting: Counting, path: Path, trip: Trip
+) -> tuple[list[Summary], Guards, set[ArrayKey]]:
+    """The state in each phase but for the open array, the cells written, and the arrays read."""
+    values = counters(loop, counting, path)
+    turning = [p for p, v in values.items() if isinstance(v, Unknown) and is_wanted(loop, p, path)]
+    pointers = first = {place: value_at(place, path) for place in turning}
+    summaries: list[Summary] = []
+    written: Guards = {}
+    read: set[ArrayKey] = set()
+    while len(summaries) < _MOST_PHASES and all(isinstance(v, Pointer) for v in pointers.values()):
+        guess = Summary(counting, values | pointers, {}, {})
+        trial = try_trip(loop, guess, _with_all_cells_set(path), trip)
+        summaries.append(with_reals(loop, guess, trial, path)[0])
+        read |= set() if summaries[1:] else trial.read
+        for key, array in trial.start.arrays():
+            for layer in (
+                w for e in trial.endings for w in writes.new_layers(array, e.state.array(key))
+            ):
+                guard = tuple(c for c in layer.guard if counting.variable not in c.value.names)
+                written.setdefault(key, {})[guard] = None
+        pointers = {place: value_at(place, trial.endings[0]) for place in turning}
+        if pointers == first:
+            lost = {k: tuple(Layer(g, Unknown(loop)) for g in gs) for k, gs in written.items()}
+            return [replace(summary, layers=lost) for summary in summaries], written, read
+    raise path.stuck("the steps of this loop do not go round one or two buffers")
+
+
+def _with_all_cells_set(path: Path) -> Path:
+    """So that a later phase can be tried without the earlier ones."""
+    state = path.state
+    for key, array in state.arrays():
+        if isinstance(array.element, tree.Precision):
+            state = state.with_array(key, replace(array, layers=(Layer((), CELL),)))
+    return replace(path, state=state)
+
+
+def _moved(
+    key: ArrayKey,
+    before: Mapping[Location, Value | Unknown],
+    after: Mapping[Location, Value | Unknown],
+) -> ArrayKey:
+    """The array that the pointers to this one point to in another phase."""
+    for place, value in before.items():
+        later = after[place]
+        if isinstance(value, Pointer) and value.region == key.region and isinstance(later, Pointer):
+            return ArrayKey(later.region, key.array)
+    return key
+
+
+def _where(guard: Formula, yes: Choice, no: Choice) -> Choice:
+    if isinstance(guard, Condition):
+        return when((guard,), yes, no)
+    choice = yes if guard.is_conjunction else no
+    for part in reversed(guard.parts):
+        choice = _where(part, choice, no) if guard.is_conjunction else _where(part, yes, choice)
+    return choice
+
+
+@dataclass(frozen=True, slots=True)
+class _TimeLoop:
+    loop: tree.Loop
+    trip: Trip
+    before: Path
+    summaries: list[Summary]
+    keys: list[ArrayKey]
+    """The open array of each phase."""
+    written: Guards
+    invariant: Invariant
+
+    @property
+    def counting(self) -> Counting:
+        return self.summaries[0].counting
+
+    def prove(self) -> tuple[list[Path], Endings]:
+        counting, now = self.counting, variable(self.counting.variable)
+        entry = self.before.branch()
+        entry_steps = entry.steps
+        self._arrive(entry, 0, counting.first, ZERO, None)
+        heads = [self._head(phase, now) for phase in range(len(self.keys))]
+        trips = [head.steps for head in heads]
+        left = [end for phase, head in enumerate(heads) for end in self._step(phase, head)]
+        ends = [self._head(phase, counting.last) for phase in range(len(self.keys))]
+        phases = tuple(
+            Phase(key, self._kept_open(key), summary.changes(now, self.before.state))
+            for key, summary in zip(self.keys, self.summaries, strict=True)
+        )
+        rank = len(self.before.state.array(self.keys[0]).shape)
+        self.before.steps.append(
+            StepThrough(
+                counting.variable,
+                counting.first,
+                counting.last,
+                rank,
+                CELL,
+                self.invariant.term,
+                phases,
+                entry_steps,
+                trips,
+                [end.steps for end in ends],
+            )
+        )
+        for end in ends:
+            if end.run.oracle.is_absurd(end.facts):
+                end.steps.append(Close.ABSURD)
+        return [end for end in ends if Close.ABSURD not in end.steps], left
+
+    def _covered(self, key: ArrayKey) -> Formula:
+        """The claim's cells, and those with a sample on entry that no step writes."""
+        covered = self.invariant.range
+        sampled = self.before.run.sampled.get(self.keys[0])
+        if sampled is None or self._implies(every(sampled), covered):
+            return covered
+        wider = Junction(False, (covered, every([*sampled, self._written(key).negation])))
+        is_same = self._implies(every(sampled), wider) and self._implies(wider, every(sampled))
+        return every(sampled) if is_same else wider
+
+    def _written(self, key: ArrayKey) -> Formula:
+        return Junction(False, tuple(map(every, self.written.get(key, ()))))
+
+    def _kept_open(self, key: ArrayKey) -> Formula:
+        """A buffer that will be scratch space next keeps the cells that no step writes."""
+        covered, written = self._covered(key), self._written(key)
+        if len(self.keys) == 1 or self._implies(covered, written):
+            return covered
+        return every([covered, written])
+
+    def _implies(self, given: Formula, goal: Formula) -> bool:
+        return self.before.run.oracle.implies((*self.before.facts, given), goal)
+
+    def _head(self, phase: int, trip: Polynomial) -> Path:
+        """At the head of a step, or after the last one."""
+        counting, path = self.counting, self.before.branch()
+        cycles, name = f"{counting.variable}cycles", f"{counting.variable}cells"
+        if trip == variable(counting.variable):
+            enter_trip(counting, path)
+        else:
+            path.serial += 1
+        if len(self.keys) > 1:
+            path.assume(equal(trip, counting.first + variable(cycles) * len(self.keys) + phase))
+        path.steps.append(InPhase(cycles, name))
+        path.state = self.summaries[phase].state_at(trip, path.state)
+        self._know(name, self.keys[phase], self._kept_open(self.keys[phase]), trip, path)
+        return path
+
+    def _step(self, phase: int, head: Path) -> Endings:
+        key, name = self.keys[phase], self.counting.variable
+        now, following = variable(name), (phase + 1) % len(self.keys)
+        kept = head.state.array(key)
+        is_widened = self._kept_open(key) != self._covered(key)
+        if is_widened:
+            self._open(f"{name}wider", key, self._covered(key), now, head)
+        start = replace(head)
+        again, left = self.trip(self.loop, head)
+        for ending in again:
+            if is_widened and ending.state.array(key) is start.state.array(key):
+                ending.steps.append(CloseCells(f"{name}wider"))
+                ending.state = ending.state.with_array(key, kept)
+            cycles = variable(f"{name}cycles") + (0 if following else 1)
+            self._arrive(ending, following, now + 1, cycles, start)
+        return left
+
+    def _arrive(
+        self, path: Path, phase: int, trip: Polynomial, cycles: Polynomial, head: Path | None
+    ) -> None:
+        key, summary = self.keys[phase], self.summaries[phase]
+        name, guard = f"{self.counting.variable}next", self._kept_open(key)
+        path.span = self.before.span
+        clause = self._open(name, key, guard, trip, path)
+        wanted = self._opened(name, key, guard, summary.state_at(trip, self.before.state))
+        if head is None:
+            wanted = replace(wanted, registers={})
+        require_state(path, wanted, summary.increments if head else {}, head or path)
+        index = tuple(v.name for v in clause.variables)
+        whole = Instance(clause, tuple(map(variable, index)))
+        path.steps.append(ArriveInPhase(self.counting.variable, phase, cycles, name, whole, index))
+
+    def _open(
+        self, name: str, key: ArrayKey, guard: Formula, trip: Polynomial, path: Path
+    ) -> Clause:
+        """Proves the invariant of each cell, and then forgets all else about them."""
+        array, inside = path.state.array(key), path.branch()
+        index = any_index(array, inside)
+        names, here = inside.variables[-len(index) :], at_index(index)
+        path.steps.append(
+            OpenCells(name, self.counting.variable, trip, key, guard, names, inside.steps)
+        )
+        inside.assume(guard.substitute(here))
+        if inside.run.oracle.is_absurd(inside.facts):
+            inside.steps.append(Close.ABSURD)
+            return self._know(name, key, guard, trip, path)
+        if array.is_open:
+            memory.note_reach(key, index[0] + 1, inside, by_contract=True)
+        what = f"a cell of {path.state.regions[key.region].name}"
+        goal = reals.substitute(self.invariant.term, {**here, self.counting.variable: trip})
+        for cell, case in explore(inside, lambda p: p.known(memory.look_up(array, index, p), what)):
+            value = real_in(cell) or CELL
+            case.steps.append(CellIs(value))
+            goals.Goals({}).prove(reals.replace_terms(goal, {CELL: value}), case)
+        return self._know(name, key, guard, trip, path)
+
+    def _know(
+        self, name: str, key: ArrayKey, guard: Formula, trip: Polynomial, path: Path
+    ) -> Clause:
+        """Gives the path open cells that meet the invariant."""
+        array = path.state.array(key)
+        index = tuple(t.Variable(f"@open{axis}", Sort.INT) for axis in range(len(array.shape)))
+        here = at_index(tuple(variable(i.name) for i in index))
+        term = reals.substitute(self.invariant.term, {**here, self.counting.variable: trip})
+        inside = [
+            c
+            for i, length in zip(here.values(), array.shape, strict=True)
+            for c in (at_most(0, i), below(i, length))
+        ]
+        clause = Clause(
+            f"{coq_name(name)}meets",
+            (*(Turn.INSTANCE, Turn.GUARD) * len(index), Turn.GUARD),
+            index,
+            (*inside[:1], *inside[1 + array.is_open :], guard.substitute(here)),
+            reals.replace_terms(term, {CELL: t.Element(name, index, Sort.REAL)}),
+        )
+        path.clauses += tuple(clauses.parts_of(clause))
+        path.state = self._opened(name, key, guard, path.state)
+        return clause
+
+    def _opened(self, name: str, key: ArrayKey, guard: Formula, state: State) -> State:
+        array = state.array(key)
+        cell: Term = t.Element(name, tuple(c.term for c in array.coordinates), Sort.REAL)
+        return state.with_array(key, array.covered(Layer((), _where(guard, cell, Beneath.BENEATH))))

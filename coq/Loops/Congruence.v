@@ -1,0 +1,146 @@
+(** Shows that two terms are equal when they differ only in integers that are equal, and in cases
+    that the context decides. Not trusted. *)
+From Coq Require Import ZArith Reals List Lia Lra.
+From Certgen Require Import C.Memory Loops.Sum Loops.Regions Loops.Summaries.
+
+(** [lia], which takes a product for an unknown, and knows nothing of quotients by itself. *)
+Ltac arith :=
+  lazymatch goal with
+  | |- context [Z.quot] => Z.quot_rem_to_equations; lia
+  | |- context [Z.rem] => Z.quot_rem_to_equations; lia
+  | _ : context [Z.quot] |- _ => Z.quot_rem_to_equations; lia
+  | _ : context [Z.rem] |- _ => Z.quot_rem_to_equations; lia
+  | |- _ => lia
+  end.
+
+Lemma apply_equal {A B} (f g : A -> B) a b : f = g -> a = b -> f a = g b.
+Proof. congruence. Qed.
+
+Lemma implication_equal (P P' Q Q' : Prop) : P = P' -> Q = Q' -> (P -> Q) = (P' -> Q').
+Proof. now intros <- <-. Qed.
+
+Lemma sum_equal low low' high high' f g :
+  low = low' /\ high = high' -> (forall i, (low <= i < high)%Z -> f i = g i) ->
+  sum low high f = sum low' high' g.
+Proof. intros [<- <-]. apply sum_ext. Qed.
+
+Lemma when_holds {A} (Q : A -> Prop) (P : Prop) yes no : P -> Q yes -> Q (when P yes no).
+Proof. intros. now rewrite when_true. Qed.
+
+Lemma when_fails {A} (Q : A -> Prop) (P : Prop) yes no : ~ P -> Q no -> Q (when P yes no).
+Proof. intros. now rewrite when_false. Qed.
+
+Lemma equal_statements (P Q : Prop) : P -> P = Q -> Q.
+Proof. now intros ? <-. Qed.
+
+Ltac about_reals P :=
+  lazymatch P with
+  | ~ ?Q => about_reals Q
+  | ?relation ?x _ => let t := type of x in constr_eq t R
+  end.
+
+(** For the conditionals of a contract. *)
+Ltac split_test test :=
+  lazymatch test with
+  | context [if ?inner then _ else _] => split_test inner; cbv iota
+  | _ => destruct test eqn:?; try (exfalso; first [arith | lra])
+  end.
+
+Ltac same :=
+  let by_parts _ :=
+    lazymatch goal with |- ?f ?a = ?g ?b => refine (apply_equal f g a b _ _); same end in
+  lazymatch goal with
+  | |- ?x = ?y =>
+      tryif constr_eq x y then exact eq_refl else
+      lazymatch goal with
+      | |- @eq Z _ _ => first [arith | by_parts ()]
+      | |- (if ?test then _ else _) = _ => split_test test; same
+      | |- _ = (if ?test then _ else _) => split_test test; same
+      | |- sum _ _ _ = sum _ _ _ => apply sum_equal; [arith | intros ? ?; same]
+      | |- (- IZR _)%R = IZR _ => rewrite <- opp_IZR; same
+      | |- IZR _ = (- IZR _)%R => rewrite <- opp_IZR; same
+      | |- (_ -> _) = (_ -> _) => apply implication_equal; same
+      | |- (forall _, _) = _ => reflexivity
+      | |- _ => by_parts ()
+      end
+  end.
+
+(** The goal, from a proof of much the same. *)
+Ltac transfer proof := refine (equal_statements _ _ proof _); same.
+
+Ltac recall :=
+  match goal with
+  | fact : ?relation _ _ |- ?relation _ _ => transfer fact
+  | fact : ~ ?relation _ _ |- ~ ?relation _ _ => transfer fact
+  end.
+
+Ltac evident :=
+  lazymatch goal with |- ?P => tryif about_reals P then first [assumption | recall | lra] else arith end.
+
+(** Goes on with [next] in each case of [when P yes no] that can occur. The goal is [Q] of it. *)
+Ltac by_cases Q P yes no next :=
+  tryif (refine (when_holds Q P yes no _ _); [evident|]) then (cbv beta; next)
+  else tryif (refine (when_fails Q P yes no _ _); [evident|]) then (cbv beta; next)
+  else (refine (when_cases Q P yes no _ _); intro; cbv beta; next).
+
+Ltac split_given relation given wanted next :=
+  lazymatch given with
+  | when ?P ?yes ?no => by_cases (fun x => relation x wanted) P yes no next
+  end.
+
+Ltac split_wanted relation given wanted next :=
+  lazymatch wanted with
+  | when ?P ?yes ?no => by_cases (fun x => relation given x) P yes no next
+  end.
+
+(** One more term of a sum, or one more step of a real that moves in equal steps. *)
+Ltac accumulated :=
+  repeat match goal with
+         | |- ?old = ?new =>
+             match new with context [sum ?low ?high ?term] =>
+               lazymatch old with context [sum low high term] => fail | _ => idtac end;
+               first [ rewrite (sum_empty low high term) by arith
+                     | lazymatch high with (?k + 1)%Z =>
+                         lazymatch old with context [sum low k term] => idtac end;
+                         rewrite (sum_next low k term) by arith
+                       end ]
+             end
+         end;
+  cbv beta;
+  repeat lazymatch goal with |- context [if ?test then _ else _] => split_test test end;
+  repeat rewrite ?plus_IZR, ?minus_IZR, ?mult_IZR, ?opp_IZR; ring.
+
+Ltac same_value :=
+  lazymatch goal with
+  | |- Vreal ?x = Vreal ?y => refine (f_equal Vreal _); first [same | accumulated]
+  | |- _ => same
+  end.
+
+(** Proves that a cell, given as nested [when]s, holds some value. *)
+Ltac same_cell :=
+  lazymatch goal with
+  | |- Some _ = Some _ => refine (f_equal Some _); same_value
+  | |- @eq ?A ?given ?wanted => split_given (@eq A) given wanted ltac:(idtac; same_cell)
+  end.
+
+Lemma agrees_equal given wanted : given = wanted -> agrees given wanted.
+Proof. now intros ->. Qed.
+
+Lemma agrees_unknown given : agrees given None.
+Proof. easy. Qed.
+
+(** Two states of an array share what lies under their latest writes, so that is never opened. *)
+Ltac agreeing :=
+  lazymatch goal with
+  | |- agrees _ None => apply agrees_unknown
+  | |- agrees ?given ?wanted =>
+      tryif constr_eq given wanted then exact (agrees_equal given given eq_refl) else
+      let open_given _ := split_given agrees given wanted ltac:(idtac; agreeing) in
+      let open_wanted _ := split_wanted agrees given wanted ltac:(idtac; agreeing) in
+      lazymatch constr:((given, wanted)) with
+      | (when _ _ _, when _ _ _) =>
+          lazymatch wanted with context [given] => open_wanted () | _ => open_given () end
+      | (_, when _ _ _) => open_wanted ()
+      | _ => apply agrees_equal; same_cell
+      end
+  end.

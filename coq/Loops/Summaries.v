@@ -1,0 +1,208 @@
+(** Restating a symbolic state, and the rule that skips all the trips of a loop. Not trusted.
+
+    A summary gives the state at the head of a loop as a function of the trip [k]. It is right if
+    one trip leads from its state at [k] to its state at [k + 1]. The loop's test is not special:
+    execution goes on from the last state, and finds there that the loop ends. *)
+From Coq Require Import ZArith Reals List Bool Lia.
+From Certgen Require Import C.Syntax C.Memory C.Semantics Spec.Call.
+From Certgen Require Import Loops.Table Loops.Layout Loops.Regions Loops.Operations.
+From Certgen Require Import Loops.Expressions Loops.Continuations Loops.Effects.
+Import ListNotations.
+Local Open Scope Z_scope.
+
+(** * Entailment *)
+
+Definition agrees (given wanted : option (value R)) : Prop :=
+  forall x, wanted = Some x -> given = Some x.
+
+Fixpoint every_index (shape : list Z) (P : list Z -> Prop) : Prop :=
+  match shape with
+  | [] => P []
+  | n :: inner => forall i, 0 <= i < n -> every_index inner (fun rest => P (i :: rest))
+  end.
+
+Lemma every_index_holds shape P index : every_index shape P -> inside shape index -> P index.
+Proof.
+  revert P index. induction shape as [|n inner shorter]; intros P [|i rest]; cbn; try easy.
+  intros all [? ?]. apply (shorter (fun rest => P (i :: rest))); auto.
+Qed.
+
+(** The keys only tell a proof which array this is. *)
+Definition refines (key array : positive) (dimensions : list Z) (given wanted : entries) : Prop :=
+  every_index dimensions (fun index =>
+    0 <= flat dimensions index < volume dimensions -> agrees (given index) (wanted index)).
+
+Lemma refines_itself key array dimensions cells : refines key array dimensions cells cells.
+Proof.
+  enough (always : forall P : list Z -> Prop, (forall index, P index) -> every_index dimensions P)
+    by now apply always.
+  induction dimensions; cbn; auto.
+Qed.
+
+Definition region_entails (key : positive) (given wanted : region) : Prop :=
+  computed (with_views given [] = with_views wanted []) /\
+  each (views wanted) (fun array v => lookup (views given) array (fun u =>
+    computed (shape u = shape v) /\ refines key array (shape v) (content u) (content v))) True.
+
+Definition entails (given wanted : sketch) : Prop :=
+  each (known wanted) (fun x v => lookup (known given) x (fun u => u = v))
+    (each (regions wanted) (fun key r => lookup (regions given) key (fun u => region_entails key u r))
+       (computed (implb (passed wanted) (passed given) = true))).
+
+Lemma region_entails_sound key given wanted :
+  region_entails key given wanted ->
+  number given = number wanted /\ forall b, region_holds given b -> region_holds wanted b.
+Proof.
+  destruct given as [n k size all seen], wanted as [n' k' size' all' seen'].
+  intros [[= <- <- <- <-] [arrays _]%each_holds]. split; [reflexivity|].
+  intros b [? ? ? ? hold]. split; try assumption. cbn in *.
+  intros array l v found_l (u & found_u & same_shape & weaker)%arrays%lookup_found index in_shape.
+  pose proof (hold _ _ _ found_l found_u index) as held. red in same_shape. rewrite same_shape in held.
+  destruct (held in_shape) as [? is_known]. split; [assumption|].
+  intros x ?. now apply is_known, (every_index_holds _ _ _ weaker in_shape (flat_bounds _ _ in_shape)).
+Qed.
+
+(** * Changes to a state *)
+
+Inductive change :=
+| Holds (x : ident) (v : value R)
+| Forget (x : ident)
+| Cells (key array : positive) (new : entries -> entries).  (** from the old entries *)
+
+Definition apply_change (c : change) (a : sketch) : sketch :=
+  match c with
+  | Holds x v => with_value a x v
+  | Forget x => with_known a (drop (known a) x)
+  | Cells key array new =>
+      match find (regions a) key with
+      | Some r => with_region a key (with_views r (map_table (fun k v =>
+          if Pos.eqb k array then Seen (shape v) (new (content v)) else v) (views r)))
+      | None => a
+      end
+  end.
+
+Fixpoint changed (all : list change) (a : sketch) : sketch :=
+  match all with [] => a | c :: rest => changed rest (apply_change c a) end.
+
+Definition sampled (guard : list Z -> Prop) (new old : entries) : entries :=
+  fun index => when (guard index) (new index) (old index).
+
+Section Rules.
+Variables (w : world R) (p : program) (j : junk R) (at_ : point) (claim : scene R -> Prop).
+Variable todo : list frame.
+
+Notation goes_well := (proceeds w p j at_ claim todo Normal).
+
+Theorem weaken given wanted : goes_well wanted -> entails given wanted -> goes_well given.
+Proof.
+  intros later (values & (blocks & flag)%each_holds)%each_holds s (in_regs & in_mem & met).
+  apply later. split; [|split; [split|]].
+  - intros x v (u & ? & <-)%values%lookup_found. auto.
+  - intros key r (u & found & [<- weaker]%region_entails_sound)%blocks%lookup_found.
+    destruct (live _ _ in_mem _ _ found) as (? & b & ? & ?). eauto.
+  - intros k k' r r' (u & ? & [<- _]%region_entails_sound)%blocks%lookup_found
+      (u' & ? & [<- _]%region_entails_sound)%blocks%lookup_found.
+    eapply distinct; eauto.
+  - unfold met_so_far, computed in *. destruct at_; [easy|].
+    destruct (passed wanted), (passed given); now intuition.
+Qed.
+
+Theorem restate all a : entails a (changed all a) /\ goes_well (changed all a) -> goes_well a.
+Proof. intros [? ?]. eauto using weaken. Qed.
+
+Lemma descend (P : Z -> Prop) first last :
+  first <= last -> P last -> (forall k, first <= k < last -> P (k + 1) -> P k) -> P first.
+Proof.
+  intros ordered at_last back. replace first with (last - (last - first)) by lia.
+  assert (bounded : last - first <= last - first) by lia. revert bounded.
+  pattern (last - first) at 1 3. apply natlike_ind; [| |lia].
+  - now rewrite Z.sub_0_r.
+  - intros n ? later ?. apply back; [lia|].
+    replace (last - Z.succ n + 1) with (last - n) by lia. apply later. lia.
+Qed.
+
+Theorem skip_trips first last (summary : Z -> list change) a :
+  first <= last /\ entails a (changed (summary first) a) /\
+  (forall k, first <= k < last ->
+     goes_well (changed (summary (k + 1)) a) -> goes_well (changed (summary k) a)) /\
+  goes_well (changed (summary last) a) ->
+  goes_well a.
+Proof.
+  intros (ordered & enters & trip & leaves). eapply weaken; [|exact enters].
+  now apply (descend (fun k => goes_well (changed (summary k) a)) first last).
+Qed.
+
+(** For a state with no closed form: [G] is the type of what is left open. *)
+Theorem skip_trips_with {G} first last (invariant : Z -> G -> Prop) (summary : Z -> G -> list change) a :
+  let from k := forall g, invariant k g -> goes_well (changed (summary k g) a) in
+  first <= last /\ (from first -> goes_well a) /\
+  (forall k, first <= k < last -> from (k + 1) -> from k) /\ from last ->
+  goes_well a.
+Proof. intros from (ordered & enters & trip & leaves). now apply enters, (descend from first last). Qed.
+
+(** * Choosing how to see a region *)
+
+Fixpoint blank (all : table layout) : table view :=
+  match all with [] => [] | (key, l) :: rest => (key, Seen [length l] (fun _ => None)) :: blank rest end.
+
+Lemma redescribe a key r r' :
+  find (regions a) key = Some r -> number r' = number r ->
+  (forall b, region_holds r b -> region_holds r' b) -> goes_well (with_region a key r') -> goes_well a.
+Proof.
+  intros found same weaker later s (? & ? & ?). apply later.
+  split; [assumption|]. split; [now apply redescribe_holds with r | assumption].
+Qed.
+
+(** Gives a region new arrays, of which nothing is known. *)
+Theorem declare key all a :
+  lookup (regions a) key (fun r =>
+    computed (tidy all = true) /\ each all (fun _ => fits_in (bytes r))
+      (goes_well (with_region a key (Region (number r) (duration r) (bytes r) all (blank all))))) ->
+  goes_well a.
+Proof.
+  intros (r & found & neat & [fitting later]%each_holds)%lookup_found.
+  eapply redescribe; [exact found | | | exact later]; [reflexivity|]. intros b []. split; try assumption. cbn. clear.
+  intros array l v. induction all as [|[k first] rest shorter]; cbn; [easy|].
+  destruct (Pos.eqb array k); [|assumption].
+  intros [= ->] [= <-] [|i []]; cbn; try easy. split; [lia | easy].
+Qed.
+
+(** Indexes an array of one dimension in several. *)
+Theorem reshape key array dimensions a :
+  lookup (regions a) key (fun r => lookup (views r) array (fun v =>
+    match shape v with
+    | [n] => volume dimensions <= n /\
+        goes_well (with_region a key (with_views r (put (views r) array
+          (Seen dimensions (fun index => content v [flat dimensions index])))))
+    | _ => False
+    end)) ->
+  goes_well a.
+Proof.
+  intros (r & found & ([[|n []] cells] & found_v & checked)%lookup_found)%lookup_found; try easy.
+  destruct checked as [fitting later]. eapply redescribe; [exact found | | | exact later]; [reflexivity|].
+  intros b [? ? ? ? hold]. split; try assumption. intros k l v found_l.
+  cbn [views with_views]. rewrite find_put.
+  destruct (Pos.eqb_spec k array) as [->|]; [|now apply hold]. intros [= <-] index ?%flat_bounds.
+  pose proof (hold _ _ _ found_l found_v [flat dimensions index]) as held. cbn in *.
+  rewrite Z.mul_1_r, Z.add_0_r in held. apply held. lia.
+Qed.
+
+(** Respells the cells of an array where [guard] holds. *)
+Theorem sample key array (guard : list Z -> Prop) (new : entries) a :
+  lookup (regions a) key (fun r => lookup (views r) array (fun v =>
+    every_index (shape v) (fun index => guard index -> content v index = new index) /\
+    goes_well (with_region a key (with_views r (put (views r) array
+      (Seen (shape v) (sampled guard new (content v)))))))) ->
+  goes_well a.
+Proof.
+  intros (r & found & (v & found_v & equal & later)%lookup_found)%lookup_found.
+  eapply redescribe; [exact found | | | exact later]; [reflexivity|].
+  intros b [? ? ? ? hold]. split; try assumption. intros k l u found_l.
+  cbn [views with_views]. rewrite find_put.
+  destruct (Pos.eqb_spec k array) as [->|]; [|now apply hold]. intros [= <-] index in_shape.
+  destruct (hold _ _ _ found_l found_v index in_shape) as [? is_known]. split; [assumption|].
+  intros x. cbn. unfold sampled. apply when_cases; [|auto].
+  intros <-%(every_index_holds _ _ _ equal in_shape). auto.
+Qed.
+
+End Rules.
