@@ -61,7 +61,7 @@ def _quantity(limit: Limit, precision: tree.Precision) -> Quantity:
     format, low, high = FORMATS[precision], limit.low, limit.high
     if isinstance(limit.term, t.Variable):
         return format.converted(low, high)
-    quantity = format.stored(-high if isinstance(limit.term, t.Measure) else low, high)
+    quantity = format.stored(low, high)
     if isinstance(limit.term, t.Read) and low == high and quantity.known is None:
         raise UnsupportedError(
             f"a hypothesis sets a cell to {float(low):g}, which its type cannot hold exactly",

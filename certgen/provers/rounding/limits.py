@@ -15,6 +15,8 @@ from certgen.statement.entry import Entry
 from certgen.tree import RealFn, Relation
 
 Range = tuple[Fraction, Fraction]
+Ends = tuple[Fraction | None, Fraction | None]
+"""None where there is no bound."""
 
 _PI = (Fraction(103993, 33102), Fraction(104348, 33215))
 """As in `coq/Numbers/Enclosure.v`."""
@@ -26,7 +28,7 @@ _ROUNDS = 4
 @dataclass(frozen=True, slots=True, eq=False)
 class Limit:
     term: t.Variable | t.Read | t.Measure
-    """A parameter, a cell on entry, or `\\max_abs` of an input."""
+    """A parameter, a cell on entry, or `\\max_abs` of an input, whose scalars are then meant."""
     low: Fraction
     high: Fraction
 
@@ -40,8 +42,7 @@ class Ranges:
         self._high: dict[Term, Fraction] = {}
         self._pinned: set[Term] = set()
         for fact in self._facts * _ROUNDS:
-            self._learn(fact.left, fact.right, fact.relation, _AT_MOST, _AT_LEAST)
-            self._learn(fact.right, fact.left, fact.relation, _AT_LEAST, _AT_MOST)
+            self._learn(fact)
 
     def limits(self) -> Iterator[Limit]:
         """On the parameters and the memory, but not on the contract's own constants."""
@@ -49,11 +50,17 @@ class Ranges:
         for term in dict.fromkeys(nodes):
             if isinstance(term, t.Variable | t.Read | t.Measure) and _is_unknown(term):
                 is_input = not isinstance(term, t.Variable) or term in self._entry.arguments
-                if is_input and self._is_concrete(term) and (ends := self.of(term)):
-                    yield Limit(term, *ends)
+                low, high = self.ends(term)
+                low = -high if isinstance(term, t.Measure) and high is not None else low
+                if is_input and self._is_concrete(term) and low is not None and high is not None:
+                    yield Limit(term, low, high)
 
     def of(self, term: Term) -> Range | None:
         """None if it has no bound on some side, or is not linear."""
+        low, high = self.ends(term)
+        return (low, high) if isinstance(low, Fraction) and isinstance(high, Fraction) else None
+
+    def ends(self, term: Term) -> Ends:
         term = self._entry.resolve(term)
         if (value := build.rational_value(term, {})) is not None:
             return value, value
@@ -61,21 +68,22 @@ class Ranges:
             case t.Pi():
                 return _PI
             case t.Unary(RealFn.NEG, operand):
-                return _scaled(self.of(operand), Fraction(-1))
+                return _scaled(self.ends(operand), Fraction(-1))
             case t.Binary(Operator.ADD | Operator.SUB as operator, left, right):
-                a = self.of(left)
-                b = _scaled(self.of(right), Fraction(1 if operator is Operator.ADD else -1))
-                return (a[0] + b[0], a[1] + b[1]) if a and b else None
+                a = self.ends(left)
+                b = _scaled(self.ends(right), Fraction(1 if operator is Operator.ADD else -1))
+                return _sum(a[0], b[0]), _sum(a[1], b[1])
             case t.Binary(Operator.MUL, left, right):
-                return _scaled(self.of(left), self._constant(right)) or _scaled(
-                    self.of(right), self._constant(left)
-                )
+                if (factor := self._constant(right)) is not None:
+                    return _scaled(self.ends(left), factor)
+                if (factor := self._constant(left)) is not None:
+                    return _scaled(self.ends(right), factor)
             case t.Binary(Operator.DIV, left, right) if divisor := self._constant(right):
-                return _scaled(self.of(left), 1 / divisor)
-            case t.Power(base, t.Number(exponent)) if value := self._constant(base):
-                return self.of(t.Power(build.real(value), build.integer(int(exponent))))
-        low = self._low.get(term, Fraction(0) if isinstance(term, t.Measure) else None)
-        return (low, self._high[term]) if low is not None and term in self._high else None
+                return _scaled(self.ends(left), 1 / divisor)
+            case t.Power(base, t.Number() as exponent) if value := self._constant(base):
+                power = build.rational_value(t.Power(build.real(value), exponent), {})
+                return power, power
+        return self._low.get(term), self._high.get(term)
 
     def _constant(self, term: Term) -> Fraction | None:
         """Its value, if Coq can find that by substituting the equations among the hypotheses."""
@@ -83,26 +91,22 @@ class Ranges:
         ends = self.of(term) if all(unknown in self._pinned for unknown in unknowns) else None
         return ends[0] if ends and ends[0] == ends[1] else None
 
-    def _learn(
-        self,
-        side: Term,
-        other: Term,
-        relation: Relation,
-        at_most: tuple[Relation, ...],
-        at_least: tuple[Relation, ...],
-    ) -> None:
-        side, ends = self._entry.resolve(side), self.of(other)
-        if ends is None:
-            return
-        if isinstance(side, t.Unary) and side.function is RealFn.ABS and relation in at_most:
-            self._narrow(side.operand, -ends[1], ends[1])
-        low = ends[0] if relation in at_least else None
-        self._narrow(side, low, ends[1] if relation in at_most else None)
-        is_fixed = (
-            relation is Relation.EQ and self._constant(self._entry.resolve(other)) is not None
-        )
-        if is_fixed and isinstance(side, t.Variable):
-            self._pinned.add(side)
+    def _learn(self, fact: t.Compare) -> None:
+        left, right = self._entry.resolve(fact.left), self._entry.resolve(fact.right)
+        if fact.relation in _AT_MOST:
+            self._order(left, right)
+        if fact.relation in _AT_LEAST:
+            self._order(right, left)
+        for side, other in ((left, right), (right, left)) if fact.relation is Relation.EQ else ():
+            if isinstance(side, t.Variable) and self._constant(other) is not None:
+                self._pinned.add(side)
+
+    def _order(self, lesser: Term, greater: Term) -> None:
+        low, high = self.ends(lesser)[0], self.ends(greater)[1]
+        self._narrow(greater, low, None)
+        self._narrow(lesser, None, high)
+        if isinstance(lesser, t.Unary) and lesser.function is RealFn.ABS and high is not None:
+            self._narrow(lesser.operand, -high, high)
 
     def _narrow(self, term: Term, low: Fraction | None, high: Fraction | None) -> None:
         if _is_unknown(term) and low is not None:
@@ -122,8 +126,10 @@ def _is_unknown(node: walk.Node) -> bool:
     return isinstance(node, t.Variable | t.Read) and build.sort_of(node) is t.Sort.REAL
 
 
-def _scaled(ends: Range | None, factor: Fraction | None) -> Range | None:
-    if ends is None or factor is None:
-        return None
-    low, high = sorted(end * factor for end in ends)
-    return low, high
+def _sum(a: Fraction | None, b: Fraction | None) -> Fraction | None:
+    return None if a is None or b is None else a + b
+
+
+def _scaled(ends: Ends, factor: Fraction) -> Ends:
+    low, high = (None if end is None else end * factor for end in ends)
+    return (low, high) if factor >= 0 else (high, low)

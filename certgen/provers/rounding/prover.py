@@ -65,8 +65,8 @@ def _goals(claim: Claim) -> list[Goal]:
 
 def _require_enough(problem: Problem, goals: list[Goal], hints: Hints) -> None:
     for (_, relation, claimed), bound in zip(goals, hints.bounds, strict=True):
-        ends = problem.ranges.of(claimed)
-        if ends is None or not RELATIONS[relation](bound, ends[0]):
+        allowed, _ = problem.ranges.ends(claimed)
+        if allowed is None or not RELATIONS[relation](bound, allowed):
             raise UnsupportedError(
                 f"the best bound that certgen can prove is {float(bound):.3g}",
                 help="claim that number, or narrow the ranges of the inputs",
