@@ -44,7 +44,7 @@ def analyse(problem: Problem, measured: Sequence[Measured]) -> Found[Hints]:
     if not passes:
         raise UnsupportedError("the function returns without passing the claim", problem.claim.span)
     bounds = tuple(rounded_up(max(errors)) for errors in zip(*passes, strict=True))
-    return Found(_frame(run, measured), Hints(bounds))
+    return Found(_frame(run, [*measured, *problem.vectors]), Hints(bounds))
 
 
 def rounded_up(error: float) -> Fraction:
@@ -89,8 +89,8 @@ def _worst(values: list[list[Quantity]]) -> float:
     return worst
 
 
-def _frame(run: Run, measured: Sequence[Measured]) -> Frame:
-    shapes = [run.entry.shape(view) for view in measured if isinstance(view, t.View)]
+def _frame(run: Run, named: Sequence[Measured]) -> Frame:
+    shapes = [run.entry.shape(view) for view in named if isinstance(view, t.View)]
     sizes = [*run.runner.entry.fixed.values(), *(n for s in shapes for n in (*s, prod(s)))]
     strays = [stray.extent.pointer for stray in strays_of(run, sizes)] if shapes else []
     extents = extents_of([run])

@@ -145,13 +145,13 @@ def _integer(value: int, precision: Precision) -> Quantity:
 @cache
 def _literal(node: tree.Real) -> Quantity:
     format, nearest = FORMATS[node.precision], Ieee().literal(node)
-    if node.meant == tree.Rational(node.written) and (
-        exact := format.exact(gmpy2.mpq(node.written))
-    ):
-        return exact
     if not abs(nearest) < format.safe_size:
         raise UnsupportedError("a literal that is nearly too large for its type", node.span)
-    rounded = gmpy2.mpq(nearest)
+    rounded, written = gmpy2.mpq(nearest), gmpy2.mpq(node.written)
+    if rounded != written and format.exact(2 * written - rounded):
+        raise UnsupportedError(
+            "a literal that is halfway between two numbers of its type", node.span
+        )
     if node.meant == tree.Rational(Fraction(rounded)) and (exact := format.exact(rounded)):
         return exact
     meant = gmpy2.mpq(PRECISE.literal(node))

@@ -33,6 +33,11 @@ class Problem:
         self._require_sizes()
         self._cells = dict(self._bounded_cells())
 
+    @property
+    def vectors(self) -> list[t.View]:
+        """The inputs in memory that have a limit."""
+        return walk.find(t.View, *(limit.term for limit in self.limits))
+
     def inputs(self, pick: Pick, otherwise: Callable[[str, bool], Any]) -> Inputs:
         """`otherwise` takes the name of an input that has no limit, and whether it is real."""
         variables = {
