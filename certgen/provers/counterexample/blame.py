@@ -1,7 +1,7 @@
 """Which lines made a wrong value: a traced run notes where each cell and register came from."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from certgen import tree
@@ -20,7 +20,7 @@ _MOST_VISITS = 2000
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Origin:
-    span: Span
+    statement: tree.Node
     parents: tuple["_Origin", ...] = ()
     loops: tuple[Span, ...] = ()
 
@@ -49,7 +49,7 @@ class Origins(Monitor):
 
     def _origin(self, statement: tree.Node) -> _Origin:
         parents, self._loaded = (*self._loaded, *self._sources(statement)), []
-        return _Origin(statement.span, parents, tuple(reversed(self._loops)))
+        return _Origin(statement, parents, tuple(reversed(self._loops)))
 
     def _writer(self, block: Block, offset: int) -> _Origin | None:
         fills = (o for b, covered, o in reversed(self._fills) if b is block and offset in covered)
@@ -80,7 +80,7 @@ class Origins(Monitor):
             self._loops.append(statement.span)
         elif callee := self._callee(statement):
             for parameter, argument in zip(callee.parameters, statement.arguments, strict=False):
-                self._registers[parameter] = _Origin(statement.span, tuple(self._sources(argument)))
+                self._registers[parameter] = _Origin(statement, tuple(self._sources(argument)))
 
     def left(self, statement: tree.Loop | tree.Call) -> None:
         if isinstance(statement, tree.Loop):
@@ -88,9 +88,7 @@ class Origins(Monitor):
         elif statement.targets:
             callee = self._callee(statement)
             origin = (
-                _Origin(statement.span, self._returned(callee))
-                if callee
-                else self._origin(statement)
+                _Origin(statement, self._returned(callee)) if callee else self._origin(statement)
             )
             self._registers.update(dict.fromkeys(statement.targets, origin))
 
@@ -108,7 +106,7 @@ class Origins(Monitor):
         for node in reversed([n for n in traverse.walk(function) if isinstance(n, tree.Return)]):
             is_plain = all(isinstance(result, tree.Var) for result in node.results)
             sources = self._sources(node)
-            origins += sources if is_plain and sources else [_Origin(node.span, tuple(sources))]
+            origins += sources if is_plain and sources else [_Origin(node, tuple(sources))]
         return tuple(origins)
 
     def lines(self, seen: Observation) -> tuple[Span, ...]:
@@ -122,7 +120,7 @@ class Origins(Monitor):
                 starts.append(origin)
         skipped = [cell[0] for cell in seen.cells if not self._writer(*cell)]
         nearby = [o for block in skipped for o in self._writers.get(block, {}).values()]
-        missed = [span for origin in nearby for span in (*origin.loops[:2], origin.span)]
+        missed = [span for origin in nearby for span in (*origin.loops[:2], origin.statement.span)]
         found = list(_ancestry(starts))
         is_first_skipped = bool(seen.cells) and not self._writer(*seen.cells[0])
         found = missed + found if is_first_skipped else found + missed
@@ -133,11 +131,20 @@ class Origins(Monitor):
         return bool(seen.cells) and not any(self._writer(*cell) for cell in seen.cells)
 
 
-def _ancestry(starts: Iterable[_Origin]) -> Iterator[Span]:
+def _ancestry(starts: Iterable[_Origin]) -> list[Span]:
+    """The nearest first, but the heads of loops last. A statement may span several lines."""
     pending = deque(starts)
-    visited: set[_Origin] = set()
+    visited: dict[_Origin, None] = {}
     while pending and len(visited) < _MOST_VISITS:
         if (origin := pending.popleft()) not in visited:
-            visited.add(origin)
-            yield origin.span
+            visited[origin] = None
             pending += origin.parents
+    heads = {span for origin in visited for span in origin.loops}
+    statements = {id(origin.statement): origin.statement for origin in visited}
+    spans = (node.span for node in traverse.walk(*statements.values()) if _is_operation(node))
+    return sorted(dict.fromkeys(spans), key=lambda span: span in heads)
+
+
+def _is_operation(node: tree.Node) -> bool:
+    """A literal or a variable may have the line of a constant that was put in its place."""
+    return not isinstance(node, tree.Expr) or isinstance(node, tree.RealBinary | tree.Load)

@@ -86,6 +86,10 @@ class Function:
     def constant(self) -> Scalar:
         return sum(c for shape, c in self.terms.items() if shape.is_constant).real
 
+    @property
+    def has_wave(self) -> bool:
+        return any(any(shape.rates) for shape in self.terms)
+
     def swing(self, box: Box) -> Scalar:
         """A bound on the distance from `constant`, on a box."""
         return sum(abs(c) * s.largest(box) for s, c in self.terms.items() if not s.is_constant)

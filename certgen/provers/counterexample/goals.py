@@ -23,7 +23,7 @@ class Observation:
     sides: tuple[Scalar, ...]
     """Of a comparison. For `O(...)`, the size of the error and the sum of the terms."""
     cells: tuple[Pointer, ...]
-    """What it reads where the claim stands."""
+    """What it reads where the claim stands. The middle entry stands for a whole vector."""
 
     @property
     def excess(self) -> Scalar:
@@ -100,7 +100,11 @@ def reads(part: Term) -> list[t.Read]:
 
 def _cells(scene: Scene, part: Term, at: Bound) -> tuple[Pointer, ...]:
     later = [read for read in reads(part) if read.moment is t.Moment.CLAIM]
-    return tuple(scene.locate(read.place, read.moment, at) for read in later)
+    cells = [scene.locate(read.place, read.moment, at) for read in later]
+    for view in walk.find(t.View, part):
+        if view.moment is t.Moment.CLAIM and all(shape := scene.shape(view)):
+            cells += scene.cells(view, [length // 2 for length in shape])
+    return tuple(cells)
 
 
 def error_of(part: Term) -> Term | None:

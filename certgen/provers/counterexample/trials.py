@@ -1,6 +1,5 @@
 """Complete inputs that are confirmed to meet every hypothesis of a claim."""
 
-import itertools
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -85,12 +84,8 @@ class Trials:
         lines = laws.polynomials(1)
         for mode in dict.fromkeys(modes):
             solutions = laws.solutions([*lines, *laws.waves(mode)])
-            wavy = (
-                s
-                for s in solutions
-                if any(any(shape.rates) for f in s.values() for shape in f.terms)
-            )
-            yield from itertools.islice(wavy, _FUNCTIONS_WHEN_COSTLY)
+            wavy = [one for one in solutions if any(f.has_wave for f in one.values())]
+            yield from wavy[:1] + wavy[1:][-_FUNCTIONS_WHEN_COSTLY:]
 
     def _plainer(self, functions: Functions) -> Functions:
         """`x^4` for `x^4/24`, unless an equation has a constant term."""
