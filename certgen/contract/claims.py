@@ -106,7 +106,7 @@ class _Reader:
         ]
         names = {n.text for w in written for clause in w.parts for n in _declared_names(clause)}
         for scoped, contract in zip(annotations, written, strict=True):
-            expanded = macros.expanded(contract, scoped.annotation, names | PROTECTED)
+            expanded = macros.expanded(contract, scoped, names | PROTECTED)
             for original, node in zip(contract.parts, expanded.parts, strict=True):
                 yield _Clause(node, original.text, scoped)
 

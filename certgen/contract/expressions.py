@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from itertools import pairwise
 
 from certgen import ctype
-from certgen.contract import access, build, calls, numbers, operators, orders
+from certgen.contract import access, build, calls, layout, numbers, operators, orders
 from certgen.contract import terms as t
 from certgen.contract.context import Abbreviation, Context
 from certgen.contract.syntax import DEEPEST_NESTING, Syntax
@@ -104,19 +104,23 @@ class Elaborator:
     ) -> t.Forall:
         binders, *guards, body = node.parts
         variables: list[t.Variable] = []
+        signs: list[Term] = []
         for word in binders.parts:
-            if word.kind == "sort":
-                sort = SORTS[word.text]
-            else:
-                variable, context = self.bind(word.text, sort, context)
-                variables.append(variable)
+            if word.kind != "NAME":
+                sort, is_natural = SORTS.get(word.text, Sort.INT), word.kind == "natural"
+                continue
+            variable, context = self.bind(word.text, sort, context)
+            variables.append(variable)
+            signs += [t.Compare(Relation.LE, build.integer(0), variable)] * is_natural
         try:
             inner = body_of(body, context)
             for guard in guards:
                 inner = build.implies(self.truth(guard, context), inner)
         finally:
             self.taken -= {variable.name for variable in variables}
-        return t.Forall(tuple(variables), inner)
+        return t.Forall(
+            tuple(variables), build.implies(build.all_of(signs), inner) if signs else inner
+        )
 
     def _forall(self, node: Syntax, context: Context) -> Value:
         return self.quantified(node, context, self.truth)
@@ -181,6 +185,14 @@ class Elaborator:
     def _cast(self, node: Syntax, context: Context) -> Value:
         spelling, operand = node.parts
         return numbers.cast(spelling, operators.ordered(self.number(operand, context), operand))
+
+    def _size(self, node: Syntax, context: Context) -> Value:
+        value = self.value(node.parts[0], context.without_vectors())
+        if isinstance(value, access.Stored) and (size := layout.fixed_size(value.type)):
+            return build.integer(size)
+        raise UnsupportedError(
+            "`sizeof` of anything but an object of fixed size in memory", node.span
+        )
 
     def _index(self, node: Syntax, context: Context) -> Value:
         subscripts: list[Syntax] = []

@@ -48,8 +48,19 @@ def check_ghost(subject: Subject, ghost: Ghost) -> None:
     settings += [register for loop in loops for register in subtrees.assigned(loop)]
     changing = [v for v in walk.find(t.Local, *ghost.view.shape) if settings.count(v.register) > 1]
     reads = walk.find(t.Read, *ghost.view.shape)
-    if changing or reads:
+    if changing or not all(_is_only_read(subject.program, read.place) for read in reads):
         raise UnsupportedError("an `input` whose size is in a variable that may change", ghost.span)
+
+
+def _is_only_read(program: tree.Program, place: t.Place) -> bool:
+    """Whether it is a global whose address the program uses for nothing but to load from it."""
+    if not isinstance(place, t.Start) or not place.is_global:
+        return False
+    others = (g for g in program.globals.values() if g.name != place.name)
+    nodes = list(traverse.walk(*program.functions.values(), *others))
+    address = tree.GlobalAddress(place.name)
+    loads = sum(isinstance(node, tree.Load) and node.address == address for node in nodes)
+    return nodes.count(address) == loads
 
 
 def with_ghost(

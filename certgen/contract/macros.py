@@ -9,20 +9,24 @@ import re
 from collections.abc import Iterator, Mapping, Set
 
 from certgen.contract.syntax import LONGEST_CONTRACT, Syntax, parse
+from certgen.ctype import CType
 from certgen.errors import InputError
-from certgen.frontend.model import Annotation
+from certgen.frontend.model import ScopedAnnotation
+from certgen.tree import IntType, Precision
 
 _TOKEN = re.compile(r"[A-Za-z_]\w*|(?P<marked>\.?[0-9](?:[eEpP][+-]|[\w.])*|[/^])")
+_PARENTHESISED_NAME = re.compile(r"(?<!\w)(?<!sizeof )\(\s*(\w+)\s*\)")
 _ARGUMENT = re.compile(r"\b__argument_([0-9]+)\b")
 
 
-def expanded(contract: Syntax, annotation: Annotation, protected: Set[str]) -> Syntax:
+def expanded(contract: Syntax, scoped: ScopedAnnotation, protected: Set[str]) -> Syntax:
     """`contract` with the macros expanded and no line moved. `protected` names are not macros."""
+    annotation = scoped.annotation
     uses = dict(_uses(contract, frozenset(protected)))
     fragments = list(dict.fromkeys(uses.values()))
     results = annotation.expand(fragments) if fragments else []
     bodies = {
-        fragment: _marked(result)
+        fragment: _marked(_with_plain_casts(result, scoped.typedefs))
         for fragment, result in zip(fragments, results, strict=True)
         if "".join(fragment.split()) != "".join(result.split())
     }
@@ -52,6 +56,16 @@ def _uses(node: Syntax, protected: frozenset[str]) -> Iterator[tuple[Syntax, str
             yield node, f"{parts[0].text}({arguments})" if arguments else parts[0].text
     for part in parts:
         yield from _uses(part, protected)
+
+
+def _with_plain_casts(body: str, typedefs: Mapping[str, CType]) -> str:
+    def plain(cast: re.Match[str]) -> str:
+        type = typedefs.get(cast[1])
+        if isinstance(type, IntType) and type is not IntType.BOOL:
+            return f"({'' if type.signed else 'u'}int{8 * type.size}_t)"
+        return "(double)" if isinstance(type, Precision) else cast[0]
+
+    return _PARENTHESISED_NAME.sub(plain, body)
 
 
 def _marked(body: str) -> str:

@@ -1,7 +1,7 @@
 """What the front end hands on: each function that has a contract, with the program it reaches."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from certgen import tree
 from certgen.ctype import CType
@@ -66,6 +66,7 @@ class ScopedAnnotation:
     """Before a function, a parameter is bound to its `Parameter.registers`, by position."""
     label: int | None
     """Inside a body, the label of the `Observe` that stands for it."""
+    typedefs: Mapping[str, CType] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from certgen.frontend.code import sequence
 from certgen.frontend.context import Context
 from certgen.frontend.linker import Linker
 from certgen.frontend.model import Annotation, Binding, InMemory, Known, ScopedAnnotation, Subject
-from certgen.frontend.symbols import Automatic, Definition, FunctionName, Static, Symbol
+from certgen.frontend.symbols import Automatic, Definition, FunctionName, Static, Symbol, TypeName
 from certgen.frontend.syntax import Declaration, Node
 from certgen.frontend.traverse import walk
 from certgen.frontend.unit import Contract, Unit
@@ -112,7 +112,8 @@ class _Scopes:
                 if binding := self._binding(symbol, name in used):
                     scope[name] = binding
         annotation = Annotation(comment.text, comment.span, contract.macros.expand)
-        return ScopedAnnotation(annotation, scope, label)
+        typedefs = {name: s.type for name, s in names.items() if isinstance(s, TypeName)}
+        return ScopedAnnotation(annotation, scope, label, typedefs)
 
     def _binding(self, symbol: Symbol, is_used: bool) -> Binding | None:
         if isinstance(symbol, Automatic):

@@ -23,6 +23,11 @@ MACROS = f"""{PRELUDE}
 #define MID(a) (a/2)
 #define AT(i) x[(i) + 1]
 #define NARROW ((unsigned char)300)
+typedef float real_t;
+typedef unsigned char byte;
+static const short taps[] = {{1, 2, 3}};
+#define TAPS (sizeof taps / sizeof(taps[0]))
+#define THIRD ((real_t)1 / 3 + (byte)256)
 #define input 99
 #define i 77
 enum {{ SEVEN = 7 }};
@@ -52,6 +57,8 @@ TRUE = [
     "TWO_PI^2 == 4*\\pi^2",
     "SQR(n + 1) == 15 && 1/SQR(h) == 1",
     "MID(n) == 3 && MID(h) == 1/4 && AT(MID(n)) == 4",
+    "TAPS == 3 && THIRD == 1/3",
+    "\\forall size_t k; k < n ==> x[k] >= 0",
     "SEVEN == n && 3*third == 1",
     "x != NULL && *x == 0 && *(x + 2) == 2",
 ]
@@ -200,6 +207,14 @@ def test_what_cannot_be_stated_is_an_obstacle(body, reason):
     (one,) = claims(f"void f(int n, double *y) {{ {body} }}")
     assert reason in one.obstacle.message
     assert one.goal == t.Truth(False)
+
+
+def test_an_input_may_take_its_size_from_a_global_that_is_only_read():
+    source = (
+        "int n = 4; double a[4]; int main(void) { /*@ input g[i < n] = a[i]; ensures 1; */ %s }"
+    )
+    assert claims(source % "return n;")[0].obstacle is None
+    assert "may change" in claims(source % "n = 2;")[0].obstacle.message
 
 
 def test_an_unsupported_hypothesis_stops_every_claim():

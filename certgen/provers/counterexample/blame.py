@@ -140,9 +140,16 @@ def _ancestry(starts: Iterable[_Origin]) -> list[Span]:
             visited[origin] = None
             pending += origin.parents
     heads = {span for origin in visited for span in origin.loops}
+
+    def counts(statement: tree.Node) -> bool:
+        is_real = not isinstance(statement, tree.Set) or isinstance(
+            statement.target.type, tree.Precision
+        )
+        return statement.span in heads and not is_real
+
     statements = {id(origin.statement): origin.statement for origin in visited}
-    spans = (node.span for node in traverse.walk(*statements.values()) if _is_operation(node))
-    return sorted(dict.fromkeys(spans), key=lambda span: span in heads)
+    nodes = traverse.walk(*sorted(statements.values(), key=counts))
+    return [node.span for node in nodes if _is_operation(node)]
 
 
 def _is_operation(node: tree.Node) -> bool:
