@@ -1,0 +1,1 @@
+"""Data: rational functions, rules in one variable, and derivations."""

@@ -1,0 +1,292 @@
+"""Exact rational functions in numbered symbols, in a normal form.
+
+Stencils need thousands of operations on a few terms each, which sympy's expressions are too slow
+for. sympy is loaded only to factor a polynomial that is not plainly irreducible.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from fractions import Fraction
+from functools import cache, cached_property
+from math import prod
+
+from certgen.errors import UnsupportedError
+
+Symbol = int
+Monomial = tuple[tuple[Symbol, int], ...]
+"""Sorted by symbol. Exponents are not 0, and may be negative."""
+
+MOST_PRODUCTS = 50_000
+MOST_FACTORED_TERMS = 80
+
+
+class Ratio:
+    """A sum of monomials over powers of irreducible polynomials, none of which divides it."""
+
+    def __init__(
+        self, terms: Mapping[Monomial, Fraction], divisors: Mapping[Ratio, int] | None = None
+    ) -> None:
+        self.terms = {monomial: value for monomial, value in sorted(terms.items()) if value}
+        self.divisors = dict(sorted(divisors.items())) if divisors and self.terms else {}
+
+    @staticmethod
+    def number(value: Fraction | int) -> Ratio:
+        return Ratio({(): Fraction(value)})
+
+    @staticmethod
+    def symbol(symbol: Symbol) -> Ratio:
+        return Ratio.monomial(((symbol, 1),))
+
+    @staticmethod
+    def monomial(monomial: Monomial) -> Ratio:
+        return Ratio({monomial: Fraction(1)})
+
+    @cached_property
+    def _key(self) -> tuple[object, ...]:
+        terms = tuple((m, c.numerator, c.denominator) for m, c in self.terms.items())
+        return len(terms), terms, tuple((d._key, k) for d, k in self.divisors.items())
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Ratio) and self._key == other._key
+
+    def __lt__(self, other: Ratio) -> bool:
+        """An arbitrary order, with fewer terms first."""
+        return self._key < other._key
+
+    def __bool__(self) -> bool:
+        return bool(self.terms)
+
+    def __repr__(self) -> str:
+        return f"Ratio({self.terms}, {self.divisors})"
+
+    @cached_property
+    def symbols(self) -> tuple[Symbol, ...]:
+        own = {symbol for monomial in self.terms for symbol, _ in monomial}
+        return tuple(sorted(own.union(*(divisor.symbols for divisor in self.divisors))))
+
+    @property
+    def constant(self) -> Fraction | None:
+        return None if self.symbols else self.constant_term
+
+    @property
+    def leading(self) -> Fraction:
+        """The coefficient of the first monomial."""
+        return next(iter(self.terms.values()))
+
+    @property
+    def constant_term(self) -> Fraction:
+        return self.terms.get((), Fraction(0))
+
+    @property
+    def numerator(self) -> Ratio:
+        return Ratio(self.terms)
+
+    def __neg__(self) -> Ratio:
+        return self * -1
+
+    def __add__(self, other: Ratio) -> Ratio:
+        common = {
+            divisor: max(self.divisors.get(divisor, 0), other.divisors.get(divisor, 0))
+            for divisor in (*self.divisors, *other.divisors)
+        }
+        terms = dict(self._over(common).terms)
+        for monomial, value in other._over(common).terms.items():
+            terms[monomial] = terms.get(monomial, 0) + value
+        return _reduced(Ratio(terms), common)
+
+    def __sub__(self, other: Ratio) -> Ratio:
+        return self + -other
+
+    def __mul__(self, other: Ratio | Fraction | int) -> Ratio:
+        if not isinstance(other, Ratio):
+            return Ratio({m: value * other for m, value in self.terms.items()}, self.divisors)
+        if len(self.terms) * len(other.terms) > MOST_PRODUCTS:
+            raise UnsupportedError("an expression that is too large to expand")
+        terms: dict[Monomial, Fraction] = {}
+        for left, a in self.terms.items():
+            for right, b in other.terms.items():
+                monomial = _times(left, right)
+                terms[monomial] = terms.get(monomial, 0) + a * b
+        divisors = dict(self.divisors)
+        for divisor, power in other.divisors.items():
+            divisors[divisor] = divisors.get(divisor, 0) + power
+        return _reduced(Ratio(terms), divisors)
+
+    def __truediv__(self, other: Ratio) -> Ratio:
+        return self * other.inverse
+
+    def __pow__(self, exponent: int) -> Ratio:
+        return prod([self if exponent >= 0 else self.inverse] * abs(exponent), start=ONE)
+
+    @cached_property
+    def inverse(self) -> Ratio:
+        coefficient, factors = self.factors
+        result = Ratio.number(1 / coefficient)
+        for factor, power in factors.items():
+            if len(factor.terms) == 1:
+                result *= Ratio.monomial(((factor.symbols[0], -power),))
+            else:
+                result *= Ratio(ONE.terms, {factor: power}) if power > 0 else factor**-power
+        return result
+
+    @cached_property
+    def factors(self) -> tuple[Fraction, dict[Ratio, int]]:
+        """A number, and the powers of symbols and of irreducible polynomials that lead with 1."""
+        if not self:
+            return Fraction(0), {}
+        content = _content(self)
+        primitive = self.numerator * Ratio.monomial(_inverted(content))
+        found = {Ratio.symbol(symbol): power for symbol, power in content}
+        found |= _irreducible_factors(primitive * (1 / primitive.leading))
+        expanded = prod(
+            (factor**k for factor, k in found.items() if len(factor.terms) > 1), start=ONE
+        )
+        found |= {divisor: -power for divisor, power in self.divisors.items()}
+        return primitive.leading / expanded.leading, dict(sorted(found.items()))
+
+    def collect(self, symbols: Collection[Symbol]) -> dict[Monomial, Ratio] | None:
+        """The coefficients of a polynomial in `symbols`, or None if it is not one."""
+        if any(symbol in symbols for divisor in self.divisors for symbol in divisor.symbols):
+            return None
+        groups: dict[Monomial, dict[Monomial, Fraction]] = {}
+        for monomial, value in self.terms.items():
+            key = tuple(power for power in monomial if power[0] in symbols)
+            if any(exponent < 0 for _, exponent in key):
+                return None
+            groups.setdefault(key, {})[tuple(p for p in monomial if p[0] not in symbols)] = value
+        return {key: _reduced(Ratio(groups[key]), self.divisors) for key in sorted(groups)}
+
+    def powers_of(self, symbol: Symbol) -> dict[int, Ratio] | None:
+        groups = self.collect((symbol,))
+        return {key[0][1] if key else 0: part for key, part in groups.items()} if groups else None
+
+    def slope(self, symbol: Symbol) -> Ratio | None:
+        """The coefficient of `symbol`, if this is of degree 1 in it."""
+        powers = self.powers_of(symbol) if symbol in self.symbols else None
+        return powers[1] if powers and max(powers) == 1 else None
+
+    def root(self, symbol: Symbol) -> Ratio | None:
+        """The value of `symbol` that makes this zero, if this is of degree 1 in it."""
+        slope = self.slope(symbol)
+        return None if slope is None else Ratio.symbol(symbol) - self / slope
+
+    def substitute(self, values: Mapping[Symbol, Ratio]) -> Ratio:
+        if not any(symbol in values for symbol in self.symbols):
+            return self
+        result = total(
+            prod((values.get(s, Ratio.symbol(s)) ** k for s, k in monomial), start=ONE) * value
+            for monomial, value in self.terms.items()
+        )
+        return prod((d.substitute(values) ** -k for d, k in self.divisors.items()), start=result)
+
+    def summands(self) -> list[Ratio]:
+        return [Ratio({monomial: value}, self.divisors) for monomial, value in self.terms.items()]
+
+    def _over(self, common: Mapping[Ratio, int]) -> Ratio:
+        """The numerator over a multiple of the denominator."""
+        if not common:
+            return self
+        missing = (divisor ** (k - self.divisors.get(divisor, 0)) for divisor, k in common.items())
+        return prod(missing, start=self.numerator)
+
+
+ZERO = Ratio.number(0)
+ONE = Ratio.number(1)
+
+
+def total(parts: Iterable[Ratio]) -> Ratio:
+    return sum(parts, ZERO)
+
+
+def common_denominator(parts: Collection[Ratio]) -> Ratio:
+    """Of the divisors with several terms."""
+    divisors = {divisor for part in parts for divisor in part.divisors}
+    return prod((d ** max(part.divisors.get(d, 0) for part in parts) for d in divisors), start=ONE)
+
+
+def _times(left: Monomial, right: Monomial) -> Monomial:
+    if not left or not right:
+        return left or right
+    powers = dict(left)
+    for symbol, exponent in right:
+        powers[symbol] = powers.get(symbol, 0) + exponent
+    return tuple(sorted(power for power in powers.items() if power[1]))
+
+
+def _inverted(monomial: Monomial) -> Monomial:
+    return tuple((symbol, -exponent) for symbol, exponent in monomial)
+
+
+def _content(polynomial: Ratio) -> Monomial:
+    """The least power of each symbol."""
+    powers = [dict(monomial) for monomial in polynomial.terms]
+    least = ((s, min(power.get(s, 0) for power in powers)) for s in polynomial.symbols)
+    return tuple(power for power in least if power[1])
+
+
+def _exponents(monomial: Monomial, symbols: Iterable[Symbol]) -> tuple[int, ...]:
+    powers = dict(monomial)
+    return tuple(powers.get(symbol, 0) for symbol in symbols)
+
+
+def _quotient(dividend: Ratio, divisor: Ratio) -> Ratio | None:
+    """None if there is a remainder."""
+    symbols = dividend.symbols
+    if not set(divisor.symbols) <= set(symbols):
+        return None
+    least = _exponents(_content(dividend), symbols)
+    top = max(divisor.terms, key=lambda m: _exponents(m, symbols))
+    quotient = ZERO
+    while dividend:
+        highest = max(dividend.terms, key=lambda m: _exponents(m, symbols))
+        monomial = _times(highest, _inverted(top))
+        if any(e < low for e, low in zip(_exponents(monomial, symbols), least, strict=True)):
+            return None
+        part = Ratio({monomial: dividend.terms[highest] / divisor.terms[top]})
+        quotient += part
+        dividend -= part * divisor
+    return quotient
+
+
+def _reduced(numerator: Ratio, divisors: Mapping[Ratio, int]) -> Ratio:
+    if not divisors or not numerator:
+        return numerator
+    kept = {}
+    for divisor, power in divisors.items():
+        while power and (quotient := _quotient(numerator, divisor)) is not None:
+            numerator, power = quotient, power - 1
+        if power:
+            kept[divisor] = power
+    return Ratio(numerator.terms, kept)
+
+
+@cache
+def _irreducible_factors(polynomial: Ratio) -> dict[Ratio, int]:
+    """Of a polynomial that leads with 1, and that no symbol divides."""
+    if polynomial == ONE:
+        return {}
+    for symbol in polynomial.symbols:
+        powers = polynomial.powers_of(symbol) or {}
+        if max(powers) == 1 and any(len(part.terms) == 1 for part in powers.values()):
+            return {polynomial: 1}
+    if len(polynomial.terms) > MOST_FACTORED_TERMS:
+        raise UnsupportedError("an expression that is too large to factor")
+    from sympy import QQ, ring
+
+    symbols = polynomial.symbols
+    over = ring([f"x{place}" for place in range(len(symbols))], QQ)[0]
+    dense = {
+        _exponents(m, symbols): QQ(c.numerator, c.denominator) for m, c in polynomial.terms.items()
+    }
+    found = {}
+    for factor, power in over.from_dict(dense).factor_list()[1]:
+        terms = {
+            tuple(p for p in zip(symbols, exponents, strict=True) if p[1]): Fraction(str(value))
+            for exponents, value in factor.terms()
+        }
+        found[Ratio(terms) * (1 / Ratio(terms).leading)] = power
+    return found

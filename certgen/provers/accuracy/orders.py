@@ -1,0 +1,237 @@
+"""Finds the factors of `O(...)` terms, and the derivative bounds that a contract leaves out."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import reduce
+from math import prod
+
+from certgen.contract import build, orders, walk
+from certgen.contract import terms as t
+from certgen.contract.terms import Sort, Term, Variable
+from certgen.provers.accuracy.algebra import facts
+from certgen.provers.accuracy.algebra.facts import Fact, Step, StuckError
+from certgen.provers.accuracy.algebra.ratios import ONE, Ratio, Symbol, total
+from certgen.provers.accuracy.reasoning import assumptions, branches, signs
+from certgen.provers.accuracy.reasoning.scope import Scope, Search
+from certgen.provers.accuracy.taylor import errors
+from certgen.provers.accuracy.taylor.plans import Demand
+from certgen.provers.obligation import Obligation
+
+_ADDED = "#bound"
+_MOST_STEPS_IN_A_GAP = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Factor:
+    """Of the `O(...)` term that is written so."""
+
+    order: t.OrderTerm
+    value: Term
+    constant: Fraction | None
+    """Its rational part, if one derivative is involved."""
+
+
+@dataclass
+class FactorFinder:
+    """Collects the least factors that serve every obligation of one claim."""
+
+    search: Search
+    outer: frozenset[Variable]
+    """What a factor may depend on, besides the bounds that are added."""
+    hypotheses: Sequence[Term]
+    """Those that all obligations share."""
+    added: dict[Variable, Term] = field(default_factory=dict)
+    _shares: dict[str, dict[Ratio, Fraction]] = field(default_factory=lambda: defaultdict(dict))
+
+    def include(self, obligation: Obligation, goal: t.BigO) -> None:
+        inequality = orders.inequality(goal, lambda _: build.real(0))
+        assert isinstance(inequality, t.Logic)
+        scope = assumptions.opening_scope(self.search, (*obligation.hypotheses, inequality.left))
+        scope = assumptions.with_instances(scope, scope.value(goal.error), t.Element)
+
+        def in_each_case(case: Scope) -> Fact:
+            for order, shares in self._shares_in(case, goal).items():
+                for shape, size in shares.items():
+                    self._shares[order][shape] = max(size, self._shares[order].get(shape, size))
+            return Fact(t.Truth(True), Step.INTEGERS)
+
+        branches.without_branches(scope, [goal.error], in_each_case)
+
+    def factor(self, order: t.OrderTerm) -> Factor:
+        shares = self._shares[order.text]
+        parts = [self.search.symbols.factored(shape * size) for shape, size in shares.items()]
+        constant = next(iter(shares.values())) if len(shares) == 1 else None
+        return Factor(order, reduce(facts.add, parts or [build.real(0)]), constant)
+
+    def is_outer(self, variable: Term) -> bool:
+        return variable in self.outer or (
+            isinstance(variable, Variable) and variable.name.endswith(_ADDED)
+        )
+
+    def _shares_in(self, scope: Scope, goal: t.BigO) -> dict[str, dict[Ratio, Fraction]]:
+        grid = _Grid.of(scope, goal, self)
+        invented: dict[Symbol, tuple[Variable, Term]] = {}
+
+        def invent(function: t.SmoothFunction, derivative: tuple[int, ...]) -> Ratio:
+            variable, bound = _added_bound(function, derivative)
+            invented[scope.symbol_of(variable)] = variable, bound
+            return scope.value(variable)
+
+        for demand in (Demand(grid.affords), Demand(grid.affords, invent)):
+            if estimate := next(errors.estimates(scope, goal.error, demand), None):
+                used = {symbol for cost in estimate.costs for symbol in cost.symbols}
+                self.added.update(invented[symbol] for symbol in sorted(used & set(invented)))
+                return self._sized(scope, grid, estimate.costs)
+        wanted = " + ".join(f"O({order.text})" for order in goal.terms)
+        raise StuckError(f"the error was not shown to be {wanted}: {errors.no_estimate(scope)}")
+
+    def _sized(
+        self, scope: Scope, grid: "_Grid", costs: Sequence[Ratio]
+    ) -> dict[str, dict[Ratio, Fraction]]:
+        own = [h for h in self.hypotheses if all(map(self.is_outer, walk.free_variables(h)))]
+        outside = assumptions.opening_scope(self.search, (*own, *self.added.values()))
+        shares: dict[str, dict[Ratio, Fraction]] = defaultdict(dict)
+        for cost in grid.gathered(costs):
+            for order, part in grid.split(cost) or ():
+                size = errors.magnitude(outside, part)
+                number = abs(size.factors[0])
+                shape = size * (1 / number)
+                shares[order.text][shape] = shares[order.text].get(shape, 0) + number
+        return shares
+
+
+def _added_bound(function: t.SmoothFunction, derivative: tuple[int, ...]) -> tuple[Variable, Term]:
+    letters = "".join(
+        name * order for name, order in zip(function.arguments, derivative, strict=True)
+    )
+    limit = Variable(f"M_{function.name}_{letters}".rstrip("_") + _ADDED, Sort.REAL)
+    point = tuple(Variable(f"{name}#at_{limit.name}", Sort.REAL) for name in function.arguments)
+    return limit, t.Forall(
+        point, facts.at_most(facts.absolute(t.Apply(function, derivative, point)), limit)
+    )
+
+
+@dataclass(frozen=True)
+class _Grid:
+    """Costs in terms of the steps, each of which is one symbol here."""
+
+    scope: Scope
+    finder: FactorFinder
+    steps: Mapping[Symbol, Ratio]
+    """With the value of each."""
+    powers: Mapping[t.OrderTerm, Mapping[Symbol, int]]
+    substitutions: Sequence[tuple[Symbol, Ratio]]
+
+    @staticmethod
+    def of(scope: Scope, goal: t.BigO, finder: FactorFinder) -> "_Grid":
+        values = {step: scope.value(step) for step in orders.steps_of(goal)}
+        plain = {
+            step: v.symbols[0]
+            for step, v in values.items()
+            if v.symbols and v == Ratio.symbol(v.symbols[0])
+        }
+        names = {step: scope.symbol_of(scope.symbols.fresh("step")) for step in values} | plain
+        powers: dict[t.OrderTerm, dict[Symbol, int]] = {
+            order: defaultdict(int) for order in goal.terms
+        }
+        for order in goal.terms:
+            for step, power in order.steps:
+                powers[order][names[step]] += power
+        substitutions: list[tuple[Symbol, Ratio]] = []
+        steps = {names[step]: value for step, value in values.items()}
+        grid = _Grid(scope, finder, steps, powers, substitutions)
+        atoms = scope.symbols.atoms
+        defined = {s: scope.value(atoms[s]) for s in scope.definitions if finder.is_outer(atoms[s])}
+        for name, value in (*steps.items(), *defined.items()):
+            substitutions += grid._eliminations(name, grid.in_steps(value))
+        return grid
+
+    def in_steps(self, ratio: Ratio) -> Ratio:
+        ratio = errors.unsigned(self.scope, ratio)
+        for symbol, value in self.substitutions:
+            ratio = ratio.substitute({symbol: value})
+        return ratio
+
+    def affords(self, cost: Ratio) -> bool:
+        return self.split(cost) is not None
+
+    def split(self, cost: Ratio) -> list[tuple[t.OrderTerm, Ratio]] | None:
+        """The term that covers each part of the cost, and the part's coefficient."""
+        cost = self.in_steps(cost)
+        above = cost if self._is_regular(cost) else self._gaps_widened(cost)
+        parts = None if above is None else above.collect(self.steps)
+        if parts is None:
+            return None
+        found = []
+        for monomial, coefficient in parts.items():
+            own = dict(monomial)
+            covering = [
+                o
+                for o, wanted in self.powers.items()
+                if all(own.get(s, 0) >= k for s, k in wanted.items())
+            ]
+            if not covering:
+                return None
+            found.append((max(covering, key=lambda o: sum(self.powers[o].values())), coefficient))
+        return found
+
+    def gathered(self, costs: Sequence[Ratio]) -> list[Ratio]:
+        """On an uneven grid, the sum of the costs is simpler than any one of them."""
+        uneven = [cost for cost in costs if not self._is_regular(self.in_steps(cost))]
+        whole = total(errors.magnitude(self.scope, cost) for cost in uneven)
+        if uneven and self.affords(whole):
+            return [*(cost for cost in costs if cost not in uneven), whole]
+        return list(costs)
+
+    def _inner(self, ratio: Ratio) -> list[Symbol]:
+        """The symbols that are neither steps nor fixed before them."""
+        atoms = self.scope.symbols.atoms
+
+        def is_fixed(symbol: Symbol) -> bool:
+            plain = not walk.find(t.Apply, atoms[symbol]) and not walk.find(
+                t.Element, atoms[symbol]
+            )
+            return plain and all(map(self.finder.is_outer, walk.free_variables(atoms[symbol])))
+
+        return [
+            symbol for symbol in ratio.symbols if symbol not in self.steps and not is_fixed(symbol)
+        ]
+
+    def _is_regular(self, cost: Ratio) -> bool:
+        return not self._inner(cost)
+
+    def _eliminations(self, name: Symbol, value: Ratio) -> list[tuple[Symbol, Ratio]]:
+        """Solves `name == value` for a size if it can, as in `n == (b - a)/h`."""
+        below = prod((f**-k for f, k in value.factors[1].items() if k < 0), start=ONE)
+        relation = (Ratio.symbol(name) - value) * below
+        inner = sorted(self._inner(value), key=lambda s: not self.scope.symbols.is_integer(s))
+        spare = [s for s in value.symbols if s not in self.steps] if name in self.steps else []
+        roots = ((symbol, relation.root(symbol)) for symbol in (*inner, *spare))
+        return [(symbol, root) for symbol, root in roots if root][:1]
+
+    def _gaps_widened(self, cost: Ratio) -> Ratio | None:
+        """Replaces the gaps of an uneven grid by steps that the hypotheses put above them."""
+        coefficient, factors = cost.factors
+        regular = prod((f**k for f, k in factors.items() if self._is_regular(f)), start=ONE)
+        gaps = {
+            errors.magnitude(self.scope, f): k
+            for f, k in factors.items()
+            if not self._is_regular(f)
+        }
+        above = [gap for gap, power in gaps.items() for _ in range(power)]
+        for divisor in (gap for gap, power in gaps.items() for _ in range(-power)):
+            smaller = next((gap for gap in above if signs.holds(self.scope, divisor - gap)), None)
+            if smaller is None:
+                return None
+            above.remove(smaller)
+        widths = [next(self._steps_above(gap), None) for gap in above]
+        return prod(filter(None, widths), start=regular * coefficient) if all(widths) else None
+
+    def _steps_above(self, gap: Ratio) -> Iterator[Ratio]:
+        gap = errors.unsigned(self.scope, gap)
+        for multiple in range(1, _MOST_STEPS_IN_A_GAP + 1):
+            for name, value in self.steps.items():
+                if all(signs.holds(self.scope, value * multiple + side) for side in (gap, -gap)):
+                    yield Ratio.symbol(name) * multiple

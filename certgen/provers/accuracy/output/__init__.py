@@ -1,0 +1,1 @@
+"""Derivations as Coq, as SMT-LIB and as notes for people."""

@@ -1,0 +1,1 @@
+"""Reasoning about numbers: identities, signs, instances of hypotheses and case splits."""

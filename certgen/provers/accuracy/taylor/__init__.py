@@ -1,0 +1,1 @@
+"""Error bounds, from Taylor expansions with sharp remainders."""
