@@ -16,6 +16,8 @@ from certgen.frontend import limits
 HEADERS = Path(__file__).parent / "include"
 
 _FLAGS = ("-x", "c", "-std=gnu17", "-nostdinc", "-w", "-Ulinux", "-Uunix", "-Wfatal-errors")
+_ENVIRONMENT = {"LC_ALL": "C", "SOURCE_DATE_EPOCH": "0"}
+"""With no `CPATH` and a fixed `__DATE__`, the same files give the same program."""
 _LIMITED = (
     f"ulimit -v {limits.COMPILER_BYTES >> 10}; ulimit -f {limits.PREPROCESSED_BYTES >> 9}; "
     f'ulimit -t {limits.COMPILER_SECONDS}; ulimit -c 0; exec "$@"'
@@ -34,7 +36,7 @@ def run(arguments: Sequence[str], subject: Span, stdin: str = "", cwd: Path | No
             stdout=output,
             stderr=subprocess.PIPE,
             cwd=cwd,
-            env={"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C"},
+            env={"PATH": os.environ.get("PATH", os.defpath), **_ENVIRONMENT},
             start_new_session=True,
         ) as process:
             messages = _wait(process, stdin, subject)

@@ -117,6 +117,8 @@ def _length(context: Context, node: Node | None) -> int | Expr | None:
     length = expressions.value_of(context, node)
     if isinstance(constant := context.constant(length.expr), tree.Int):
         return constant.value
+    if not context.blocks:
+        raise UnsupportedError("this length of an array is not supported")
     if isinstance(length.expr, tree.Var) and length.expr.register in context.unchanging:
         return length.expr
     return context.pinned(length).expr

@@ -156,6 +156,8 @@ def _name(context: Context, node: Node) -> Operand:
     match context.lookup(node.name):
         case Known(type, value):
             return scalar(type, value)
+        case Automatic(known=Known(type, value)) if context.function is None:
+            return scalar(type, value)  # gcc lets a constant local initialise a static one.
         case Automatic(InMemory(type, address)):
             return AtAddress(type, address)
         case Automatic(InRegisters() as place):

@@ -261,6 +261,9 @@ def _initialise(context: Context, static: Static, place: AtAddress) -> None:
     if static.initialiser is not None:
         entries = initialisers.entries_of(context, static.type, static.initialiser)[1]
     initialisers.initialise(context, place, entries)
+    footprint = context.footprint(context.statements)
+    if footprint.uses - footprint.sets:
+        raise UnsupportedError("a local in the initialiser of a static is not supported")
 
 
 def _known(context: Context, static: Static) -> Known | None:

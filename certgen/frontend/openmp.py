@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 _CLAUSE = re.compile(r"(\w+)\s*(?:\(((?:[^()]|\([^()]*\))*)\))?")
 _PRIVATISING = {"private", "firstprivate", "lastprivate", "reduction", "linear"}
+_UNKNOWN = "["
+"""Among private names, it stands for some that are not known. No variable has this name."""
 _COORDINATION = re.compile(
     r"#pragma omp\s+(critical|atomic|ordered)|omp_(get_thread_num|set_(nest_)?lock)"
 )
@@ -71,6 +73,8 @@ def parse(text: str, span: Span) -> Directive | None:
         if word in _PRIVATISING
         for name in _listed(word, arguments)
     }
+    if "private" in dict(clauses).get("default", ""):
+        private.add(_UNKNOWN)
     collapse = dict(clauses).get("collapse", "1").strip()
     is_plain = "for" in words and re.fullmatch(r"\d", collapse) and not words & {"if", "ordered"}
     return Directive(
@@ -79,7 +83,7 @@ def parse(text: str, span: Span) -> Directive | None:
 
 
 def _listed(clause: str, arguments: str) -> list[str]:
-    """The variables of a clause. A section such as `a[0:n]` is given as `[`."""
+    """The variables of a clause. A section such as `a[0:n]` gives `_UNKNOWN`."""
     names = arguments.partition(":")[2] if clause == "reduction" else arguments
     return re.findall(r"[^\W\d]\w*|\[", names)
 
@@ -126,9 +130,20 @@ def parallel_loop(
     inner = frozenset(node.name for node in descendants(body) if isinstance(node, c_ast.Decl))
     if not _are_local(context, directive.private - inner) or _threads_coordinate(context, body):
         return None
-    shared = context.shared_by_threads & _visible(context, directive.private)
+    private = directive.private | _privatised_inside(body)
+    shared = context.shared_by_threads & _visible(context, private)
     private_objects = (_visible(context) - shared) & context.objects
     return tree.Parallel(directive.span, shared - context.objects, private_objects)
+
+
+def _privatised_inside(body: Node) -> set[str]:
+    """The names that nested pragmas may make private: those in clauses, and loop counters."""
+    pragmas = [node.string for node in descendants(body) if isinstance(node, c_ast.Pragma)]
+    if not any(text.startswith("omp") for text in pragmas):
+        return set()
+    starts = [node.init for node in descendants(body) if isinstance(node, c_ast.For)]
+    counters = {getattr(getattr(start, "lvalue", None), "name", "") for start in starts}
+    return counters.union(re.findall(r"\w+", " ".join(pragmas)))
 
 
 def _threads_coordinate(context: Context, body: Node) -> bool:

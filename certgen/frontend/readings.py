@@ -14,6 +14,8 @@ from certgen.tree import Precision
 _WORKING_BITS = 200
 _SIGNIFICAND_BITS = {Precision.SINGLE: 24, Precision.DOUBLE: 53, Precision.EXTENDED: 64}
 _LARGEST_DENOMINATOR = 100_000
+_ROUGHLY = 3e-6
+"""A relative distance past which no literal gives a constant. It saves most exact tests."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ def reading(written: Fraction, digits: int, precision: Precision) -> tree.Consta
     """For a decimal literal with that many significant digits."""
     rules = _SINGLE if precision is Precision.SINGLE else _DOUBLE
     is_short = (written * 10**5).denominator == 1 and written < 10
-    if digits < rules.digits or is_short or written.denominator == 1:
+    if digits < rules.digits or is_short or written.denominator == 1 or written > 10**20:
         return tree.Rational(written)
     unit = Fraction(10) ** (_decimal_exponent(written) - digits + 1)
     with gmpy2.context(precision=_WORKING_BITS):
@@ -43,10 +45,10 @@ def reading(written: Fraction, digits: int, precision: Precision) -> tree.Consta
             if _gives(written, unit, precision, _fraction(value), is_endless=True):
                 return constant
     if written.denominator > _LARGEST_DENOMINATOR:
-        for fraction in _convergents(written, _LARGEST_DENOMINATOR):
-            is_endless = 10**20 % fraction.denominator != 0
-            if _gives(written, unit, precision, fraction, is_endless):
-                return tree.Rational(fraction)
+        for p, q in _convergents(written, _LARGEST_DENOMINATOR):
+            is_near = abs(float(written) * q - p) < _ROUGHLY * p
+            if is_near and _gives(written, unit, precision, Fraction(p, q), 10**20 % q != 0):
+                return tree.Rational(Fraction(p, q))
     return tree.Rational(written)
 
 
@@ -66,43 +68,43 @@ def _irrationals(written: Fraction, rules: _Rules) -> Iterator[tuple[tree.Consta
     x, pi = gmpy2.mpfr(gmpy2.mpq(written)), gmpy2.const_pi()
     found: list[tuple[int, tree.Constant, gmpy2.mpfr]] = []
     for power in (1, -1, 2, -2):
-        for factor in _small(_fraction(x / pi**power), rules.complexity):
+        if factor := _small(x / pi**power, rules.complexity):
             cost = _complexity(factor) * abs(power)
             found.append((cost, tree.PiPower(factor, power), gmpy2.mpq(factor) * pi**power))
-    for square in _small(written**2, rules.complexity):
-        root = _root(square)
-        if root.radicand != 1:
-            found.append((_complexity(square), root, gmpy2.sqrt(gmpy2.mpq(square))))
-    if written < 1:
-        for angle in _convergents(_fraction(gmpy2.acos(x) / pi), rules.angle_denominator):
-            if angle.denominator > 3:
-                cosine = gmpy2.cos(gmpy2.mpq(angle) * pi)
-                found.append((4 * angle.denominator, tree.Cosine(angle), cosine))
+    if (square := _small(x**2, rules.complexity)) and (root := _root(square)).radicand != 1:
+        found.append((_complexity(square), root, gmpy2.sqrt(gmpy2.mpq(square))))
+    angles = _convergents(gmpy2.acos(x) / pi, rules.angle_denominator) if x < 1 else []
+    if angles and (angle := Fraction(*angles[-1])).denominator > 3:
+        found.append((4 * angle.denominator, tree.Cosine(angle), gmpy2.cos(gmpy2.mpq(angle) * pi)))
     for _, constant, value in sorted(found, key=lambda entry: entry[0]):
         yield constant, value
 
 
-def _small(x: Fraction, limit: int) -> list[Fraction]:
-    return [fraction for fraction in _convergents(x, limit) if _complexity(fraction) <= limit]
+def _small(x: gmpy2.mpfr, limit: int) -> Fraction | None:
+    """The fraction of at most that complexity that `x` is close to, if any."""
+    for p, q in _convergents(x, limit):
+        if p * q <= limit and abs(x * q - p) < _ROUGHLY * p:
+            return Fraction(p, q)
+    return None
 
 
 def _complexity(fraction: Fraction) -> int:
     return fraction.numerator * fraction.denominator
 
 
-def _convergents(x: Fraction, largest_denominator: int) -> Iterator[Fraction]:
-    """The non-zero ones, of the continued fraction of a positive `x`."""
+def _convergents(x: Fraction | gmpy2.mpfr, largest_denominator: int) -> list[tuple[int, int]]:
+    """The numerators and denominators of the non-zero ones, for a positive `x`."""
+    above, below = map(int, x.as_integer_ratio())
     p, q, last_p, last_q = 1, 0, 0, 1
-    while True:
-        whole = math.floor(x)
+    found = []
+    while below:
+        whole, above, below = above // below, below, above % below
         p, q, last_p, last_q = whole * p + last_p, whole * q + last_q, p, q
         if q > largest_denominator:
-            return
+            break
         if p:
-            yield Fraction(p, q)
-        if x == whole:
-            return
-        x = 1 / (x - whole)
+            found.append((p, q))
+    return found
 
 
 def _root(square: Fraction) -> tree.Root:

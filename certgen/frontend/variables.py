@@ -186,7 +186,7 @@ def compound_literal(context: Context, node: Node) -> Place:
     type, entries = initialisers.entries_of(context, declared, node.init)
     place: Place
     if not holds_array(type) and not context.unit.usage.address_is_taken(node):
-        place = context.temporary(type)
+        place = context.registers("literal", type)
     elif context.blocks:
         with context.captured() as local:
             place = allocate(context, "literal", type, in_memory=True)

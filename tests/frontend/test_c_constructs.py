@@ -109,6 +109,7 @@ int n = 0, a[1] = {0}; goto two; one: *a += 10; two: *a += 1; for (int k = 0; k 
 int r = 0; for (int i = 0; i < 2; i++) { int n = 0; again: r++; switch (n++) { case 0: goto again; default: break; } } return r;
 int r = 0; for (int i = 0;; i++) { again: if (++r % 3) goto again; if (i < 2) continue; if (i == 3) break; r += 9; } return r;
 int r = 0; switch (r) { case 1: one: r += 10; break; case 0: r++; goto one; } return r;
+const int k = 3; static int twice_k = 2 * k; return twice_k++;
 int r = 1; goto on; int a[2]; r = 5; on: a[0] = r; return a[0];
 int n = 2; n++; int a[n]; a[0] = 1; if (n) goto end; a[0] = 2; end: return a[0];
 int i = 0, r = 0; do { if (i == 2) continue; r += i; } while (++i < 5); return r;

@@ -4,7 +4,10 @@ import pytest
 
 from certgen import tree
 from certgen.errors import InputError
+from certgen.frontend.compiler import HEADERS
+from certgen.frontend.preprocess import Options, preprocess
 from certgen.frontend.traverse import walk
+from certgen.frontend.unit import Unit
 from tests.frontend.harness import CONTRACT, FAULT, Refused, evaluate, functions_of, subjects_of
 
 
@@ -61,6 +64,8 @@ def test_type_generic_mathematics(tmp_path):
         ("struct __attribute__((packed)) s { char c; int i; };", "return sizeof(struct s);", ""),
         ("struct s { _Alignas(32) char c; };", "return sizeof(struct s);", ""),
         ("typedef float v __attribute__((vector_size(16)));", "return sizeof(v);", ""),
+        ("typedef double row[(int)2.5];", "int k = 9; return sizeof(row);", ""),
+        ("", "const double *const p = 0; static const double *q = p; return !q;", ""),
         ("typedef int v __attribute__((mode(QI)));", "v x = 300; return x;", ""),
     ],
 )
@@ -149,6 +154,8 @@ def test_plain_code_gives_a_plain_tree(tmp_path):
         ("parallel private(j)\n{ int t;\n#pragma omp for", "", [("n s", "")]),
         ("parallel for", "\n#pragma omp atomic\n", []),
         ("parallel for reduction(+ : total)", "", []),
+        ("parallel for default(firstprivate)", "", []),
+        ("parallel for", "\n#pragma omp task private(s)\n", [("n", "")]),
         ("simd", "", []),
     ],
 )
@@ -165,3 +172,11 @@ def test_what_openmp_threads_share(tmp_path, pragmas, inside, sharing):
 
     marked = [loop.parallel for loop in loops if loop.parallel]
     assert [(names(p.shared), names(p.private_objects)) for p in marked] == sharing
+
+
+def test_every_header_parses_and_agrees_with_the_others(tmp_path):
+    names = [path.relative_to(HEADERS) for path in sorted(HEADERS.rglob("*.h"))]
+    includes = "".join(f"#include <{name}>\n" for name in names if name.parts[0] != "models")
+    (tmp_path / "all.c").write_text(includes)
+    unit = Unit(preprocess("all.c", Options(root=tmp_path)))
+    assert [declaration.refusal for declaration in unit.declarations if declaration.refusal] == []

@@ -2,7 +2,8 @@
 #define __CERTGEN_STDIO_H
 #include <stddef.h>
 typedef struct __certgen_file FILE;
-typedef long ssize_t;
+typedef long ssize_t, off_t;
+typedef __builtin_va_list va_list;
 extern FILE *stdin, *stdout, *stderr;
 #define EOF (-1)
 #define BUFSIZ 8192
