@@ -7,7 +7,7 @@ run left the dialect or met a limit, which says nothing about the claims.
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from certgen.errors import CertgenError, Span
+from certgen.errors import CertgenError, Span, UnsupportedError
 
 
 class UndefinedBehaviour(CertgenError):
@@ -35,6 +35,10 @@ class UndefinedBehaviour(CertgenError):
             *([f"at that moment, {values}"] if values else []),
             *(f"{what} at {span}" for span, what in self.related),
         )
+
+
+class LimitReached(UnsupportedError):
+    pass
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from certgen import tree
 from certgen.errors import CertgenError, UnsupportedError
 from certgen.evaluator import integers
 from certgen.evaluator.domains import RELATIONS, Domain
-from certgen.evaluator.faults import Limits, UndefinedBehaviour
+from certgen.evaluator.faults import LimitReached, Limits, UndefinedBehaviour
 from certgen.evaluator.memory import NULL, Block, Memory, Pointer, Storage, Value
 from certgen.evaluator.monitor import Monitor
 from certgen.evaluator.source import Source
@@ -134,7 +134,7 @@ class Machine:
         frames = [(frame, line - 1) for frame, line in walk if frame.f_globals is self._names]
         frame, line = frames[-1]
         if isinstance(error, RecursionError):
-            error = UnsupportedError(f"calls are nested more than {len(frames)} deep")
+            error = LimitReached(f"calls are nested more than {len(frames)} deep")
         elif isinstance(error, NameError) and walk[-1][0] is frame:
             error = self._uninitialised(frame, line)
         nodes = self._compiled.source.nodes
@@ -235,4 +235,4 @@ class Machine:
         raise UndefinedBehaviour("use of the result of a function that returned none")
 
     def out_of_steps(self) -> NoReturn:
-        raise UnsupportedError(f"the run has not ended after {self._limits.steps:,} steps")
+        raise LimitReached(f"the run has not ended after {self._limits.steps:,} steps")

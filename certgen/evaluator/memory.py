@@ -11,7 +11,7 @@ from enum import Enum
 from typing import Any, TypeAlias
 
 from certgen.errors import Span, UnsupportedError
-from certgen.evaluator.faults import Limits, UndefinedBehaviour
+from certgen.evaluator.faults import LimitReached, Limits, UndefinedBehaviour
 from certgen.tree import IntType, PointerType, Precision, Scalar
 
 Value: TypeAlias = Any
@@ -228,7 +228,7 @@ class Memory:
             end = end if block.size is None else min(end, block.size)
         self._bytes += end - start
         if self._bytes > self._limits.bytes:
-            raise UnsupportedError(f"the run needs more than {self._limits.bytes:,} bytes")
+            raise LimitReached(f"the run needs more than {self._limits.bytes:,} bytes")
         block.state += bytes([_OPAQUE if supply else _UNSET]) * (end - start)
         for type, offset, value in supply.cells(start, end) if supply else ():
             self._put(block, SCALARS.index(type), offset, value)
@@ -240,7 +240,7 @@ class Memory:
     def _put(self, block: Block, code: int, offset: int, value: Value) -> None:
         self._cells += 1
         if self._cells > self._limits.cells:
-            raise UnsupportedError(f"the run holds more than {self._limits.cells:,} scalars")
+            raise LimitReached(f"the run holds more than {self._limits.cells:,} scalars")
         block.state[offset : offset + _SIZES[code]] = _SHAPES[code]
         block.cells[key(code, offset)] = value
 

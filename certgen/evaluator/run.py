@@ -25,6 +25,7 @@ from certgen.statement.entry import entry_of
 from certgen.tree import Precision
 
 Seen = TypeVar("Seen")
+Watcher = Callable[[int | None, State], None]
 
 
 class Runner:
@@ -84,6 +85,10 @@ class Run:
         self._replay(recording.decisions)
         return seen
 
+    def watch(self, watcher: Watcher, monitor: Monitor | None = None) -> None:
+        """As `execute`, but stops at every contract in the body, and on exit."""
+        self._watch(self.domain, watcher, monitor)
+
     def _replay(self, decisions: list[int]) -> None:
         if decisions:
             with suppress(Agreed):
@@ -95,13 +100,20 @@ class Run:
     def _execute(
         self, domain: Domain[Any], at_claim: Callable[[Scene], Seen], monitor: Monitor | None
     ) -> list[Seen]:
-        runner, subject = self.runner, self.runner.claim.subject
         seen: list[Seen] = []
 
-        def observe(label: int | None, registers: Mapping[int, Value]) -> None:
-            if label == runner.claim.label:
-                now = State(self.start, machine.memory, registers)
+        def watcher(label: int | None, now: State) -> None:
+            if label == self.runner.claim.label:
                 seen.append(at_claim(Scene(self.before, now, self.contract_reach)))
+
+        self._watch(domain, watcher, monitor)
+        return seen
+
+    def _watch(self, domain: Domain[Any], watcher: Watcher, monitor: Monitor | None) -> None:
+        runner, subject = self.runner, self.runner.claim.subject
+
+        def observe(label: int | None, registers: Mapping[int, Value]) -> None:
+            watcher(label, State(self.start, machine.memory, registers))
 
         blocks = {name: self.start.block(Home(i)) for i, name in enumerate(subject.program.globals)}
         world = self._world()
@@ -113,7 +125,6 @@ class Run:
         arguments = zip(runner.entry.arguments, parameters, strict=True)
         results = machine.call(subject.name, [self.start.argument(a, r.type) for a, r in arguments])
         observe(None, dict(enumerate(results, 1)))
-        return seen
 
     def _world(self) -> World:
         number, inputs = self.domain.number, self.inputs

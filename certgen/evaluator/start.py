@@ -85,6 +85,7 @@ class Start:
         self.variables = {**inputs.variables, **entry.fixed}
         self.blocks: dict[Home, Block] = {}
         self.homes: dict[Block, Home] = {}
+        self._counts: dict[int, int] = {}
         self._domain = domain
         self._functions = functions
 
@@ -158,5 +159,7 @@ class Start:
         return (self.block(held), 0) if isinstance(held, Home) else self._functions(held.name)
 
     def _integer(self, term: t.Term) -> int:
-        integers = {name: v for name, v in self.variables.items() if isinstance(v, int)}
-        return build.integer_value(term, integers) or 0
+        if id(term) not in self._counts:
+            integers = {name: v for name, v in self.variables.items() if isinstance(v, int)}
+            self._counts[id(term)] = build.integer_value(term, integers) or 0
+        return self._counts[id(term)]

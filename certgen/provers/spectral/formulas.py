@@ -149,13 +149,21 @@ class Notation:
     periods: Sequence[int] = ()
 
     def show(self, expr: Expr) -> str:
-        names = {f"p{i}": name for i, name in enumerate(self.parameters)}
+        text = re.sub(r"Abs\((\w+)\)", r"|\1|", self._text(expr).replace("*", " "))
+        return self._named(text, {"I": "i"})
+
+    def in_contract(self, expr: Expr) -> str:
+        return self._named(self._text(expr), {"pi": "\\pi"})
+
+    def _text(self, expr: Expr) -> str:
+        text = str(self._with_sizes(sympy.factor_terms(expr))).replace("**", "^")
+        return re.sub(r"^(\w+)\^\(-(\d+)\)$", r"1/\1^\2", text)
+
+    def _named(self, text: str, names: dict[str, str]) -> str:
+        names |= {f"p{i}": name for i, name in enumerate(self.parameters)}
         names |= {f"k{i}": name for i, name in enumerate(self.modes)}
         names |= {f"n{i}": name for i, (name, _) in enumerate(self.sizes)}
-        text = str(self._with_sizes(sympy.factor_terms(expr))).replace("**", "^").replace("*", " ")
-        text = re.sub(r"^(\w+)\^\(-(\d+)\)$", r"1/\1^\2", text)
-        text = re.sub(r"Abs\((\w+)\)", r"|\1|", text)
-        return re.sub(r"\b(?:[pkn]\d+|I)\b", lambda found: names.get(found[0], "i"), text)
+        return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), text)
 
     def special_cases(self, formula: h.Formula) -> list[str]:
         cases = []

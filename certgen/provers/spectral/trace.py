@@ -13,7 +13,7 @@ from certgen.contract import build
 from certgen.contract import terms as t
 from certgen.errors import Span, UnsupportedError
 from certgen.evaluator.domains import PRECISE, Mpfr
-from certgen.evaluator.faults import UndefinedBehaviour
+from certgen.evaluator.faults import LimitReached, UndefinedBehaviour
 from certgen.evaluator.memory import Block, Value
 from certgen.evaluator.monitor import Monitor
 from certgen.evaluator.start import Cell, noise
@@ -100,11 +100,7 @@ def is_users(span: Span) -> bool:
     return bool(span.line) and not span.file.startswith("<")
 
 
-class _TooLarge(UnsupportedError):
-    pass
-
-
-class _Tracer(Monitor):
+class Tracer(Monitor):
     """Both the domain of a traced run and its monitor."""
 
     def __init__(self) -> None:
@@ -186,7 +182,7 @@ class _Tracer(Monitor):
                 node.site = site
             self._stamped = len(self.nodes)
             if self._stamped > MOST_NODES:
-                raise _TooLarge("too large to trace")
+                raise LimitReached("too large to trace")
 
     def _site(self, statement: tree.Stmt) -> Site:
         calls, span = self._calls[-1], statement.span
@@ -240,7 +236,7 @@ def trace(experiment: Experiment, sample: Sample, claimed: Iterable[Index]) -> T
         return leaf(Signal.random(0).background(cell), cell, isinstance(cell.type, Precision))
 
     values = {u: leaf(x, u, build.sort_of(u) is t.Sort.REAL) for u, x in sample.values.items()}
-    tracer, view = _Tracer(), experiment.goal.output
+    tracer, view = Tracer(), experiment.goal.output
     inputs = experiment.inputs(Sample(values), Signal(entry, background))
     try:
         passes = experiment.runner.start(inputs, tracer).execute(

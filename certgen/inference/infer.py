@@ -1,0 +1,36 @@
+"""Tries each finder on each function."""
+
+from collections.abc import Callable, Mapping
+
+from certgen.errors import CertgenError, InputError
+from certgen.frontend.load import Loaded
+from certgen.inference import spectral
+from certgen.inference.model import Finding
+
+Finder = Callable[[Loaded, str, Mapping[str, int]], Finding | None]
+
+FINDERS: list[Finder] = [spectral.find]
+
+
+def infer(
+    loaded: Loaded, function: str | None, overrides: Mapping[str, int]
+) -> tuple[Finding, ...]:
+    """At most one finding for each function, in the order of the source."""
+    if function is not None and function not in loaded.functions:
+        raise InputError(f"these files define no function `{function}`")
+    names = loaded.functions if function is None else (function,)
+    return tuple(filter(None, (_best(loaded, name, overrides) for name in names)))
+
+
+def _best(loaded: Loaded, name: str, overrides: Mapping[str, int]) -> Finding | None:
+    """The first that has a contract, or else the first of all."""
+    nearest = None
+    for finder in FINDERS:
+        try:
+            finding = finder(loaded, name, overrides)
+        except CertgenError:
+            continue
+        if finding and finding.has_contract:
+            return finding
+        nearest = nearest or finding
+    return nearest

@@ -1,0 +1,24 @@
+"""What inference reports."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from certgen.errors import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """What one function computes. With no clauses, `meaning` is only the nearest one."""
+
+    function: str
+    span: Span
+    meaning: str
+    notes: tuple[str, ...] = ()
+    before: str = ""
+    """Clauses to stand before the function, one on each line."""
+    inside: Mapping[int, str] = field(default_factory=dict)
+    """Clauses to stand just before these lines of its body."""
+
+    @property
+    def has_contract(self) -> bool:
+        return bool(self.before or self.inside)
