@@ -9,6 +9,7 @@ from certgen.evaluator.start import Home
 from certgen.statement.objects import Callback
 
 _LONGEST_PLAIN_LIST = 16
+_NOISE = 1e-60
 
 
 def json_number(value: Exact) -> int | float | str | list[float]:
@@ -17,7 +18,8 @@ def json_number(value: Exact) -> int | float | str | list[float]:
     if isinstance(value, Fraction) and value != float(value):
         return str(value)
     number = complex(value)
-    return [number.real, number.imag] if number.imag else number.real
+    parts = [0.0 if abs(x) < _NOISE * abs(number) else x for x in (number.real, number.imag)]
+    return parts if parts[1] else parts[0]
 
 
 def witness_of(run: Run) -> dict[str, object]:

@@ -109,7 +109,9 @@ def _nearest(study: Study) -> Equation | None:
         for multiplier in (sign * symbol ** (-1 if is_inverse else 1) for sign in (1, -1)):
             mode = grid.modes[_first_modes(grid)[0]]
             value = formulas.value_of(formulas.to_formula(multiplier), study.reader.values, mode)
-            candidates.append((abs(complex(value) / first - 1), multiplier, lengths))
+            # Wavenumbers that are not wrapped halve the real part's lowest modes.
+            distance = min(abs(complex(value) / (twice * first) - 1) for twice in (1, 2))
+            candidates.append((distance, multiplier, lengths))
     with_parameters = [c for c in candidates if all(length.free_symbols for length in c[2])]
     _, multiplier, lengths = min(with_parameters or candidates, key=lambda c: c[0])
     return _at_lengths(grid, _sides(grid, multiplier), lengths)
@@ -171,7 +173,7 @@ def _cost(coefficient: Expr, lengths: set[Expr]) -> float:
     number = coefficient.as_coeff_Mul()[0]
     height = min(log2(abs(number.p) * number.q) / 2, 4)
     others = coefficient.free_symbols - lengths
-    return (
+    return float(
         height
         + 4 * len(coefficient.free_symbols & lengths)
         + 2 * len(others)

@@ -125,12 +125,10 @@ class Recorder:
         return Recording(tracer.nodes, moments)
 
     def _around(self, before: State, after: State) -> list[Moment]:
-        parameters = [(p.name, layout.decayed(p.type)) for p in self.subject.parameters]
+        parameters = [(layout.decayed(p.type), p.name) for p in self.subject.parameters]
         namer, entry = Namer(after.memory), self._runner.entry
         cells = list(self._global_cells(namer, after))
-        for name, type in (
-            scalar for name, type in parameters for scalar in layout.scalars(type, name)
-        ):
+        for name, type in (scalar for p in parameters for scalar in layout.scalars(*p)):
             position = entry.object_at(t.Start(name, is_global=False))
             if isinstance(type, ctype.Pointer) and position is not None:
                 cells += namer.through(

@@ -101,7 +101,7 @@ def _is_result(node: Node, lane: Sequence[Node], values: Mapping[Node, complex])
 
 
 def _vary(nodes: Sequence[Node], input: Vector) -> dict[Node, complex]:
-    """Each node that depends on `input`, on a random input (real part) and an impulse (imaginary)."""
+    """What depends on `input`: on a random one (real part), and on an impulse (imaginary part)."""
     values = {
         node: complex(noise(position, part), position == len(input) // 3 and not part)
         for part, lane in enumerate(input.parts)
@@ -171,9 +171,11 @@ def _meanings(
             kinds = Grid(boundaries, tuple(lengths)).into_modes
             before, after = _transform(kinds, given), _transform(kinds, found)
             crossed = after[0] * before[1], after[1] * before[0]
-            error = np.linalg.norm(crossed[0] - crossed[1]) / np.linalg.norm(crossed[0])
+            error = float(
+                np.linalg.norm(crossed[0] - crossed[1]) / (np.linalg.norm(crossed[0]) or np.nan)
+            )
             if error < _NEAR_DIAGONAL:
-                yield boundaries, float(error)
+                yield boundaries, error
 
 
 def _distance(model: Array, found: Array) -> float:

@@ -31,7 +31,10 @@ class Setting:
 
 
 def settings(
-    integers: Sequence[str], states: Collection[str], sizes: Sequence[int], overrides: Mapping[str, int]
+    integers: Sequence[str],
+    states: Collection[str],
+    sizes: Sequence[int],
+    overrides: Mapping[str, int],
 ) -> Iterator[Setting]:
     """With as many sizes as may be, so that a plane is not taken for a line.
 

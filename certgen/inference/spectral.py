@@ -153,7 +153,13 @@ def _preference(guess: Guess) -> tuple[int, ...]:
     """Solvers first, then what was not all zeros, then what spans the most of the body."""
     is_blank = not any(node.value for lane in guess.input.parts for node in lane.nodes)
     lines = -(guess.end.line or 0), guess.start.line or 0
-    return not guess.is_solver, is_blank, *lines, len(guess.shape), guess.is_solver and len(guess.input.parts)
+    return (
+        not guess.is_solver,
+        is_blank,
+        *lines,
+        len(guess.shape),
+        guess.is_solver and len(guess.input.parts),
+    )
 
 
 def _is_further_output(guess: Guess, outcomes: Sequence[Outcome]) -> bool:
