@@ -7,7 +7,7 @@
 From Coq Require Import ZArith QArith Reals List Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Semantics Spec.Fourier.
-From Certgen Require Import Numbers.Roots Numbers.Polynomial Numbers.Number.
+From Certgen Require Import Numbers.Dyadic Numbers.Roots Numbers.Polynomial Numbers.Number.
 From Certgen Require Import Spectral.Coset Spectral.CosetProof Spectral.Symmetry.
 Import ListNotations.
 
@@ -63,8 +63,12 @@ Definition merge_halves (a b : piece) : option piece :=
        Some (symmetrise rs g (symmetries known) (Piece whole (add (weights b) excess))).
 
 Definition like_a_butterfly (a b : piece) (target : coset) : bool :=
-  if size target <=? 8 * Z.min (size (support a)) (size (support b))
-  then negb (has_hole target) || (size target =? size (support a)) && (size target =? size (support b))
+  let '(first, second, both) := (size (support a), size (support b), size target) in
+  if both <=? 8 * Z.min first second then
+    match exact_div both (Z.to_pos (Z.max first second)) with
+    | Some (1 | 2 | 3 | 4 | 5 | 7) => (both =? Z.min first second) || negb (has_hole target)
+    | _ => false
+    end
   else false.
 
 Definition merge_if_near (a b : piece) : option piece :=

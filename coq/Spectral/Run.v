@@ -52,11 +52,12 @@ Definition plan_for (s : setting) (shape : list Z) (on_input : signal) (sign : Z
     (multipliers : table number) (on_spectrum : signal) : plan :=
   let count := cell_count shape in
   let small := (count <=? 128)%Z in
+  let mirrors := Z.of_nat (length shape + length (symmetries on_input)) in
   let spread := fold_right (fun f n => (prime f - 1) * n)%Z 1%Z (odd_primes s) in
   {| plan_setting := s; plan_grid := grid_of s shape; input_signal := on_input; forward_sign := sign;
      plan_multipliers := multipliers; spectrum_signal := on_spectrum;
      loose_pieces := if small then 1 else 4;
-     most_terms := Z.to_nat (spread * if small then 64 + count * count else 32 * 2 ^ Z.of_nat (length shape)) |}.
+     most_terms := Z.to_nat (spread * if small then 64 + count * count else 32 * 2 ^ mirrors) |}.
 
 Section Run.
 (** Entry [i] of the input, of the given [shape], is entry [embed i] of the plan's signal. *)

@@ -37,7 +37,8 @@ Definition only_mode (g : grid) (p : poly) : option (list Z) :=
 (** A cheap test that rules out nearly all that is not one mode. A mode's cosine or sine may
     vanish at every other point. *)
 Definition may_be_one_mode (f : form) : bool :=
-  match f with [p] => forallb (fun a => (stride a <=? 2)%Z) (support p) | _ => false end.
+  let within (most : Z) (p : piece) := forallb (fun a => (stride a <=? most)%Z) (support p) in
+  if existsb (within 2%Z) f then forallb (within 8%Z) f else false.
 
 Section Spectrum.
 Context (rs : roots) (g : grid) (sign : Z) (multipliers : table number) (spectrum_signal : signal).
