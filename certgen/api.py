@@ -20,6 +20,7 @@ from certgen.certificate.sources import Options
 from certgen.certificate.store import write_atomically
 from certgen.certificate.witness import show_witnesses
 from certgen.errors import InputError
+from certgen.inference.model import Finding
 from certgen.report.depfile import dependency_rule
 from certgen.results import ClaimResult, Diagnostic, Problem, Report, Verdict, merge
 from certgen.toolchain.doctor import examine
@@ -28,6 +29,7 @@ from certgen.toolchain.workers import Limits
 __all__ = [
     "ClaimResult",
     "Diagnostic",
+    "Finding",
     "Problem",
     "Report",
     "Verdict",
@@ -35,6 +37,7 @@ __all__ = [
     "check",
     "doctor",
     "emit",
+    "lift",
     "prepare",
     "verify",
     "witness",
@@ -84,6 +87,12 @@ def check(certificates: Paths, **settings: Unpack[RunSettings]) -> Report:
     return reporting(
         lambda: merge(reporting(partial(check_below, p)) for p in _paths(certificates))
     )
+
+
+def lift(files: Paths, **settings: Unpack[Settings]) -> Report:
+    """Says what the code computes, in `findings`. Writes nothing."""
+    report = reporting(lambda: commands.lift(_options(files, settings), _limits(settings)))
+    return _with_excerpts(report)
 
 
 def archive(

@@ -100,6 +100,7 @@ def _parser() -> _Parser:
     command("check", "check certificates against their sources, with Coq and Z3", run).add_argument(
         "certificates", nargs="+", metavar="CERT", help="a folder, an archive, or a folder of them"
     )
+    command("lift", "say what code computes, and print a contract to paste", program, run)
     archive = command("archive", "write a .tar.gz that `make check` checks without certgen", run)
     archive.add_argument("certificate", metavar="CERT")
     archive.add_argument("-o", "--output", metavar="FILE", help="default: CERT.tar.gz")

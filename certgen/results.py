@@ -7,6 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from certgen.errors import Span
+from certgen.inference.model import Finding
 
 
 class Verdict(StrEnum):
@@ -88,6 +89,8 @@ class Report:
     notes: tuple[str, ...] = ()
     outputs: tuple[Path, ...] = ()
     """The certificate, archive or report that was written."""
+    findings: tuple[Finding, ...] = ()
+    """What code with no contract computes."""
     sources: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     """The files that spans point into, for excerpts."""
 
@@ -116,5 +119,6 @@ def merge(reports: Iterable[Report]) -> Report:
         tuple(warning for part in parts for warning in part.warnings),
         tuple(note for part in parts for note in part.notes),
         tuple(output for part in parts for output in part.outputs),
+        tuple(finding for part in parts for finding in part.findings),
         {name: text for part in parts for name, text in part.sources.items()},
     )

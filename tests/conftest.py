@@ -5,7 +5,7 @@ def test_right(verify):
 
 def test_coq_rejects_a_changed_tree(emit):
     certificate = emit(SOURCE)
-    certificate.replace("Program.v", "Fadd", "Fsub")
+    certificate.replace("Program.v", "+.[Double]", "-.[Double]")
     assert certificate.make().returncode != 0
 """
 

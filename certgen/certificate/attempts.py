@@ -8,7 +8,7 @@ from typing import Any
 from certgen.certificate.codec import CodecError, decode, encode
 from certgen.certificate.derive import Derived
 from certgen.contract.model import Claim, Frame
-from certgen.errors import InputError, Span, UnsupportedError
+from certgen.errors import CertgenError, InputError, Span, UnsupportedError
 from certgen.provers.interface import Found, Proof, Prover, Refuted, Unknown
 from certgen.provers.registry import PROVERS
 from certgen.statement.conditions import conditions_of, requires_of
@@ -18,6 +18,7 @@ from certgen.statement.witness import Witness, find_witness
 from certgen.toolchain.smt import Answer, ask_z3
 from certgen.toolchain.workers import Crashed, Limits, TimedOut, describe_crash, run_tasks
 
+MORE_TIME = "raise --timeout"
 OUR_BUG = "this is a bug in certgen, not in your code; please report it"
 
 
@@ -56,7 +57,7 @@ class Attempt:
 
 
 def timed_out(activity: str, limits: Limits) -> Unknown:
-    return Unknown(f"{activity} timed out after {limits.timeout:g} s", help="raise --timeout")
+    return Unknown(f"{activity} timed out after {limits.timeout:g} s", help=MORE_TIME)
 
 
 def search(derived: Derived, limits: Limits) -> list[Attempt]:
@@ -64,12 +65,13 @@ def search(derived: Derived, limits: Limits) -> list[Attempt]:
 
 
 def replay(derived: Derived, records: Mapping[str, bytes], limits: Limits) -> list[Attempt]:
-    return _attempt_each(
-        derived,
-        "writing the proof",
-        lambda name, claim: _replay(name, claim, records[name]),
-        limits,
-    )
+    def attempt(name: str, claim: Claim) -> Outcome:
+        try:
+            return _replay(name, claim, records[name])
+        except (CertgenError, ValueError) as error:
+            return Unknown(str(error))
+
+    return _attempt_each(derived, "writing the proof", attempt, limits)
 
 
 def _attempt_each(

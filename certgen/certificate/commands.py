@@ -9,7 +9,7 @@ from pathlib import Path
 from certgen.certificate.attempts import Attempt, search, second_opinion
 from certgen.certificate.contents import contents, report_page
 from certgen.certificate.coq_files import modules_required
-from certgen.certificate.derive import Derived, derive
+from certgen.certificate.derive import Derived, derive, inferred
 from certgen.certificate.failures import reporting
 from certgen.certificate.kernel import check_proofs
 from certgen.certificate.manifest import BUILD, REPORT, SOURCES, this_generator
@@ -35,12 +35,17 @@ def emit(options: Options, output: Path, limits: Limits, *, then_check: bool) ->
     files_owned(output)
 
     def work() -> Report:
-        derived = derive(sources)
+        derived = derive(sources, limits)
         attempts, doubts = _ask_z3(search(derived, limits), limits)
         origin = origin_file(originals.root, output)
         store(output, contents(derived, attempts) | origin)
         leave_launcher(this_generator().digest)
-        written = replace(doubts, outputs=(output,))
+        written = replace(
+            doubts,
+            outputs=(output,),
+            notes=derived.notes,
+            findings=derived.findings,
+        )
         if not then_check:
             return merge([written, _report(attempts, checked=False)])
         failures = check_proofs(attempts, sources, limits)
@@ -75,6 +80,14 @@ def archive(path: Path, output: Path, limits: Limits) -> Report:
     if output.exists() and not (output.is_file() and output.name.endswith((".gz", ".tgz"))):
         raise InputError("this exists and is not an archive", Span(str(output)))
     return _opened(path, limits, work)
+
+
+def lift(options: Options, limits: Limits) -> Report:
+    findings = inferred(options.load(), options, limits)
+    if not findings:
+        help = "certgen recognises transforms, spectral solvers and finite differences"
+        raise InputError("found no numerical kernel", Span(options.files[0]), help)
+    return Report(findings=findings)
 
 
 def prepare(path: Path, limits: Limits) -> Report:
@@ -119,7 +132,11 @@ def _remarks(shipped: Shipped, origin: Path | None, regenerated: Regenerated) ->
         Diagnostic("this is not part of the certificate", Span(str(shipped.path / name)))
         for name in shipped.strays
     )
-    return Report(warnings=strays, notes=tuple(f"{shipped.path}: {note}" for note in notes))
+    return Report(
+        findings=regenerated.derived.findings,
+        warnings=strays,
+        notes=tuple(f"{shipped.path}: {note}" for note in notes),
+    )
 
 
 def _leave_report(folder: Path, derived: Derived, attempts: list[Attempt]) -> tuple[Path, ...]:

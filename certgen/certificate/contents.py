@@ -85,7 +85,14 @@ def report_page(derived: Derived, attempts: Sequence[Attempt], *, checked: bool)
     sections = [Section(a.claim, result_of(a, checked=checked), _figures(a)) for a in attempts]
     notes = [*derived.notes, f"the platform is {PLATFORM}"]
     title = ", ".join(derived.sources.options.files)
-    return html_report(sections, derived.sources.files, title=title, notes=notes, checked=checked)
+    return html_report(
+        sections,
+        derived.sources.files,
+        title=title,
+        notes=notes,
+        findings=derived.findings,
+        checked=checked,
+    )
 
 
 def _figures(attempt: Attempt) -> tuple[Figure, ...]:

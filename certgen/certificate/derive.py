@@ -3,13 +3,18 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from certgen.certificate.sources import Options, Sources
 from certgen.contract.claims import claims_of
 from certgen.contract.model import Claim
-from certgen.errors import InputError, Span
+from certgen.errors import InputError, Span, UnsupportedError
+from certgen.frontend.load import Loaded
+from certgen.inference.model import Finding
+from certgen.toolchain.workers import Crashed, Limits, TimedOut, run_tasks
+
+_INFERRED = "the code has no contract, so these claims were inferred: make sure that you meant them"
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,20 +24,22 @@ class Derived:
     """By the identifiers that name their Coq modules and their files."""
     notes: tuple[str, ...]
     """What a reader must know of the claims' scope."""
+    findings: tuple[Finding, ...]
+    """What was inferred, where the sources have no contract."""
 
 
-def derive(sources: Sources) -> Derived:
+def derive(sources: Sources, limits: Limits) -> Derived:
     options = sources.options
     with sources.staged() as root:
         loaded = options.load(root)
         _require_same_files(loaded.sources, sources)
         claims = [c for subject in loaded.subjects for c in claims_of(subject, options.instance)]
+        findings = () if loaded.subjects else inferred(loaded, options, limits)
+        claims += [c for finding in findings for c in _inferred_claims(loaded, finding, options)]
     if not claims:
-        raise InputError(
-            "found no claim to certify",
-            Span(options.files[0]),
-            "write a contract with an `ensures` or a `solves`",
-        )
+        nearest = [f"`{finding.function}`: {finding.meaning}" for finding in findings]
+        help = "\n".join([*nearest, "write a contract with an `ensures` or a `solves`"])
+        raise InputError("found no claim to certify", Span(options.files[0]), help)
     for name in options.instance:
         if not any(name in claim.instance for claim in claims):
             raise InputError(f"--set names `{name}`, which is no integer variable of any claim")
@@ -40,7 +47,34 @@ def derive(sources: Sources) -> Derived:
         f"c{number}_{identifier(claim.subject.name)}_{identifier(claim.name)}": claim
         for number, claim in enumerate(claims, 1)
     }
-    return Derived(sources, named, _scope(options))
+    return Derived(sources, named, (_INFERRED,) * bool(findings) + _scope(options), findings)
+
+
+def inferred(loaded: Loaded, options: Options, limits: Limits) -> tuple[Finding, ...]:
+    from certgen.inference.infer import infer
+
+    activity = "working out what the code computes"
+    [result] = run_tasks(
+        lambda function: infer(loaded, function, options.instance),
+        [options.function],
+        jobs=1,
+        activity=lambda _: activity,
+        progress=limits.progress,
+        timeout=limits.timeout,
+    )
+    if isinstance(result, TimedOut):
+        help = "raise --timeout, or choose one function with --function"
+        raise UnsupportedError(f"{activity} timed out after {limits.timeout:g} s", help=help)
+    if isinstance(result, Crashed):
+        raise RuntimeError(result.description)
+    return result
+
+
+def _inferred_claims(loaded: Loaded, finding: Finding, options: Options) -> list[Claim]:
+    if not finding.has_contract:
+        return []
+    subject = loaded.subject(finding.function, finding.before, finding.inside)
+    return [replace(claim, span=finding.span) for claim in claims_of(subject, options.instance)]
 
 
 def identifier(text: str) -> str:

@@ -47,7 +47,15 @@ def require_fresh(sources: Sources, root: Path) -> None:
             if unix_lines(opened.read(2 * len(content) + 1)) != content:
                 message = "this file has changed since the certificate was emitted"
                 raise StaleError(message, Span(str(file)), help)
-    for spec in (Path(name).with_suffix(".spec") for name in sources.options.files):
-        if spec.as_posix() not in sources.files and (root / spec).is_file():
-            message = "the certificate was emitted without this contract"
-            raise StaleError(message, Span(str(root / spec)), help)
+    for name in sorted(_files_read(sources, root) - sources.files.keys()):
+        message = "the program now reads this file, which the certificate does not have"
+        raise StaleError(message, Span(str(root / name)), help)
+
+
+def _files_read(sources: Sources, root: Path) -> set[str]:
+    """A new `.spec` file, or a header that hides another, changes no file that was stored."""
+    try:
+        read = [str(path) for path in sources.options.load(root).sources]
+    except CertgenError as error:
+        read = [error.span.file] if error.span and error.span.line else []
+    return {os.path.normpath(name) for name in read}

@@ -5,14 +5,14 @@ What comes out was made by this certgen: no shipped Coq text, query or Makefile 
 
 from dataclasses import dataclass, replace
 
-from certgen.certificate.attempts import Attempt, Certified, replay, search
+from certgen.certificate.attempts import MORE_TIME, Attempt, Certified, replay, search
 from certgen.certificate.contents import contents, record_path
 from certgen.certificate.derive import Derived, derive
-from certgen.certificate.manifest import MANIFEST, SOURCES, sha256, this_generator
+from certgen.certificate.manifest import MANIFEST, SOURCES, AlteredError, sha256, this_generator
 from certgen.certificate.shipped import Shipped
 from certgen.certificate.sources import Sources
 from certgen.contract.model import Frame
-from certgen.errors import CertgenError
+from certgen.errors import CertgenError, UnsupportedError
 from certgen.provers.interface import Refuted, Unknown
 from certgen.toolchain.process import ToolError
 from certgen.toolchain.workers import Limits
@@ -45,18 +45,19 @@ def stored_sources(shipped: Shipped) -> Sources:
 
 def regenerate(shipped: Shipped, sources: Sources, limits: Limits) -> Regenerated:
     if shipped.manifest.certgen != this_generator():
-        derived = derive(sources)
-        _require_same_claims(shipped, derived)
+        derived = derive(sources, limits)
+        if not derived.findings:  # Another build may infer other claims.
+            _require_same_claims(shipped, derived)
         return Regenerated(derived, search(derived, limits), searched_afresh=True)
     try:
-        derived = derive(sources)
-    except ToolError:
+        derived = derive(sources, limits)
+        _require_same_claims(shipped, derived)
+        attempts = _replay(shipped, derived, limits)
+    except (AlteredError, ToolError, UnsupportedError):
         raise
     except CertgenError as error:
         message = f"these options and sources give no certificate: {error}"
         raise shipped.altered(MANIFEST, message) from error
-    _require_same_claims(shipped, derived)
-    attempts = _replay(shipped, derived, limits)
     expected = contents(derived, attempts, with_library=shipped.manifest.with_library)
     for name, content in expected.items():
         if shipped.files.get(name) != content:
@@ -80,7 +81,9 @@ def _replay(shipped: Shipped, derived: Derived, limits: Limits) -> list[Attempt]
     attempts = replay(derived, records, limits)
     for attempt in attempts:
         if isinstance(attempt.outcome, Unknown) and attempt.record() != records[attempt.name]:
-            message = f"no proof can be written from these hints: {attempt.outcome.reason}"
+            if attempt.outcome.help == MORE_TIME:
+                raise UnsupportedError(attempt.outcome.reason, attempt.claim.span, MORE_TIME)
+            message = f"these hints give no proof from the stored sources: {attempt.outcome.reason}"
             raise shipped.altered(record_path(attempt.name), message)
     return attempts
 

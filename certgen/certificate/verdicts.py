@@ -75,6 +75,7 @@ def relocated(report: Report, paths: Mapping[str, str], certificate: Path) -> Re
             )
             for claim in report.claims
         ),
+        findings=tuple(replace(finding, span=move(finding.span)) for finding in report.findings),
         errors=moved(report.errors),
         warnings=moved(report.warnings),
         sources={paths.get(name, name): text for name, text in report.sources.items()},

@@ -12,7 +12,7 @@ from certgen.toolchain.workers import Crashed, Limits, TimedOut, run_tasks
 
 def show_witnesses(options: Options, limits: Limits) -> Report:
     sources, _ = gather(options)
-    claims = [c for c in derive(sources).claims.values() if isinstance(c.goal, t.Solves)]
+    claims = [c for c in derive(sources, limits).claims.values() if isinstance(c.goal, t.Solves)]
     if not claims:
         raise InputError("there is no `solves` claim")
     results = run_tasks(

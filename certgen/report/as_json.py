@@ -3,6 +3,8 @@
 import json
 
 from certgen.errors import Span
+from certgen.inference.model import Finding
+from certgen.report.terminal import contracts_of
 from certgen.results import ClaimResult, Diagnostic, Report
 
 FORMAT = 1
@@ -16,6 +18,7 @@ def as_json(report: Report) -> dict[str, object]:
         **_present(
             warnings=[_diagnostic(warning) for warning in report.warnings],
             notes=list(report.notes),
+            findings=[_finding(finding) for finding in report.findings],
             outputs=[str(output) for output in report.outputs],
         ),
     }
@@ -34,6 +37,16 @@ def _span(span: Span | None) -> dict[str, object]:
 def _diagnostic(diagnostic: Diagnostic) -> dict[str, object]:
     return _span(diagnostic.span) | _present(
         message=diagnostic.message, kind=diagnostic.problem, help=diagnostic.help
+    )
+
+
+def _finding(finding: Finding) -> dict[str, object]:
+    return _present(
+        function=finding.function,
+        **_span(finding.span),
+        meaning=finding.meaning,
+        notes=list(finding.notes),
+        contracts=[{"line": line, "text": text} for line, text in contracts_of(finding)],
     )
 
 

@@ -8,10 +8,11 @@ from certgen.contract import terms as t
 from certgen.contract.model import Claim
 from certgen.contract.printing import show, show_pointer
 from certgen.errors import Span
+from certgen.inference.model import Finding
 from certgen.provers.figures import ChainFigure, Figure
 from certgen.report import drawing
 from certgen.report.mathml import mathml
-from certgen.report.terminal import describe_witness, source_lines
+from certgen.report.terminal import contracts_of, describe_witness, source_lines
 from certgen.results import ClaimResult
 from certgen.templating import render
 
@@ -42,6 +43,7 @@ def html_report(
     *,
     title: str,
     notes: Sequence[str],
+    findings: Sequence[Finding],
     checked: bool,
 ) -> str:
     """`checked` is for the report that `check` writes. The stored one cannot know the outcome."""
@@ -66,6 +68,8 @@ def html_report(
         sections=sections,
         title=title,
         notes=notes,
+        findings=findings,
+        contracts_of=contracts_of,
         checked=checked,
         listings=listings,
         anchor=anchor,

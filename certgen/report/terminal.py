@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from certgen.errors import Span
+from certgen.inference.model import Finding
 from certgen.results import ClaimResult, Diagnostic, Report, Verdict
 from certgen.templating import printable
 
@@ -18,6 +19,8 @@ def paragraphs(report: Report) -> Iterator[tuple[str, bool]]:
     """Each piece of text, and whether it is a diagnostic rather than a result."""
     for note in report.notes:
         yield _joined([f"note: {note}"]), False
+    for finding in report.findings:
+        yield _joined(_finding(finding)), False
     for diagnostic in report.warnings:
         yield _joined(_diagnostic(diagnostic, report.sources)), True
     for claim in report.claims:
@@ -41,6 +44,27 @@ def source_lines(content: bytes) -> list[str]:
 def _joined(lines: Iterator[str] | list[str]) -> str:
     return "\n".join(
         "".join(c if c.isprintable() else printable(c) or " " for c in line) for line in lines
+    )
+
+
+def contracts_of(finding: Finding) -> list[tuple[int, str]]:
+    """Each comment to paste, and the line that it goes above."""
+    clauses = [(finding.span.line, finding.before), *sorted(finding.inside.items())]
+    return [
+        (line, "/*@ " + "\n    ".join(text.strip().splitlines()) + " */")
+        for line, text in clauses
+        if text
+    ]
+
+
+def _finding(finding: Finding) -> Iterator[str]:
+    yield f"{finding.span}: {finding.function}: {finding.meaning}"
+    yield from (f"    {line}" for note in finding.notes for line in note.split("\n"))
+    for line, comment in contracts_of(finding):
+        yield f"paste above line {line}:"
+        yield from comment.split("\n")
+    yield (
+        "" if finding.has_contract else "    no contract describes it, so nothing is claimed of it"
     )
 
 
