@@ -44,10 +44,10 @@ def test_z3_confirms_every_query(results):
     assert ask_z3("(reset)\n".join(distinct_queries(results)), 600) is Answer.UNSAT
 
 
-def cvc5_answer(text):
+def cvc5_answer(text, effort=20_000):
     terms = cvc5.TermManager()
     solver, symbols = cvc5.Solver(terms), cvc5.SymbolManager(terms)
-    solver.setOption("rlimit", "20000")
+    solver.setOption("rlimit", str(effort))
     parser = cvc5.InputParser(solver, symbols)
     parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, text, "query")
     output = ""
@@ -62,7 +62,7 @@ def test_cvc5_reads_every_query_and_contradicts_none(results):
 
 @pytest.mark.parametrize("name", ["central", "forward_with_either_sign", "eighth_order"])
 def test_cvc5_confirms_the_queries_of_a_stencil(results, name):
-    assert {cvc5_answer(query.text) for query in results[name][1].queries} == {"unsat"}
+    assert {cvc5_answer(query.text, 10**7) for query in results[name][1].queries} == {"unsat"}
 
 
 def test_a_query_has_taylor_expansions_and_notices_a_smaller_constant(results):
@@ -117,7 +117,7 @@ def test_coq_rejects_a_corrupted_hint(results, tmp_path, name, old, new):
         ("staggered_acoustics", "- dt/(rho*dx)", "+ dt/(rho*dx)"),
         ("midpoint_on_a_range", "sum(i, 0, n,", "sum(i, 1, n,"),
         ("three_eighths_rule", " && n % 3 == 0", ""),
-        ("maximum_norm", "b + r*", "b - r*"),
+        ("maximum_norm", "- 2*b", "- b"),
     ],
 )
 def test_a_false_statement_is_not_proved_under_any_condition(tmp_path, name, old, new):

@@ -28,7 +28,7 @@ from certgen.statement.factors import independent_of_steps
 
 @dataclass(frozen=True, slots=True)
 class AccuracyHints:
-    factors: tuple[Factor, ...]
+    factors: tuple[Factor, ...] = ()
     queried: tuple[str, ...] = ()
     """The obligations that get an SMT-LIB query of their own."""
 
