@@ -43,7 +43,7 @@ class Rounding:
             for i, (goal, bound) in enumerate(pairs, 1)
         ]
         return Proof(
-            proof.IMPORTS,
+            (*statement_of(claim, found.frame).modules, *proof.IMPORTS),
             proof.proof_text(claim, found.frame, theorems, statement),
             exports=tuple(theorem.name for theorem in theorems),
             notes=tuple(
