@@ -134,7 +134,8 @@ class _Search:
             larger = [tried(replace(outcome.draft, instance=instance)) for outcome in outcomes]
             lost = [new for old, new in zip(outcomes, larger, strict=True) if old.holds > new.holds]
             if not lost:
-                return larger
+                pairs = zip(outcomes, larger, strict=True)
+                return [replace(new, caveat=new.caveat or old.caveat) for old, new in pairs]
             caveat = f"not at {name} = {LARGER[size]}: {lost[0].caveat}"
             return [replace(outcomes[0], caveat=caveat), *outcomes[1:]]
         return outcomes

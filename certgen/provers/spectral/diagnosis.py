@@ -264,6 +264,8 @@ def _mode_message(study: Study, position: int, actual: Mpc) -> str:
         (found, wanted), at = presentation.numbers(actual, needed), _at(study)
     else:
         (found, wanted), at = map(replace(study.notation, sizes=()).show, forms), ""
+    is_usual = all(0.01 < value < 100 for value in study.reader.values)
+    at = at if is_usual else _at(study)
     label = response.grid.label(response.grid.modes[position])
     message = f"mode {label}: multiplies by {found}, the equation needs {wanted}{at}"
     if response.order is None or not (constant := response.constants[position]) < float("inf"):
@@ -287,4 +289,17 @@ def _diagonal_blame(study: Study, wrong: Sequence[int]) -> list[Span]:
     factors = links.factor_lines([grid.modes[position] for position in wrong[:8]])
     own = _own_lines(links.diagonal)
     factors = sorted((line for line in factors if line not in own), key=lambda line: line in shared)
-    return [*factors[:1], *own[:1], *factors[1:], *own[1:], *_own_lines(links.scale)]
+    return [
+        *factors[:1],
+        *own[:1],
+        *_thresholds(study),
+        *factors[1:],
+        *own[1:],
+        *_own_lines(links.scale),
+    ]
+
+
+def _thresholds(study: Study) -> list[Span]:
+    """Where a real is compared with a literal that is not zero."""
+    sources = (node.source for node in study.trace.compared if node.value) if study.trace else ()
+    return list(dict.fromkeys(s.span for s in sources if isinstance(s, tree.Real) and s.span.line))

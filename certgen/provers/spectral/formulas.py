@@ -195,7 +195,12 @@ class Notation:
         for power in halves if number else ():
             for symbol, size in self._sizes():
                 rest = number / sympy.Integer(size) ** power
-                if rest.is_Rational and (power.q == 1 or (is_alone and abs(power) < 1)):
+                divides = _height(rest) * size ** abs(power) <= 1.001 * _height(number)
+                if (
+                    rest.is_Rational
+                    and (divides or is_alone)
+                    and (power.q == 1 or (is_alone and abs(power) < 1))
+                ):
                     cost = _height(rest) * 2 * 3 ** max(1, abs(power))
                     options.append((cost, [rest, symbol**power]))
         return min(options, key=lambda option: float(option[0]))[1]

@@ -13,13 +13,14 @@ from math import prod
 
 import gmpy2
 
+from certgen.contract import terms as t
 from certgen.errors import Span
 from certgen.evaluator.domains import Mpfr
 from certgen.evaluator.scene import close
 from certgen.evaluator.start import noise
 from certgen.provers.spectral.modes import Grid, Mode
-from certgen.provers.spectral.trace import SEEDS, Node, Point, Site, Trace, ratio
-from certgen.tree import RealOp
+from certgen.provers.spectral.trace import SEEDS, Node, Point, Site, Trace, ancestors, ratio
+from certgen.tree import RealFn, RealOp
 
 _MOST_FACTORS = 2
 """On a line such as `u[i] = z[i] * h / n`."""
@@ -46,7 +47,8 @@ class Links:
         points = [node for node in trace.feeding if isinstance(node.source, Point)]
         self._outputs = [part for parts in trace.output.values() for part in parts]
         self._coefficients = _coefficients(grid, points) if grid else {}
-        self.diagonal = self._scaling(self._coefficients)
+        scaling = self._scaling(self._coefficients)
+        self.diagonal = [s for s in self._by_site if s in scaling or self._turns_modes(s)]
         self._before = self._uniform(points, self.diagonal)
         self._after = self._uniform(self._outputs, self.diagonal + self._before)
         self.scale = self._before + self._after
@@ -125,6 +127,20 @@ class Links:
             for site, nodes in self._by_site.items()
             if all(_scales(node, known) for node in nodes) and self._factors(site)
         ]
+
+    def _turns_modes(self, site: Site) -> bool:
+        """Whether it reads only modes, and multiplies them by factors that are no twiddles."""
+        nodes = self._by_site[site]
+        read = (o for node in nodes for o in node.operands if o.other and o.site != site)
+        if not self._coefficients or not all(o.ratio in self._coefficients for o in read):
+            return False
+        factors = (o for node in nodes for o in node.operands if _is_factor(o, node))
+        sources = ancestors(factors)
+        has_parameter = any(isinstance(node.source, t.Variable | t.Read) for node in sources)
+        is_plain = len(self._factors(site)) > _MOST_FACTORS and not any(
+            node.operation in (RealFn.SIN, RealFn.COS) for node in sources
+        )
+        return has_parameter or is_plain
 
     def _uniform(self, points: Sequence[Node], taken: Sequence[Site]) -> list[Site]:
         """The lines that scale these points, all alike."""

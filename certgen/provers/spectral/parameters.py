@@ -75,6 +75,9 @@ class Parameters:
         if not all(self._extend(Sample({}), [unknown], wish) for unknown in free):
             return None
         constrained = [u for u in self.order if any(u in used for used in self._facts.values())]
+        constrained.sort(
+            key=lambda u: (u in self.definitions, u in self.definitions or u not in wish.signs)
+        )
         sample: Sample | None = Sample({})
         for group in (*([u] for u in self.order if u not in constrained), constrained):
             sample = sample and self._extend(sample, group, wish)

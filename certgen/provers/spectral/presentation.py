@@ -22,7 +22,8 @@ _DFT_NAMES = {t.TransformKind.DFT: "DFT(-)", t.TransformKind.DFT_PLUS: "DFT(+)"}
 def notation_of(
     claim: Claim, goal: Goal, parameters: Sequence[t.Term], shape: Sequence[int]
 ) -> Notation:
-    names = [printing.show(term, claim.subject) for term in parameters]
+    spellings = ((term, printing.show(term, claim.subject)) for term in parameters)
+    names = [f"({text})" if isinstance(term, t.Binary) else text for term, text in spellings]
     axes = goal.solves.axes if isinstance(goal, SolverGoal) else ()
     letter = "m" if "k" in names else "k"
     modes = [letter if len(axes) == 1 else letter + axis.name for axis in axes]

@@ -40,6 +40,7 @@ def refute(experiment: Experiment, parameters: Parameters, failed: Trial) -> Ref
         }
         actual, expected = presentation.numbers(mismatch.actual, mismatch.expected)
         at = ", ".join(f"{printing.spelling(name)} = {x}" for name, x in mismatch.at.items())
+        story += f" with {reals}," if (reals := _reals(simple)) else ""
         notes.append(
             f"{story} the code gives {actual}{at and ' at '}{at}, and should give {expected}"
         )
@@ -52,7 +53,16 @@ def refute(experiment: Experiment, parameters: Parameters, failed: Trial) -> Ref
 def _undefined(trial: Trial, fault: UndefinedBehaviour) -> Refuted:
     blame = tuple(dict.fromkeys(filter(is_users, fault.blame))) or (trial.run.runner.claim.span,)
     witness = witness_of(trial.run) | {"fault": fault.message}
-    return Refuted(fault.message, blame, witness, fault.notes, fault.help)
+    notes = (*fault.notes, *([f"with {reals}"] if (reals := _reals(trial)) else []))
+    return Refuted(fault.message, blame, witness, notes, fault.help)
+
+
+def _reals(trial: Trial) -> str:
+    """The values of the real parameters."""
+    subject, arguments = trial.run.runner.claim.subject, trial.run.runner.entry.arguments
+    values = trial.sample.values.items()
+    reals = ((term, x) for term, x in values if term in arguments and not isinstance(x, int))
+    return ", ".join(f"{printing.show(u, subject)} = {presentation.number(x)}" for u, x in reals)
 
 
 def _admitted(experiment: Experiment, failed: Trial) -> Trial:

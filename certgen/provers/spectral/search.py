@@ -90,7 +90,7 @@ def _frame(study: Study, region: Region) -> Frame:
 
 def _hints(study: Study, region: Region, roots: Roots) -> h.Hints:
     goal, shape = study.experiment.goal, study.observation.shape
-    parameters = tuple(_parameter(study, term, region.signs[term]) for term in study.relevant)
+    parameters = tuple(_parameter(study, term, region) for term in study.named)
     hints = h.Hints(0, parameters, (), (), shape=shape, facts=_facts(study))
     match goal:
         case SolverGoal():
@@ -113,7 +113,10 @@ def _facts(study: Study) -> tuple[tuple[t.Term, h.Formula], ...]:
     return tuple((read, formulas.to_formula(study.reader.term(read, facts))) for read in facts)
 
 
-def _parameter(study: Study, term: t.Term, signs: tuple[h.Sign, ...]) -> h.RealParameter:
+def _parameter(study: Study, term: t.Term, region: Region) -> h.RealParameter:
+    signs = region.signs.get(term, (h.Sign.POSITIVE,))
+    if length := study.differences.get(term):
+        return h.RealParameter(term, signs, equals=t.Binary(t.Operator.ADD, length.right, length))
     definition = study.parameters.definitions.get(term)
     if definition is None or study.parameters.with_definitions({term}) != {term}:
         return h.RealParameter(term, signs, equals=definition)

@@ -1,14 +1,17 @@
 """All that can be learnt from a claim's function at one generic sample of its parameters."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from certgen.contract import terms as t
 from certgen.contract.model import Frame
+from certgen.evaluator.domains import Exact
 from certgen.evaluator.extents import extents_of
 from certgen.evaluator.start import Cell
 from certgen.provers.spectral import presentation
 from certgen.provers.spectral.experiment import Experiment, Trial
 from certgen.provers.spectral.formulas import Notation
+from certgen.provers.spectral.goals import SolverGoal
 from certgen.provers.spectral.links import Links
 from certgen.provers.spectral.parameters import Parameters
 from certgen.provers.spectral.reader import Reader
@@ -52,18 +55,53 @@ class Study:
         return [term for term in reals if isinstance(term, t.Read) or term in self._scalars]
 
     @cached_property
+    def differences(self) -> dict[t.Term, t.Binary]:
+        """For the `b` of each axis whose length is `b - a`, that length."""
+        goal, resolve = self.experiment.goal, self.experiment.entry.resolve
+        lengths = (
+            [resolve(axis.length) for axis in goal.solves.axes]
+            if isinstance(goal, SolverGoal)
+            else []
+        )
+        differences = [
+            d for d in lengths if isinstance(d, t.Binary) and d.operator is t.Operator.SUB
+        ]
+        free = [term for term in self.relevant if term not in self.parameters.definitions]
+        starts = [difference.right for difference in differences]
+        return {
+            d.left: d
+            for d in differences
+            if d.left in free and d.left not in starts and d.right in free
+        }
+
+    @cached_property
+    def named(self) -> list[t.Term]:
+        """The checker's parameters. It knows only their signs, so `b - a` is one, and gives `b`."""
+        free = [term for term in self.relevant if term not in self.parameters.definitions]
+        first = [term for term in free if term not in self.differences]
+        return list(
+            dict.fromkeys([*first, *self.differences.values(), *self.differences, *self.relevant])
+        )
+
+    @cached_property
     def _scalars(self) -> tuple[t.Variable, ...]:
         """A struct's members are variables only until the struct turns out to be one of many."""
         return entry_of(self.experiment.claim, Frame(extents_of([self.trial.run]))).variables
 
     @cached_property
     def reader(self) -> Reader:
-        return Reader(self.experiment.entry, self.relevant, self.trial.sample)
+        sample = self.trial.sample
+        lengths: dict[t.Term, Exact] = {
+            d: sample.values[d.left] - sample.values[d.right] for d in self.differences.values()
+        }
+        return Reader(
+            self.experiment.entry, self.named, replace(sample, values={**sample.values, **lengths})
+        )
 
     @cached_property
     def notation(self) -> Notation:
         claim, goal = self.experiment.claim, self.experiment.goal
-        return presentation.notation_of(claim, goal, self.relevant, self.observation.shape)
+        return presentation.notation_of(claim, goal, self.named, self.observation.shape)
 
     @cached_property
     def foreign_cell(self) -> str | None:
