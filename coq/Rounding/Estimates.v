@@ -6,7 +6,12 @@ From Coq Require Import ZArith QArith Reals Floats Bool Lia Lra.
 From Certgen Require Import Rounding.Floats Rounding.Intervals Rounding.Functions.
 Local Open Scope R_scope.
 
-Record estimate := Estimate { range : interval; error : interval; relative : interval }.
+(** Most operations are on [Data], whose range and error are centred on zero. It is the quick case. *)
+Inductive estimate := Estimate (range error relative : interval) | Data (size error : float).
+
+Definition range (e : estimate) := match e with Estimate i _ _ => i | Data size _ => around size end.
+Definition error (e : estimate) := match e with Estimate _ i _ => i | Data _ error => around error end.
+Definition relative (e : estimate) := match e with Estimate _ _ i => i | Data _ _ => whole end.
 
 (** [x] is the value in exact execution, and [z] one that the machine may hold. *)
 Definition near (e : estimate) (x z : R) : Prop :=
@@ -27,16 +32,40 @@ Definition invertible (e : estimate) : bool := if nonzero (range e) then positiv
 
 Definition surely_positive (e : estimate) : bool := positive (range e) && invertible e.
 
-Definition minus (a : estimate) : estimate := Estimate (- range a) (- error a) (relative a).
+Definition minus (a : estimate) : estimate :=
+  match a with Estimate i absolute r => Estimate (- i) (- absolute) r | Data _ _ => a end.
 
-Definition plus (a b : estimate) : estimate :=
+Definition general_plus (a b : estimate) : estimate :=
   estimate_of (range a + range b) (error a + error b) (fun _ =>
     if positive (range a) && positive (range b) || negative (range a) && negative (range b)
     then hull (relative a) (relative b) else whole).
 
-Definition times (a b : estimate) : estimate :=
+Definition as_data (e : estimate) : estimate :=
+  match e with
+  | Estimate i absolute _ => if (depth i =? height i)%float then Data (magnitude i) (magnitude absolute) else e
+  | Data _ _ => e
+  end.
+
+Definition plus (a b : estimate) : estimate :=
+  match as_data a, as_data b with
+  | Data s1 e1, Data s2 e2 => Data (up (s1 + s2)) (up (e1 + e2))
+  | _, _ => general_plus a b
+  end.
+
+Definition general_times (a b : estimate) : estimate :=
   estimate_of (range a * range b) (range a * error b + error a * held b)
     (fun _ => relative a + relative b + relative a * relative b)%interval.
+
+Definition data_times (s1 e1 : float) (b : estimate) : estimate :=
+  let s2 := magnitude (range b) in let e2 := magnitude (error b) in
+  Data (up (s1 * s2)) (up (up (s1 * e2) + up (e1 * up (s2 + e2)))).
+
+Definition times (a b : estimate) : estimate :=
+  match a, b with
+  | Data s e, _ => data_times s e b
+  | _, Data s e => data_times s e a
+  | _, _ => general_times a b
+  end.
 
 Definition reciprocal (a : estimate) : estimate :=
   if invertible a then estimate_of (/ range a) whole (fun _ => - relative a / (one + relative a))%interval
@@ -77,6 +106,15 @@ Proof. split; [|split; [|intros _]]; apply whole_sound. Qed.
 Lemma errorless_sound i x : contains i x -> near (errorless i) x x.
 Proof. intros member. split; [assumption|]. split; [|intros _]; apply (contains_equal _ _ _ zero_sound); lra. Qed.
 
+Lemma near_data size error x z : near (Data size error) x z <-> upper size (Rabs x) /\ upper error (Rabs (z - x)).
+Proof. unfold near; cbn. intuition auto using around_sound, around_elim, whole_sound. Qed.
+
+Lemma add_sizes a b x y : upper a (Rabs x) -> upper b (Rabs y) -> upper (up (a + b)) (Rabs (x + y)).
+Proof. intros left right. exact (upper_weaken _ _ _ (add_sound _ _ _ _ left right) (Rabs_triang x y)). Qed.
+
+Lemma multiply_sizes a b x y : upper a (Rabs x) -> upper b (Rabs y) -> upper (up (a * b)) (Rabs (x * y)).
+Proof. rewrite Rabs_mult. apply mul_sound; apply Rabs_pos. Qed.
+
 Lemma held_sound e x z : near e x z -> contains (held e) z.
 Proof. intros (? & ? & _). unfold held. enclose_equal. ring. Qed.
 
@@ -111,13 +149,15 @@ Qed.
 
 Lemma minus_sound a x z : near a x z -> near (minus a) (- x) (- z).
 Proof.
-  intros (? & ? & proportion). unfold minus. split; [|split]; cbn [range error relative].
+  intros (? & ? & proportion).
+  enough (near (Estimate (- range a) (- error a) (relative a)) (- x) (- z)) by now destruct a.
+  split; [|split]; cbn [range error relative].
   - enclose.
   - enclose_equal. ring.
   - intros apart. eapply contains_equal; [apply proportion | field]; lra.
 Qed.
 
-Lemma plus_sound a b x y z t : near a x z -> near b y t -> near (plus a b) (x + y) (z + t).
+Lemma general_plus_sound a b x y z t : near a x z -> near b y t -> near (general_plus a b) (x + y) (z + t).
 Proof.
   intros (first & ? & left) (second & ? & right). apply estimate_of_sound; [enclose | enclose_equal; ring |].
   intros _. destruct (_ || _) eqn:signs; [|apply whole_sound].
@@ -130,11 +170,37 @@ Proof.
   assert (0 <= share <= 1) by (destruct alike; nra). destruct (Rle_dec d e); [left | right]; nra.
 Qed.
 
-Lemma times_sound a b x y z t : near a x z -> near b y t -> near (times a b) (x * y) (z * t).
+Lemma as_data_sound e x z : near e x z -> near (as_data e) x z.
+Proof.
+  destruct e; cbn [as_data]; [destruct (_ =? _)%float|]; try easy.
+  intros (? & ? & _). apply near_data. auto using magnitude_sound.
+Qed.
+
+Lemma plus_sound a b x y z t : near a x z -> near b y t -> near (plus a b) (x + y) (z + t).
+Proof.
+  intros first second. generalize (as_data_sound _ _ _ first), (as_data_sound _ _ _ second). unfold plus.
+  destruct (as_data a), (as_data b); auto using general_plus_sound. intros []%near_data []%near_data. apply near_data.
+  replace (z + t - (x + y)) with (z - x + (t - y)) by ring. auto using add_sizes.
+Qed.
+
+Lemma general_times_sound a b x y z t : near a x z -> near b y t -> near (general_times a b) (x * y) (z * t).
 Proof.
   intros (? & ? & left) close. pose proof (held_sound _ _ _ close). destruct close as (? & ? & right).
   apply estimate_of_sound; [enclose | enclose_equal; ring |].
   intros [apart apart']%Rmult_neq_0_reg. specialize (left apart). specialize (right apart'). enclose_equal. now field.
+Qed.
+
+Lemma data_times_sound s e b x y z t : near (Data s e) x z -> near b y t -> near (data_times s e b) (x * y) (z * t).
+Proof.
+  intros []%near_data (?%magnitude_sound & ?%magnitude_sound & _). apply near_data.
+  replace (z * t - x * y) with (x * (t - y) + (z - x) * (y + (t - y))) by ring.
+  auto 6 using add_sizes, multiply_sizes.
+Qed.
+
+Lemma times_sound a b x y z t : near a x z -> near b y t -> near (times a b) (x * y) (z * t).
+Proof.
+  intros first second. destruct a; [destruct b|]; cbn [times]; auto using general_times_sound, data_times_sound.
+  rewrite (Rmult_comm x), (Rmult_comm z). now apply data_times_sound.
 Qed.
 
 Lemma reciprocal_sound a x z : near a x z -> near (reciprocal a) (/ x) (/ z).
@@ -202,6 +268,8 @@ Qed.
 
 Lemma power_of_sound a x z n : near a x z -> near (power_of a n) (x ^ n) (z ^ n).
 Proof. intros close. induction n; [exact (errorless_sound _ _ one_sound) | now apply times_sound]. Qed.
+
+Arguments minus : simpl never. Arguments plus : simpl never. Arguments times : simpl never.
 
 (** Proves [near e x z] where the three have the same form. *)
 Ltac follow :=

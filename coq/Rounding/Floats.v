@@ -135,6 +135,12 @@ Proof.
   intros left right. apply up_sound. intros (? & ? & ->)%add_rounds. apply round64_le, Rplus_le_compat; auto.
 Qed.
 
+Lemma mul_sound a b x y : 0 <= x -> 0 <= y -> upper a x -> upper b y -> upper (up (a * b)) (x * y).
+Proof.
+  intros natural natural' left right. apply up_sound. intros (? & ? & ->)%mul_rounds.
+  apply round64_le, Rmult_le_compat; auto.
+Qed.
+
 Lemma larger_spec a b : proper (larger a b) ->
   proper a /\ proper b /\ real (larger a b) = Rmax (real a) (real b).
 Proof.

@@ -99,6 +99,9 @@ Qed.
 Lemma around_sound radius x : upper radius (Rabs x) -> contains (around radius) x.
 Proof. intros bound. split; apply (upper_weaken _ _ _ bound); split_Rabs; lra. Qed.
 
+Lemma around_elim radius x : contains (around radius) x -> upper radius (Rabs x).
+Proof. intros [low high]. unfold Rabs. now destruct (Rcase_abs x). Qed.
+
 Lemma spread_sound i x y : contains i y -> Rabs x <= Rabs y -> contains (spread i) x.
 Proof. intros bound%magnitude_sound less. now apply around_sound, (upper_weaken _ _ _ bound). Qed.
 
@@ -145,8 +148,7 @@ Qed.
 Lemma product_sound i j x y : contains i x -> contains j y -> contains (i * j) (x * y).
 Proof.
   intros left right. assert (crude : contains (around (up (magnitude i * magnitude j))) (x * y)).
-  { apply magnitude_sound in left, right. apply around_sound, up_sound. intros (? & ? & ->)%mul_rounds.
-    rewrite Rabs_mult. apply round64_le, Rmult_le_compat; auto using Rabs_pos. }
+  { apply around_sound. rewrite Rabs_mult. auto using mul_sound, magnitude_sound, Rabs_pos. }
   destruct i as [d1 h1], j as [d2 h2]. unfold product.
   destruct (d1 =? h1)%float; [exact crude|]. destruct (d2 =? h2)%float; [exact crude|]. split.
   - rewrite Ropp_mult_distr_l. apply corners_sound; [exact (opposite_sound _ _ left) | assumption].

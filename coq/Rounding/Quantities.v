@@ -49,7 +49,9 @@ Definition conclude (o : operation) (p : precision) (result : fraction) (commute
 Definition ranging (inexact : estimate -> quantity) (p : precision) (low high : Q) : quantity :=
   match (if Qeq_bool low high then exact_quantity p low else None) with
   | Some v => v
-  | None => inexact (errorless (hull (of_Q low) (of_Q high)))
+  | None =>
+      let i := hull (of_Q low) (of_Q high) in
+      inexact (if Qeq_bool low (- high) then Data (magnitude i) (height zero) else errorless i)
   end.
 
 Definition converted (p : precision) : Q -> Q -> quantity := ranging (settle half_unit p) p.
@@ -175,7 +177,10 @@ Proof.
   intros between only otherwise. unfold ranging. destruct (if Qeq_bool _ _ then _ else _) as [v|] eqn:found.
   - destruct (Qeq_bool low high) eqn:same; [|discriminate]. apply Qeq_bool_eq, Qeq_eqR in same.
     replace x with (Q2R low) in * by lra. now apply (exact_quantity_sound p).
-  - apply otherwise, errorless_sound. eapply hull_sound; eauto using of_Q_sound.
+  - assert (close : near (errorless (hull (of_Q low) (of_Q high))) x x)
+      by (eapply errorless_sound, hull_sound; eauto using of_Q_sound).
+    apply otherwise. destruct (Qeq_bool low (- high)); [apply near_data | assumption].
+    split; [apply magnitude_sound, close | rewrite Rminus_diag_eq, Rabs_R0 by reflexivity; apply zero_sound].
 Qed.
 
 Lemma converted_sound p low high x : Q2R low <= x <= Q2R high ->

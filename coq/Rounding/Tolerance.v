@@ -1,5 +1,5 @@
 (** What one rounding, or one call of libm, adds to an estimate. Not trusted. *)
-From Coq Require Import ZArith QArith Reals Lia Lra.
+From Coq Require Import ZArith QArith Reals Floats Lia Lra.
 From Flocq Require Import Core.
 From Certgen Require Import C.Syntax C.Ieee.
 From Certgen Require Import Rounding.Floats Rounding.Fractions Rounding.Intervals Rounding.Functions Rounding.Estimates.
@@ -94,12 +94,19 @@ Definition within_units (units : interval) (p : precision) : tolerance :=
 Definition only_underflow (p : precision) : tolerance := Tolerance zero zero (of_dyadic 1 (least_exponent p)).
 
 Definition allows (t : tolerance) (z z' : R) : Prop := exists a b c,
-  contains (per_gap t) a /\ contains (per_size t) b /\ contains (at_least t) c /\
+  contains (per_gap t) a /\ contains (per_size t) b /\ contains (at_least t) c /\ 0 <= a /\
   Rabs (z' - z) <= ulp radix2 binary64 z * a + c /\ Rabs (z' - z) <= Rabs z * b + c.
 
-Definition perturbed (t : tolerance) (e : estimate) : estimate :=
+Definition general_perturbed (t : tolerance) (e : estimate) : estimate :=
   estimate_of (range e) (error e + spread (around (gap (magnitude (held e))) * per_gap t + at_least t))
     (fun _ => relative e + spread (spread (one + relative e) * per_size t + at_least t * spread (/ range e)))%interval.
+
+Definition perturbed (t : tolerance) (e : estimate) : estimate :=
+  match e with
+  | Data size error =>
+      Data size (up (error + up (up (gap (up (size + error)) * height (per_gap t)) + height (at_least t))))
+  | _ => general_perturbed t e
+  end.
 
 Lemma power_of_two k : contains (of_dyadic 1 k) (bpow radix2 k).
 Proof. rewrite <- (Rmult_1_l (bpow _ _)). apply of_dyadic_sound. Qed.
@@ -108,7 +115,8 @@ Lemma within_units_allows units k p z z' : contains units k -> 0 <= k ->
   Rabs (z' - z) <= k * last_place p z -> allows (within_units units p) z z'.
 Proof.
   intros member natural close. do 3 eexists. do 3 (split; [exact (product_sound _ _ _ _ member (power_of_two _))|]).
-  pose proof (last_place_by_gap p z). pose proof (last_place_by_size p z). unfold tiniest in *. split; nra.
+  pose proof (last_place_by_gap p z). pose proof (last_place_by_size p z). unfold tiniest in *.
+  pose proof (bpow_ge_0 radix2 (53 - digits p)). repeat split; nra.
 Qed.
 
 Lemma only_underflow_allows p z z' : Rabs (z' - z) <= tiniest p -> allows (only_underflow p) z z'.
@@ -116,9 +124,9 @@ Proof.
   intros close. exists 0, 0, (tiniest p). do 2 (split; [apply zero_sound|]). split; [apply power_of_two | lra].
 Qed.
 
-Lemma perturbed_sound t e x z z' : near e x z -> allows t z z' -> near (perturbed t e) x z'.
+Lemma general_perturbed_sound t e x z z' : near e x z -> allows t z z' -> near (general_perturbed t e) x z'.
 Proof.
-  intros close (a & b & c & ? & ? & ? & by_gap & by_size). pose proof (held_sound _ _ _ close) as holding.
+  intros close (a & b & c & ? & ? & ? & _ & by_gap & by_size). pose proof (held_sound _ _ _ close) as holding.
   destruct close as (member & absolute & proportion). apply estimate_of_sound; [assumption| |].
   - replace (z' - x) with (z - x + (z' - z)) by ring. apply sum_sound; [assumption|].
     eapply spread_sound; [|exact (Rle_trans _ _ _ by_gap (Rle_abs _))]. apply sum_sound; [|assumption].
@@ -131,6 +139,18 @@ Proof.
       * enclose_equal. now field.
       * enclose.
     + eapply Rle_trans; [|apply Rle_abs]. unfold Rdiv. rewrite !Rabs_mult. pose proof (Rabs_pos (/ x)). nra.
+Qed.
+
+Lemma data_held size error x z : near (Data size error) x z -> upper (up (size + error)) (Rabs z).
+Proof. intros holding%held_sound. now apply around_elim. Qed.
+
+Lemma perturbed_sound t e x z z' : near e x z -> allows t z z' -> near (perturbed t e) x z'.
+Proof.
+  destruct e as [|size error]; [apply general_perturbed_sound|].
+  intros close (a & b & c & [_ ?] & _ & [_ ?] & ? & by_gap & _). pose proof (data_held _ _ _ _ close).
+  apply near_data in close as [? ?]. apply near_data. split; [assumption|].
+  replace (z' - x) with (z - x + (z' - z)) by ring. apply add_sizes; [assumption|].
+  refine (upper_weaken _ _ _ _ by_gap). auto using add_sound, mul_sound, gap_sound, ulp_ge_0.
 Qed.
 
 (** A function of the precision, computed once. *)
@@ -151,14 +171,17 @@ Definition underflow : precision -> tolerance := tabulated only_underflow.
 (** Half of the largest number, or of the largest [double] if that is less. *)
 Definition safe_size : precision -> interval := tabulated (fun p => of_dyadic 1 (Z.min 1024 (exponent_limit p) - 1)).
 
-Definition stays_finite (p : precision) (e : estimate) : bool := negative (spread (held e) - safe_size p).
+Definition stays_finite (p : precision) (e : estimate) : bool :=
+  let largest := match e with Data size error => up (size + error) | _ => magnitude (held e) end in
+  is_negative (up (largest + depth (safe_size p))).
 
 Lemma stays_finite_sound p e x z : near e x z -> stays_finite p e = true -> ~ overflows p z.
 Proof.
-  intros holding%held_sound. unfold stays_finite, safe_size. rewrite tabulated_spec. set (k := (_ - 1)%Z). intros small.
-  apply negative_sound with (x := Rabs z + - bpow radix2 k) in small.
+  intros close. unfold stays_finite, safe_size. rewrite tabulated_spec. set (k := (_ - 1)%Z). intros small.
+  apply is_negative_sound with (x := Rabs z + - bpow radix2 k) in small.
   - apply Rlt_not_le, Rle_lt_trans with (bpow radix2 k); [|apply bpow_lt; lia].
     apply abs_round_le_generic; auto with typeclass_instances; [|lra].
     apply generic_format_FLT_bpow; [apply digits_positive | now destruct p].
-  - apply sum_sound, opposite_sound, power_of_two. apply (spread_sound _ _ _ holding). now rewrite Rabs_Rabsolu; right.
+  - apply add_sound, power_of_two.
+    destruct e; [exact (magnitude_sound _ _ (held_sound _ _ _ close)) | exact (data_held _ _ _ _ close)].
 Qed.
