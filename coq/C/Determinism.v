@@ -18,8 +18,8 @@ Ltac agree p :=
 Theorem exec_deterministic p c s o1 s1 :
   exec A w p c s o1 s1 -> forall o2 s2, exec A w p c s o2 s2 -> o1 = o2 /\ s1 = s2.
 Proof.
-  induction 1; intros other_outcome other_state other_run; inversion other_run; clear other_run; subst;
-    try discriminate; agree p; try split; congruence.
+  induction 1; intros other_outcome other_state other_run; inversion other_run;
+    clear other_run; subst; try discriminate; agree p; try split; congruence.
 Qed.
 
 Theorem returns_deterministic c results1 final1 results2 final2 :

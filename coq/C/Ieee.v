@@ -89,7 +89,8 @@ Definition delivers (o : operation) (p : precision) : R -> R -> Prop :=
 
 (** [meant] is the result in exact execution. [true_results] are those for the operands that
     the machine may hold. *)
-Definition operate (o : operation) (p : precision) (meant : option R) (true_results : option R -> Prop) :=
+Definition operate (o : operation) (p : precision) (meant : option R)
+    (true_results : option R -> Prop) :=
   do x <- meant;
   do _ <- only_if (~ true_results None) tt;
   finite p (Tracked x (fun z => exists y, true_results (Some y) /\ delivers o p y z)).

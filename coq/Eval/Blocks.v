@@ -157,14 +157,16 @@ Definition words_hold (limit : Z) (words : positive -> list (fact A)) (c : conte
 Definition region_holds (r : region A) (b : block V) : Prop :=
   region_size r = size b /\ region_kind r = kind b /\ words_hold (size b) (word r) (cells b).
 
-Lemma word_set r q facts q' : word (set_word r q facts) q' = if Pos.eqb q' q then facts else word r q'.
+Lemma word_set r q facts q' : word (set_word r q facts) q' = if Pos.eqb q' q then facts
+  else word r q'.
 Proof.
   unfold word, set_word; cbn.
   destruct (Pos.eqb_spec q' q) as [->|]; now rewrite ?PositiveMap.gss, ?PositiveMap.gso.
 Qed.
 
 Lemma fresh_region_holds bytes k words c : words_hold bytes words c ->
-  region_holds (Region bytes k words (PositiveMap.empty _)) {| size := bytes; kind := k; cells := c |}.
+  region_holds (Region bytes k words (PositiveMap.empty _)) {| size := bytes; kind := k; cells :=
+    c |}.
 Proof.
   intros all. do 2 (split; [reflexivity|]). intros q f. unfold word; cbn [touched].
   rewrite PositiveMap.gempty. apply all.
@@ -216,7 +218,8 @@ Definition overwritten (b : block V) (start bytes : Z) (new : contents V) : bloc
   {| size := size b; kind := kind b; cells := overwrite (cells b) start bytes new |}.
 
 Lemma survives r b start bytes new q f : region_holds r b -> In f (word r q) ->
-  clear_of (start - address q 0) bytes f = true \/ address q 8 <= start \/ start + bytes <= address q 0 ->
+  clear_of (start - address q 0) bytes f = true \/ address q 8 <= start \/
+    start + bytes <= address q 0 ->
   placed (fact_type f) (fact_offset f) = true /\
   true_of (size b) (overwrite (cells b) start bytes new) (address q 0) f.
 Proof.
@@ -243,7 +246,8 @@ Proof.
     + intros _ _. unfold only; cbn [fact_type]. rewrite (proj2 (scalar_eqb_eq t t) eq_refl).
       now apply simulates_some.
   - destruct (size_of t =? 8); [contradiction|]. apply filter_In in older as [older clear].
-    apply (survives r b); auto. left. now replace (address q k - address q 0) with k by (unfold address; lia).
+    apply (survives r b); auto. left.
+    now replace (address q k - address q 0) with k by (unfold address; lia).
   - apply (survives r b); auto. right. unfold address. lia.
 Qed.
 
@@ -262,7 +266,8 @@ Qed.
 Lemma set_words_spec r first new count : 0 < first ->
   let r' := set_words r first new count in
   region_size r' = region_size r /\ region_kind r' = region_kind r /\
-  forall q, word r' q = if (first <=? Zpos q) && (Zpos q <? first + Z.of_N count) then new q else word r q.
+  forall q, word r' q = if (first <=? Zpos q) && (Zpos q <? first + Z.of_N count) then new q
+    else word r q.
 Proof.
   intros positive. unfold set_words. induction count as [|count before] using N.peano_ind.
   - repeat split. intros q. now replace (_ && _) with false by lia.
@@ -317,7 +322,8 @@ Qed.
 Lemma facts_near_sound r b base offset f :
   region_holds r b -> In f (facts_near r base offset) -> true_of (size b) (cells b) base f.
 Proof.
-  intros (_ & _ & all). unfold facts_near. destruct (word_and_byte offset) as [[q k]|]; [|contradiction].
+  intros (_ & _ & all). unfold facts_near.
+  destruct (word_and_byte offset) as [[q k]|]; [|contradiction].
   intros (g & <- & listed)%in_map_iff. unfold true_of; cbn [fact_offset fact_type fact_item].
   replace (base + _) with (address q 0 + fact_offset g) by lia. now apply all.
 Qed.

@@ -37,7 +37,8 @@ Definition done_or (c : stmt) (result : option (machine A)) : paths A :=
 Fixpoint repeated (turn : machine A -> paths A) (times : nat) (s : machine A) : paths A :=
   match times with
   | O => Done Continued s
-  | S times => after (turn s) (fun e s => match e with Continued => repeated turn times s | _ => Done e s end)
+  | S times => after (turn s) (fun e s =>
+      match e with Continued => repeated turn times s | _ => Done e s end)
   end.
 
 Definition with_forks (budget : nat) (s : machine A) : machine A :=
@@ -87,7 +88,8 @@ Definition returned (e : ending A) : option (list (item A)) :=
 Definition run_callee (run : stmt -> machine A -> paths A) (c : stmt) (targets : list ident)
     (f : ident) (arguments : list (item A)) (s : machine A) : paths A :=
   let deliver results s' :=
-    done_or c (do vs <- results; option_map (with_locals s') (receive_items targets vs (machine_locals s))) in
+    done_or c (do vs <- results;
+      option_map (with_locals s') (receive_items targets vs (machine_locals s))) in
   match find_function p f with
   | Some definition =>
       match bind_items (parameters definition) arguments (PositiveMap.empty _) with
@@ -119,13 +121,15 @@ Fixpoint run_statement (c : stmt) (s : machine A) : paths A :=
       | Fails => Stuck c
       end
   | Sloop test b step =>
-      after (repeated (repeated (loop_turn c test (run_statement b) (run_statement step)) fuel) fuel s)
+      after (repeated
+        (repeated (loop_turn c test (run_statement b) (run_statement step)) fuel) fuel s)
         (fun e s => match e with Continued => Stuck c | _ => Done e s end)
   | Sbreak => Done Broke s
   | Scontinue => Done Continued s
   | Sblock label b =>
       after (run_statement b s) (fun e s =>
-        Done (match e with Jumped target => if Pos.eqb target label then Next else e | _ => e end) s)
+        Done (match e with Jumped target => if Pos.eqb target label then Next else e | _ => e end)
+          s)
   | Sgoto label => Done (Jumped label) s
   | Sreturn es =>
       match evaluate_list D (machine_locals s) (machine_heap s) es with
@@ -136,7 +140,8 @@ Fixpoint run_statement (c : stmt) (s : machine A) : paths A :=
       let b := next_region (machine_heap s) in
       match new_region D s Declared x bytes with
       | Some s =>
-          after (run_statement scope s) (fun e s => Done e (with_heap s (drop_region (machine_heap s) b)))
+          after (run_statement scope s)
+            (fun e s => Done e (with_heap s (drop_region (machine_heap s) b)))
       | None => Stuck c
       end
   | Scall targets callee es =>
@@ -261,7 +266,8 @@ Lemma run_callee_sound run c targets callee es f items vs a s :
   some_path (run_callee run c targets f items a) (reaches (Scall targets callee es) s).
 Proof.
   intros bodies before arguments called passed. unfold run_callee.
-  pose proof (fun items vs both => receive_items_sound denotes targets items vs _ _ both (proj1 before))
+  pose proof (fun items vs both =>
+    receive_items_sound denotes targets items vs _ _ both (proj1 before))
     as receives.
   destruct (find_function p f) as [definition|] eqn:found.
   - pose proof (bind_items_sound _ _ _ arguments (parameters definition) _ _
@@ -271,13 +277,15 @@ Proof.
     intros e a1 (o & s1 & ran & results%returned_sound & final).
     destruct (returned e); [|exact I]. destruct results as (rs & results & received%receives).
     destruct (receive_items _ _ _); [|exact I]. destruct received as (r & ? & ?).
-    eapply reaches_intro; [eapply exec_call; eassumption | constructor | now apply with_locals_sound].
+    eapply reaches_intro;
+      [eapply exec_call; eassumption | constructor | now apply with_locals_sound].
   - apply reals_among_sound in arguments. destruct (reals_among items); [|exact I].
     destruct arguments as (xs & reals & result%(callback_sound _ _ _ _ laws f)).
     destruct (dom_callback _ _ _) as [y|]; [|exact I]. destruct result as (x & result & known).
     specialize (receives [Real y] [Vreal x] ltac:(now repeat constructor)).
     destruct (receive_items _ _ _); [|exact I]. destruct receives as (r & ? & ?).
-    eapply reaches_intro; [eapply exec_callback; eassumption | constructor | now apply with_locals_sound].
+    eapply reaches_intro;
+      [eapply exec_callback; eassumption | constructor | now apply with_locals_sound].
 Qed.
 
 Lemma perform_runs c : runs (fun a => done_or c (perform D watch c a)) c.
@@ -287,12 +295,14 @@ Proof.
 Qed.
 
 Lemma sequence_runs a b run_a run_b : runs run_a a -> runs run_b b ->
-  runs (fun s => after (run_a s) (fun e s => match e with Next => run_b s | _ => Done e s end)) (Sseq a b).
+  runs (fun s => after (run_a s) (fun e s => match e with Next => run_b s | _ => Done e s end))
+    (Sseq a b).
 Proof.
   intros first second a0 s before. eapply some_path_after; [now apply (first a0 s)|].
   intros e a1 (o & s1 & ran & ends & between). pose proof ends as ended. destruct ends;
     try (eapply reaches_intro; [apply exec_seq_leave| |]; (eassumption || discriminate)).
-  eapply some_path_weaken; [now apply (second a1 s1)|]. intros e a2 (o & s2 & ? & ? & ?). eauto with runs.
+  eapply some_path_weaken; [now apply (second a1 s1)|]. intros e a2 (o & s2 & ? & ? & ?).
+  eauto with runs.
 Qed.
 
 Lemma run_statement_sound run_body : (forall c, runs (run_body c) c) ->
@@ -304,13 +314,17 @@ Proof.
     try apply perform_runs; intros a s before; cbn [run_statement].
   - pose proof (sequence_runs _ _ _ _ first second a s before) as both. cbv beta in both.
     now destruct (run_statement run_body c1 a) as [|[]|].
-  - assert (branch : forall (holding : bool) a', holds a' s -> eval_test arith w s test = Some holding ->
-      some_path (run_statement run_body (if holding then yes else no) a') (reaches (Sif test yes no) s)).
+  - assert (branch : forall (holding : bool) a', holds a' s ->
+      eval_test arith w s test = Some holding ->
+      some_path (run_statement run_body (if holding then yes else no) a')
+        (reaches (Sif test yes no) s)).
     { intros holding a' same tested.
-      apply some_path_weaken with (reaches (if holding then yes else no) s); [destruct holding; auto|].
+      apply some_path_weaken with (reaches (if holding then yes else no) s);
+        [destruct holding; auto|].
       intros e a1 (o & s1 & ? & ? & ?). eauto with runs. }
     pose proof (test_sound a s test before) as tested.
-    destruct (evaluate_test _ _ _ _) as [| |[]]; [exact I| |now apply (branch true)|now apply (branch false)].
+    destruct (evaluate_test _ _ _ _) as [| |[]];
+      [exact I| |now apply (branch true)|now apply (branch false)].
     destruct (run_joining _ _ _ _) eqn:joined.
     + eapply run_joining_sound in joined as (values & ran & ?); [|exact laws|apply before..].
       eapply reaches_intro; [exact ran | constructor | now apply with_locals_sound].
@@ -326,17 +340,20 @@ Proof.
     destruct ends; cbn; try destruct (Pos.eqb _ _); now constructor.
   - cbn. eauto with runs.
   - pose proof (values_sound _ _ _ _ _ _ laws a s before es) as values.
-    destruct (evaluate_list _ _ _ _); [|exact I]. destruct values as (vs & ? & ?). cbn. eauto with runs.
+    destruct (evaluate_list _ _ _ _); [|exact I]. destruct values as (vs & ? & ?). cbn.
+    eauto with runs.
   - pose proof (value_sound _ _ _ _ _ _ laws a s before callee) as called.
     pose proof (values_sound _ _ _ _ _ _ laws a s before es) as values.
     destruct (evaluate _ _ _ _); [|exact I]. destruct called as (v & called & known).
     destruct known; try exact I. destruct (evaluate_list _ _ _ _); [|exact I].
     destruct values as (vs & ? & ?). now apply run_callee_sound with vs.
   - pose proof (new_region_sound _ _ _ _ _ _ laws a s Declared x bytes before) as created.
-    destruct (new_region _ _ _ _ _) as [a1|]; [|exact I]. destruct created as (s1 & created & between).
+    destruct (new_region _ _ _ _ _) as [a1|]; [|exact I].
+    destruct created as (s1 & created & between).
     eapply some_path_after; [now apply (inner a1 s1)|]. intros e a2 (o & s2 & ran & ends & final).
     eapply reaches_intro; [eapply exec_local; eassumption | assumption|].
-    destruct before as (_ & [-> _] & _). apply with_heap_sound, drop_region_sound, final. assumption.
+    destruct before as (_ & [-> _] & _). apply with_heap_sound, drop_region_sound, final.
+    assumption.
 Qed.
 
 Theorem run_to_depth_sound depth : forall c, runs (run_to_depth depth c) c.

@@ -19,9 +19,11 @@ Arguments Observer {A}. Arguments watched {A}. Arguments accepts {A}.
 Section Effects.
 Context {A : Type} (D : domain A) (watch : observer A).
 
-Definition with_locals (s : machine A) (r : locals A) := Machine r (machine_heap s) (passed s) (forks s).
+Definition with_locals (s : machine A) (r : locals A) :=
+  Machine r (machine_heap s) (passed s) (forks s).
 
-Definition with_heap (s : machine A) (h : heap A) := Machine (machine_locals s) h (passed s) (forks s).
+Definition with_heap (s : machine A) (h : heap A) :=
+  Machine (machine_locals s) h (passed s) (forks s).
 
 Definition set_local (s : machine A) (x : ident) (v : item A) : machine A :=
   with_locals s (PositiveMap.add x v (machine_locals s)).
@@ -36,11 +38,13 @@ Fixpoint bind_items (xs : list ident) (vs : list (item A)) (r : locals A) : opti
 Definition receive_items (xs : list ident) (vs : list (item A)) (r : locals A) :=
   match xs with [] => Some r | _ => bind_items xs vs r end.
 
-Definition new_region (s : machine A) (k : storage) (x : ident) (bytes : expr) : option (machine A) :=
+Definition new_region (s : machine A) (k : storage) (x : ident) (bytes : expr) :
+    option (machine A) :=
   let h := machine_heap s in
   match evaluate D (machine_locals s) h bytes with
   | Some (Known n) =>
-      if 0 <=? n then Some (set_local (with_heap s (heap_allocate h k n)) x (Pointer (next_region h) 0))
+      if 0 <=? n then Some
+        (set_local (with_heap s (heap_allocate h k n)) x (Pointer (next_region h) 0))
       else None
   | _ => None
   end.
@@ -106,7 +110,8 @@ Fixpoint run_joining (h : heap A) (c : stmt) (r : locals A) : option (locals A) 
       match evaluate_test D r h test with
       | Decided true => run_joining h yes r
       | Decided false => run_joining h no r
-      | Undecided => do r1 <- run_joining h yes r; do r2 <- run_joining h no r; Some (join_locals r1 r2)
+      | Undecided =>
+          do r1 <- run_joining h yes r; do r2 <- run_joining h no r; Some (join_locals r1 r2)
       | Fails => None
       end
   | _ => None
@@ -121,7 +126,8 @@ Notation locals_hold := (locals_hold denotes).
 Notation heap_holds := (heap_holds denotes).
 
 Definition observer_sound : Prop :=
-  forall r h values m, locals_hold r values -> heap_holds h m -> accepts watch r h = true -> claim values m.
+  forall r h values m, locals_hold r values -> heap_holds h m -> accepts watch r h = true ->
+    claim values m.
 
 Definition history_holds (met : bool) (history : list (ident * (registers V * memory V))) : Prop :=
   let seen := filter (fun seen => watched watch (fst seen)) history in
@@ -171,7 +177,8 @@ Proof. unfold machine_holds; cbn. tauto. Qed.
 Hypothesis laws : sound D arith w denotes.
 
 Lemma value_sound a s : machine_holds a s -> forall e,
-  simulates related (evaluate D (machine_locals a) (machine_heap a) e) (eval arith w (regs s) (mem s) e).
+  simulates related (evaluate D (machine_locals a) (machine_heap a) e)
+    (eval arith w (regs s) (mem s) e).
 Proof. intros (? & ? & _). now apply evaluate_sound. Qed.
 
 Lemma values_sound a s : machine_holds a s -> forall es,
@@ -210,7 +217,8 @@ Proof.
   - now apply new_region_sound.
   - operand (value pointer); [now apply simulates_some|].
     destruct offset; try exact I. now apply changes, heap_free_sound.
-  - operand (value address). operand (value bytes). apply changes, heap_zero_sound; [apply laws | easy].
+  - operand (value address). operand (value bytes).
+    apply changes, heap_zero_sound; [apply laws | easy].
   - operand (value target). operand (value source). operand (value bytes).
     destruct (_ || _); [|exact I].
     replace (do copied <- read _ _ _ _; option_map (with_mem s) _) with (option_map (with_mem s)
@@ -218,10 +226,14 @@ Proof.
       by now destruct (read _ _ _ _).
     now apply changes, heap_copy_sound.
   - operand (value pointer). now apply changes, heap_freeze_sound.
-  - eapply simulates_bind; [exact (values_sound _ _ holds values)|]. intros. now apply simulates_some.
-  - apply simulates_some. split; [|now split]. apply add_local_sound, between_sound; [assumption | lia].
-  - destruct (watched watch label) eqn:watching; [destruct (accepts watch r h) eqn:accepted; [|exact I]|];
-      apply simulates_some; do 2 (split; [assumption|]); unfold history_holds; cbn; rewrite watching.
+  - eapply simulates_bind; [exact (values_sound _ _ holds values)|]. intros.
+    now apply simulates_some.
+  - apply simulates_some. split; [|now split].
+    apply add_local_sound, between_sound; [assumption | lia].
+  - destruct (watched watch label) eqn:watching;
+      [destruct (accepts watch r h) eqn:accepted; [|exact I]|];
+      apply simulates_some; do 2 (split; [assumption|]); unfold history_holds; cbn;
+        rewrite watching.
     + split; [constructor; [eapply checks; eassumption | apply history] | discriminate].
     + assumption.
 Qed.
@@ -239,11 +251,13 @@ Lemma run_joining_sound p h c : forall r r' s,
   locals_hold r (regs s) -> heap_holds h (mem s) -> run_joining h c r = Some r' ->
   exists values, exec arith w p c s Normal (with_regs s values) /\ locals_hold r' values.
 Proof.
-  induction c as [|x e|x| |a first b second|test yes taken no skipped| | | | | | | | | | | | | |es| | |];
+  induction c as [|x e|x| |a first b second|test yes taken no skipped| | | | | | | | | | | | | |es|
+    | |];
     try discriminate; intros r r' s registers_hold memory_holds; cbn [run_joining].
   - intros [= <-]. exists (regs s). split; [apply exec_effect; now destruct s | assumption].
   - pose proof (evaluate_sound _ _ _ _ laws _ _ _ _ registers_hold memory_holds e) as value.
-    destruct (evaluate D r h e); [|discriminate]. destruct value as (v & value & known). intros [= <-].
+    destruct (evaluate D r h e); [|discriminate]. destruct value as (v & value & known).
+    intros [= <-].
     eexists. split; [apply exec_effect; cbn; now rewrite value | now apply add_local_sound].
   - intros [= <-]. eexists. split; [now apply exec_effect | now apply remove_local_sound].
   - destruct (run_joining h a r) as [r1|] eqn:ran; [|discriminate]. intros rest.

@@ -10,7 +10,8 @@ Definition main (parameters : list ident) (statements : list stmt) : program :=
 
 (** Register 1 holds an arbitrary real. *)
 Definition defined (statements : list stmt) : bool :=
-  check_call rational (prepare rational (Outline (main [1%positive] statements) Sskip 1%positive [Real tt] []))
+  check_call rational
+    (prepare rational (Outline (main [1%positive] statements) Sskip 1%positive [Real tt] []))
     Exit (fun _ => true).
 
 Definition real (z : Z) : expr := Eto_real Double (Eint z).
@@ -24,7 +25,8 @@ Definition double : scalar := Treal Double.
 Example memory_in_order : forallb defined
   [[allocate; clear; read double 8; release];
    [allocate; clear; Sstore (Tint I32) (byte 0) (Eint 7); read (Tint I32) 4];
-   [allocate; Sstore (Tint I32) (byte 4) (Eint 7); Scopy false (byte 8) (byte 4) (Eint 4); read (Tint I32) 8]]
+   [allocate; Sstore (Tint I32) (byte 4) (Eint 7); Scopy false (byte 8) (byte 4) (Eint 4);
+     read (Tint I32) 8]]
   = true.
 Proof. now vm_compute. Qed.
 
@@ -51,7 +53,8 @@ Example arithmetic_undefined : existsb (fun e => defined [Schoose 2%positive 0 9
    Evar 3%positive] = false.
 Proof. now vm_compute. Qed.
 
-Definition if_negative (yes : stmt) : stmt := Sif (Ecompare Clt (Evar 1%positive) (real 0)) yes Sskip.
+Definition if_negative (yes : stmt) : stmt :=
+  Sif (Ecompare Clt (Evar 1%positive) (real 0)) yes Sskip.
 
 Example both_branches_run :
   map defined [[allocate; if_negative (Sseq release (Sreturn [])); release];
@@ -69,7 +72,8 @@ Example from_a_statement (w : world R) (j : junk R) (x : R) (count : Z) (cells :
     (Call (main [1; 2; 3; 4]%positive
              [Sreturn [Econd (Ecompare Clt (Eload double (Evar 4%positive)) (Evar 1%positive))
                          (Eint_op Isub I32 (Evar 2%positive) (Eint 1))
-                         (Eint_op Iadd I32 (Eint_op Irem I32 (Evar 3%positive) (Eint 1)) (Eint 2))]])
+                         (Eint_op Iadd I32 (Eint_op Irem I32 (Evar 3%positive) (Eint 1))
+                           (Eint 2))]])
        Sskip 1%positive [Vreal x; Vint n; Vint count; Vpointer 1 0] objects)
     Exit (fun exit => int_in exit 1%positive = 2).
 Proof.

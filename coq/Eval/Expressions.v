@@ -80,7 +80,10 @@ Fixpoint evaluate (r : locals A) (h : heap A) (e : expr) : option (item A) :=
   | Efunction f => Some (FunctionPointer f)
   | Evar x => PositiveMap.find x r
   | Eload t address =>
-      match evaluate r h address with Some (Pointer b offset) => heap_load h t b offset | _ => None end
+      match evaluate r h address with
+      | Some (Pointer b offset) => heap_load h t b offset
+      | _ => None
+      end
   | Eint_op op t a b => do x <- evaluate r h a; do y <- evaluate r h b; item_binary op t x y
   | Ereal_op op t a b =>
       match evaluate r h a with
@@ -125,7 +128,8 @@ Fixpoint evaluate (r : locals A) (h : heap A) (e : expr) : option (item A) :=
   | Edistance unit a b =>
       match evaluate r h a, evaluate r h b with
       | Some (Pointer b1 o1), Some (Pointer b2 o2) =>
-          if Pos.eqb b1 b2 && (0 <? unit) && ((o1 - o2) mod unit =? 0) && fits I64 ((o1 - o2) / unit)
+          if Pos.eqb b1 b2 && (0 <? unit) && ((o1 - o2) mod unit =? 0)
+            && fits I64 ((o1 - o2) / unit)
           then Some (Known ((o1 - o2) / unit)) else None
       | _, _ => None
       end
@@ -168,7 +172,8 @@ Proof.
     apply simulates_some; constructor. destruct holds; lia.
 Qed.
 
-Lemma as_item_sound a v : simulates denotes a v -> simulates related (as_item a) (option_map Vreal v).
+Lemma as_item_sound a v :
+  simulates denotes a v -> simulates related (as_item a) (option_map Vreal v).
 Proof. intros both. apply (simulates_map _ _ _ _ Real Vreal both). now constructor. Qed.
 
 (** Takes the simulation of one operand, and goes on with each kind of item it may give. *)
@@ -216,7 +221,8 @@ Proof.
       destruct (fits t z); [apply simulates_some|]; constructor.
   - operand left; now apply as_item_sound, laws.
   - operand left. operand right. apply simulates_some; constructor.
-  - operand left. operand right. cbn [Z.eqb]. destruct (_ && _); [apply simulates_some|]; constructor.
+  - operand left. operand right. cbn [Z.eqb].
+    destruct (_ && _); [apply simulates_some|]; constructor.
   - operand left. apply (as_item_sound _ (Some _)), laws.
 Qed.
 
@@ -231,7 +237,8 @@ Qed.
 Lemma evaluate_test_sound r h s test : locals_hold r (regs s) -> heap_holds denotes h (mem s) ->
   answers (evaluate_test r h test) (eval_test arith w s test).
 Proof.
-  intros registers_hold holds. pose proof (evaluate_sound _ _ _ _ registers_hold holds test) as tested.
+  intros registers_hold holds.
+  pose proof (evaluate_sound _ _ _ _ registers_hold holds test) as tested.
   unfold evaluate_test, eval_test. destruct (evaluate r h test); [|exact I].
   destruct tested as (v & -> & both). exact (truth_of_sound denotes _ _ both).
 Qed.

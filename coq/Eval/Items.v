@@ -84,6 +84,48 @@ Proof.
   enough (int_min t <= int_max t) by lia. destruct t; discriminate.
 Qed.
 
+(** * Known integers *)
+
+(** [a / b] and [a mod b], if [b] is a power of two. Long division costs ten times more. *)
+Fixpoint halving (a : N) (b : positive) : option (N * N) :=
+  match b with
+  | xH => Some (a, 0%N)
+  | xO half =>
+      do (quotient, rest) <- halving (N.div2 a) half;
+      Some (quotient, if N.odd a then N.succ_double rest else N.double rest)
+  | xI _ => None
+  end.
+
+Lemma halving_sound b : forall a quotient rest, halving a b = Some (quotient, rest) ->
+  (a = Npos b * quotient + rest /\ rest < Npos b)%N.
+Proof.
+  induction b as [|half halved|]; intros a quotient rest; cbn [halving]; [discriminate| |].
+  - destruct (halving _ _) as [[q r]|] eqn:found; [|discriminate]. apply halved in found.
+    intros [= <- <-]. pose proof (N.div2_odd a). destruct (N.odd a); cbn [N.b2n] in *;
+      rewrite ?N.succ_double_spec, ?N.double_spec; lia.
+  - intros [= <- <-]. lia.
+Qed.
+
+Definition quick_binary (op : int_op) (t : int_type) (x y : Z) : option Z :=
+  match op, x, y with
+  | (Idiv | Irem), Zpos a, Zpos b =>
+      match halving (Npos a) b, op with
+      | Some (quotient, _), Idiv => int_result t (Z.of_N quotient)
+      | Some (quotient, rest), _ => if fits t (Z.of_N quotient) then Some (Z.of_N rest) else None
+      | None, _ => int_binary op t x y
+      end
+  | _, _, _ => int_binary op t x y
+  end.
+
+Lemma quick_binary_spec op t x y : quick_binary op t x y = int_binary op t x y.
+Proof.
+  destruct op, x as [|a|], y as [|b|]; try reflexivity; cbn [quick_binary];
+    (destruct (halving _ _) as [[quotient rest]|] eqn:found; [|reflexivity]);
+    apply halving_sound in found; cbn [int_binary Z.eqb];
+    now rewrite <- (Z.quot_unique _ _ (Z.of_N quotient) (Z.of_N rest)),
+      <- ?(Z.rem_unique _ _ (Z.of_N quotient) (Z.of_N rest)) by lia.
+Qed.
+
 Section Items.
 Context {A : Type}.
 
@@ -107,7 +149,7 @@ Definition uncertain_binary (op : int_op) (t : int_type) (a b : item A) : option
 
 Definition item_binary (op : int_op) (t : int_type) (a b : item A) : option (item A) :=
   match a, b with
-  | Known x, Known y => do z <- int_binary op t x y; Some (Known z)
+  | Known x, Known y => do z <- quick_binary op t x y; Some (Known z)
   | _, _ => uncertain_binary op t a b
   end.
 
@@ -199,7 +241,8 @@ Lemma item_binary_sound op t a b u v : related a u -> related b v ->
 Proof.
   intros left right. pose proof (uncertain_binary_sound op t a b u v left right) as uncertain.
   destruct left; try exact uncertain. destruct right; try exact uncertain.
-  cbn. destruct (int_binary _ _ _ _); [apply simulates_some|]; constructor.
+  cbn [item_binary value_binary]. rewrite quick_binary_spec.
+  destruct (int_binary _ _ _ _); [apply simulates_some|]; constructor.
 Qed.
 
 Lemma compare_ranges_sound r l1 h1 l2 h2 x y : l1 <= x <= h1 -> l2 <= y <= h2 ->

@@ -66,7 +66,8 @@ Definition recall (table : PositiveMap.t (list (literal_key * T))) (k : literal_
   end.
 
 Definition table_for (keys : list literal_key) :=
-  fold_right (fun k table => PositiveMap.add (slot k) ((k, recall table k) :: bucket table (slot k)) table)
+  fold_right (fun k table =>
+    PositiveMap.add (slot k) ((k, recall table k) :: bucket table (slot k)) table)
     (PositiveMap.empty _) keys.
 
 (** [f], computed in advance for the literals of [p]. *)
@@ -74,17 +75,21 @@ Definition remembering (p : program) : precision -> Q -> constant -> T :=
   let table := table_for (fold_right (fun named => literals_of (body (snd named))) [] p) in
   fun precision written meant => recall table (precision, written, meant).
 
-Lemma recall_sound keys : forall k, recall (table_for keys) k = f (fst (fst k)) (snd (fst k)) (snd k).
+Lemma recall_sound keys :
+  forall k, recall (table_for keys) k = f (fst (fst k)) (snd (fst k)) (snd k).
 Proof.
-  induction keys as [|added keys others]; intros k; unfold recall at 1, bucket at 1; cbn [table_for fold_right].
+  induction keys as [|added keys others]; intros k; unfold recall at 1, bucket at 1;
+    cbn [table_for fold_right].
   - now rewrite PositiveMap.gempty.
   - fold (table_for keys). destruct (Pos.eq_dec (slot k) (slot added)) as [same|].
     + rewrite same, PositiveMap.gss, <- same. cbn [find fst].
-      destruct (same_literal added k) eqn:found; [apply same_literal_sound in found as ->|]; apply others.
+      destruct (same_literal added k) eqn:found; [apply same_literal_sound in found as ->|];
+        apply others.
     + rewrite PositiveMap.gso by assumption. apply others.
 Qed.
 
-Theorem remembering_sound p precision written meant : remembering p precision written meant = f precision written meant.
+Theorem remembering_sound p precision written meant :
+  remembering p precision written meant = f precision written meant.
 Proof. apply recall_sound. Qed.
 
 End Table.

@@ -5,7 +5,8 @@
     they are arbitrary. A prover then refines the start with what it knows of them. *)
 From Coq Require Import ZArith Bool List Lia FMapPositive.
 From Certgen Require Import C.Syntax C.Integers C.Memory C.Semantics Spec.Call.
-From Certgen Require Import Eval.Domain Eval.Items Eval.Blocks Eval.Store Eval.Expressions Eval.Effects.
+From Certgen Require Import Eval.Domain Eval.Items Eval.Blocks Eval.Store Eval.Expressions
+  Eval.Effects.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -201,11 +202,15 @@ Fixpoint outlined_cell (all : list segment_outline) (t : scalar) (offset : Z) : 
 
 Definition outlined_word (any : A) (all : list segment_outline) (q : positive) : list (fact A) :=
   flat_map (fun t => flat_map (fun k =>
-      match outlined_cell all t (address q k) with Some s => [Fact k t (item_of any s)] | None => [] end)
+      match outlined_cell all t (address q k) with
+      | Some s => [Fact k t (item_of any s)]
+      | None => []
+      end)
     (aligned_bytes t)) (map outline_type all).
 
 Definition outlined_region (any : A) (o : object_outline) : region A :=
-  Region (outline_size o) (outline_kind o) (outlined_word any (outline_segments o)) (PositiveMap.empty _).
+  Region (outline_size o) (outline_kind o) (outlined_word any (outline_segments o))
+    (PositiveMap.empty _).
 
 Definition outlined_heap (any : A) (objects : list object_outline) : heap A :=
   fold_left (fun h o => Regions (Pos.succ (next_region h))
@@ -214,9 +219,11 @@ Definition outlined_heap (any : A) (objects : list object_outline) : heap A :=
 
 Definition prepare (D : domain A) (o : outline) : start A :=
   Start_at (outline_program o) (outline_setup o) (outline_function o)
-    (map (item_of (dom_any D)) (outline_arguments o)) (outlined_heap (dom_any D) (outline_objects o)).
+    (map (item_of (dom_any D)) (outline_arguments o))
+      (outlined_heap (dom_any D) (outline_objects o)).
 
-Definition entry_snapshot (st : start A) : snapshot A := Snapshot (PositiveMap.empty _) (start_heap st).
+Definition entry_snapshot (st : start A) : snapshot A :=
+  Snapshot (PositiveMap.empty _) (start_heap st).
 
 Fixpoint replace_nth (k : nat) (new : item A) (items : list (item A)) : list (item A) :=
   match items, k with
@@ -235,7 +242,8 @@ Definition learn (st : start A) (t : precision) (p : place) (a : A) : option (st
   match locate_item (entry_snapshot st) p with
   | Some (Pointer b offset) =>
       do _ <- known_real (heap_load (start_heap st) (Treal t) b offset);
-      option_map (Start_at (start_program st) (start_setup st) (start_function st) (start_arguments st))
+      option_map (Start_at (start_program st) (start_setup st) (start_function st)
+        (start_arguments st))
         (heap_learn (start_heap st) (Treal t) b offset (Real a))
   | _ => None
   end.
@@ -268,7 +276,8 @@ Proof.
   intros [registers_hold memory_holds]. induction p as [b|x|base located bytes|base located]; cbn.
   - destruct b; try exact I. apply simulates_some; constructor.
   - apply registers_hold.
-  - eapply simulates_bind; [exact located|]. intros ? ? []; try exact I. apply simulates_some; constructor.
+  - eapply simulates_bind; [exact located|]. intros ? ? []; try exact I.
+    apply simulates_some; constructor.
   - now apply fetch_item_sound.
 Qed.
 
@@ -279,19 +288,22 @@ Proof. destruct a; [|discriminate]. now intros (? & -> & []) [= <-]. Qed.
 Lemma known_int_sound s p a v z : simulates related a v -> known_int a = Some z -> as_int s p v = z.
 Proof. destruct a; [|discriminate]. now intros (? & -> & []) [= <-]. Qed.
 
-Lemma read_real_sound a s t p x : shows a s -> read_real a t p = Some x -> denotes x (real_at s t p).
+Lemma read_real_sound a s t p x : shows a s -> read_real a t p = Some x ->
+  denotes x (real_at s t p).
 Proof. intros shown. apply known_real_sound, fetch_item_sound, locate_item_sound; apply shown. Qed.
 
 Lemma read_int_sound a s t p z : shows a s -> read_int a t p = Some z -> int_at s t p = z.
 Proof. intros shown. apply known_int_sound, fetch_item_sound, locate_item_sound; apply shown. Qed.
 
-Lemma held_real_sound a s name x : shows a s -> held_real a name = Some x -> denotes x (real_in s name).
+Lemma held_real_sound a s name x : shows a s -> held_real a name = Some x ->
+  denotes x (real_in s name).
 Proof. intros shown. apply known_real_sound, shown. Qed.
 
 Lemma held_int_sound a s name z : shows a s -> held_int a name = Some z -> int_in s name = z.
 Proof. intros shown. apply known_int_sound, shown. Qed.
 
-Lemma entry_snapshot_sound st c j : starts st c -> shows (entry_snapshot st) (on_entry j (call_objects c)).
+Lemma entry_snapshot_sound st c j :
+  starts st c -> shows (entry_snapshot st) (on_entry j (call_objects c)).
 Proof. intros started. split; [apply no_locals_hold | apply started]. Qed.
 
 Section Arbitrary.
@@ -314,7 +326,8 @@ Lemma outlined_region_sound o (object : object V) :
   object_described o object -> region_holds denotes (outlined_region any o) (block_of object).
 Proof.
   intros [k bytes outlined parts all]. apply fresh_region_holds.
-  intros q f (t & _ & (i & fits & listed)%in_flat_map)%in_flat_map. cbn [outline_segments] in listed.
+  intros q f (t & _ & (i & fits & listed)%in_flat_map)%in_flat_map.
+  cbn [outline_segments] in listed.
   pose proof (outlined_cell_sound _ _ t (address q i) all) as found.
   destruct (outlined_cell _ _ _); [|contradiction]. destruct listed as [<-|[]].
   split; [now apply placed_in|]. intros _ _. destruct found as (v & found & sketched).
@@ -330,7 +343,8 @@ Proof.
   - apply Forall2_app_inv_l in all as (before & last & [next others]%earlier & one & ->).
     inversion one as [|? object ? ? last_described none]; subst. inversion none; subst.
     unfold outlined_heap. rewrite fold_left_app. fold (outlined_heap any outlined).
-    cbn [next_block memory_of] in next. split; [cbn [next_block memory_of]; rewrite app_length; cbn; lia|].
+    cbn [next_block memory_of] in next.
+    split; [cbn [next_block memory_of]; rewrite app_length; cbn; lia|].
     intros b. specialize (others b). unfold find_region in *.
     cbn [fold_left regions blocks memory_of Z.ltb Z.compare] in *.
     destruct (Pos.eq_dec b (next_region (outlined_heap any outlined))) as [->|].
@@ -343,7 +357,8 @@ Qed.
 
 End Arbitrary.
 
-Theorem prepare_sound D arith w o c : sound D arith w denotes -> described o c -> starts (prepare D o) c.
+Theorem prepare_sound D arith w o c : sound D arith w denotes -> described o c ->
+  starts (prepare D o) c.
 Proof.
   intros laws [p setup f sketched arguments outlined objects each all]. split; try reflexivity; cbn.
   - induction each; constructor; [apply item_of_sound; [apply laws|] |]; assumption.
@@ -363,9 +378,11 @@ Theorem learn_sound st c j t p a st' :
   starts st c -> denotes a (real_at (on_entry j (call_objects c)) t p) ->
   learn st t p a = Some st' -> starts st' c.
 Proof.
-  intros started. pose proof (locate_item_sound _ _ p (entry_snapshot_sound _ _ j started)) as located.
+  intros started.
+  pose proof (locate_item_sound _ _ p (entry_snapshot_sound _ _ j started)) as located.
   unfold learn, real_at. destruct (locate_item _ _); [|discriminate].
-  destruct located as (? & -> & [| | | |b offset| |]); try discriminate. destruct started as [? ? ? ? holds].
+  destruct located as (? & -> & [| | | |b offset| |]); try discriminate.
+  destruct started as [? ? ? ? holds].
   pose proof (heap_load_sound _ _ _ (Treal t) b offset holds) as loaded.
   destruct (heap_load _ _ _ _); [|discriminate]. destruct loaded as (v & loaded & old).
   cbn [fetch scene_mem on_entry]. rewrite loaded. destruct old; try discriminate. intros known.

@@ -85,17 +85,20 @@ Proof.
     + rewrite PositiveMap.gss, Pos.leb_refl, Nat.sub_diag. now apply simulates_some.
     + rewrite PositiveMap.gso by assumption. specialize (others (Pos.succ x) y).
       destruct (Pos.leb_spec x y), (Pos.leb_spec (Pos.succ x) y); try lia; [|assumption].
-      now replace (Pos.to_nat y - Pos.to_nat x)%nat with (S (Pos.to_nat y - Pos.to_nat (Pos.succ x))) by lia.
+      now replace (Pos.to_nat y - Pos.to_nat x)%nat
+        with (S (Pos.to_nat y - Pos.to_nat (Pos.succ x))) by lia.
 Qed.
 
-Lemma run_paths_sound watch claim st c : observer_sound watch denotes claim -> starts denotes st c ->
+Lemma run_paths_sound watch claim st c : observer_sound watch denotes claim ->
+  starts denotes st c ->
   some_path (run_paths watch st) (fun e a => forall items, returned e = Some items ->
     exists results final, returns arith w c results final /\
       Forall2 (stands_for denotes) items results /\ machine_holds watch denotes claim a final).
 Proof.
   intros checks [program setup function arguments objects]. unfold run_paths.
   rewrite program, setup, function.
-  pose proof (run_to_depth_sound D watch (call_program c) fuel arith w denotes claim laws checks fuel) as runs.
+  pose proof (run_to_depth_sound D watch
+    (call_program c) fuel arith w denotes claim laws checks fuel) as runs.
   eapply some_path_after.
   { apply (runs _ _ (initial_state c)).
     split; [apply no_locals_hold|]. split; [exact objects|]. split; [constructor | discriminate]. }
@@ -117,9 +120,11 @@ Proof.
   intros started meaning checked.
   assert (checks : observer_sound (observer_at at_ check) denotes (fun r m => claim (Scene j r m)))
     by (intros r h values m ? ?; now apply meaning).
-  destruct (every_path_sound _ _ _ checked (run_paths_sound _ _ _ _ checks started)) as (e & a & good & real).
+  destruct (every_path_sound _ _ _ checked (run_paths_sound _ _ _ _ checks started))
+    as (e & a & good & real).
   unfold exit_snapshot in good. destruct (returned e) as [items|]; [|discriminate].
-  destruct (real items eq_refl) as (results & final & returning & related & _ & memory_holds & seen & met).
+  destruct (real items eq_refl)
+    as (results & final & returning & related & _ & memory_holds & seen & met).
   exists results, final. split; [assumption|]. destruct at_ as [|label]; cbn [scenes_at].
   - split; [discriminate|]. repeat constructor. refine (meaning _ _ _ good). split; [|assumption].
     intros x. cbn [scene_regs snapshot_locals]. rewrite <- Nat.sub_1_r.

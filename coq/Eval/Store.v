@@ -30,7 +30,8 @@ Definition writable (h : heap A) (b : positive) : option (region A) :=
 Definition heap_store (h : heap A) t (b : positive) (offset : Z) (v : item A) : option (heap A) :=
   do r <- writable h b; do r' <- region_store r t offset v; Some (set_region h b r').
 
-Definition heap_write (h : heap A) (b : positive) (start bytes : Z) (change : region A -> region A) :=
+Definition heap_write (h : heap A) (b : positive) (start bytes : Z) (change : region A ->
+    region A) :=
   do r <- writable h b;
   if within (region_size r) start bytes then Some (set_region h b (change r)) else None.
 
@@ -101,9 +102,11 @@ Qed.
 Lemma writable_sound h m b r : heap_holds h m -> writable h b = Some r ->
   exists old, region_holds denotes r old /\ forall start bytes new,
     within (size old) start bytes = true ->
-    write m (Zpos b) start bytes new = Some (set_block m (Zpos b) (Some (overwritten old start bytes new))).
+    write m (Zpos b) start bytes new
+      = Some (set_block m (Zpos b) (Some (overwritten old start bytes new))).
 Proof.
-  intros holds. unfold writable, write. destruct (find_region h b) as [r'|] eqn:found; [|discriminate].
+  intros holds. unfold writable, write.
+  destruct (find_region h b) as [r'|] eqn:found; [|discriminate].
   destruct (found_region _ _ _ _ holds found) as (old & -> & same). intros allowed.
   assert (r' = r /\ kind old <> ReadOnly) as [-> changeable]
     by (rewrite <- (proj1 (proj2 same)); destruct (region_kind r'); split; congruence).
@@ -140,9 +143,11 @@ Lemma heap_copy_sound h m b start b' from bytes : heap_holds h m ->
   simulates heap_holds (heap_copy h b start b' from bytes)
     (do copied <- read m (Zpos b') from bytes; write m (Zpos b) start bytes copied).
 Proof.
-  intros holds. unfold heap_copy, read. destruct (find_region h b') as [source|] eqn:found; [|exact I].
+  intros holds. unfold heap_copy, read.
+  destruct (find_region h b') as [source|] eqn:found; [|exact I].
   destruct (found_region _ _ _ _ holds found) as (old & -> & same). rewrite (proj1 same).
-  destruct (within _ _ _) eqn:inside; [|exact I]. apply heap_write_sound; auto using region_copy_sound.
+  destruct (within _ _ _) eqn:inside; [|exact I].
+  apply heap_write_sound; auto using region_copy_sound.
 Qed.
 
 Lemma heap_free_sound h m b : heap_holds h m ->

@@ -4,7 +4,8 @@ From Coquelicot Require Import Complex.
 From Certgen Require Import C.Syntax C.Memory C.Semantics Spec.Call Spec.Fourier Spec.Rounding.
 From Certgen Require Import Numbers.Enclosure Spectral.Indices Eval.Items Eval.Run.
 From Certgen Require Rounding.Intervals Rounding.Constants.
-From Certgen Require Import Rounding.MaxAbs Rounding.Estimates Rounding.Tolerance Rounding.Quantities Rounding.ErrorDomain.
+From Certgen Require Import Rounding.MaxAbs Rounding.Estimates Rounding.Tolerance
+  Rounding.Quantities Rounding.ErrorDomain.
 Import ListNotations.
 Local Open Scope R_scope.
 
@@ -16,26 +17,36 @@ Inductive limit :=
 | VectorWithin (shape : list Z) (v : view) (size : Q)
 | StreamWithin (shape : list Z) (real : ident) (imaginary : option ident) (size : Q).
 
-Definition respected (w : world R) (entry : scene R) (arguments : list (value R)) (l : limit) : Prop :=
+Definition respected (w : world R) (entry : scene R) (arguments : list (value R)) (l : limit) :
+    Prop :=
   match l with
   | ArgumentBetween k low high =>
       match nth_error arguments k with Some (Vreal x) => Q2R low <= x <= Q2R high | _ => False end
   | CellBetween p at_ low high => Q2R low <= real_at entry p at_ <= Q2R high
   | VectorWithin shape v size => max_abs shape (vector_at entry v) <= Q2R size
-  | StreamWithin shape real imaginary size => max_abs shape (vector_from (input w) shape real imaginary) <= Q2R size
+  | StreamWithin shape real imaginary size =>
+      max_abs shape (vector_from (input w) shape real imaginary) <= Q2R size
   end.
 
 Definition places_of (shape : list Z) (v : view) : list place :=
   flat_map (fun index => view_real v index ::
-              match view_imaginary v with Some imaginary => [imaginary index] | None => [] end) (indices shape).
+      match view_imaginary v with Some imaginary => [imaginary index] | None => [] end)
+    (indices shape).
 
 Fixpoint learn_each (st : start quantity) (p : precision) (places : list place) (v : quantity) :=
-  match places with [] => Some st | at_ :: rest => do st' <- learn st p at_ v; learn_each st' p rest v end.
+  match places with
+  | [] => Some st
+  | at_ :: rest => do st' <- learn st p at_ v; learn_each st' p rest v
+  end.
 
-Definition apply_limit (types : list scalar) (st : start quantity) (l : limit) : option (start quantity) :=
+Definition apply_limit (types : list scalar) (st : start quantity) (l : limit) :
+    option (start quantity) :=
   match l with
   | ArgumentBetween k low high =>
-      match nth k types Tpointer with Treal p => Some (with_argument st k (converted p low high)) | _ => None end
+      match nth k types Tpointer with
+      | Treal p => Some (with_argument st k (converted p low high))
+      | _ => None
+      end
   | CellBetween p at_ low high => learn st p at_ (stored p low high)
   | VectorWithin shape v size =>
       learn_each st (view_precision v) (places_of shape v) (stored (view_precision v) (- size) size)
@@ -43,7 +54,10 @@ Definition apply_limit (types : list scalar) (st : start quantity) (l : limit) :
   end.
 
 Fixpoint apply_limits (types : list scalar) (st : start quantity) (limits : list limit) :=
-  match limits with [] => Some st | l :: rest => do st' <- apply_limit types st l; apply_limits types st' rest end.
+  match limits with
+  | [] => Some st
+  | l :: rest => do st' <- apply_limit types st l; apply_limits types st' rest
+  end.
 
 Fixpoint streams (limits : list limit) : ident -> Z -> quantity :=
   match limits with
@@ -53,7 +67,8 @@ Fixpoint streams (limits : list limit) : ident -> Z -> quantity :=
       let others := streams rest in
       fun name i =>
         let index := index_at shape i in
-        if (Pos.eqb name real || match imaginary with Some other => Pos.eqb name other | None => false end)
+        if (Pos.eqb name real
+          || match imaginary with Some other => Pos.eqb name other | None => false end)
            && is_inside shape index && (position shape index =? i)%Z
         then bounded else others name i
   | _ :: rest => streams rest
@@ -61,7 +76,10 @@ Fixpoint streams (limits : list limit) : ident -> Z -> quantity :=
 
 (** * What is claimed *)
 
-Inductive measured := OfVector (shape : list Z) (v : view) | OfCell (p : precision) (at_ : place) | OfRegister (x : ident).
+Inductive measured :=
+| OfVector (shape : list Z) (v : view)
+| OfCell (p : precision) (at_ : place)
+| OfRegister (x : ident).
 
 Definition error_claim (m : measured) (small : R -> Prop) (s : scene tracked) : Prop :=
   match m with
@@ -73,14 +91,19 @@ Definition error_claim (m : measured) (small : R -> Prop) (s : scene tracked) : 
 Import Rounding.Intervals.
 
 Definition at_most (bound : Q) (distance : option interval) : bool :=
-  match (do i <- distance; fraction_of (magnitude i)) with Some q => Qle_bool q bound | None => false end.
+  match (do i <- distance; fraction_of (magnitude i)) with
+  | Some q => Qle_bool q bound
+  | None => false
+  end.
 
-Definition error_of (v : option quantity) : option interval := option_map (fun v => error (estimated v)) v.
+Definition error_of (v : option quantity) : option interval :=
+  option_map (fun v => error (estimated v)) v.
 
 Definition entry_error (s : snapshot quantity) (v : view) (index : list Z) : option interval :=
   do x <- error_of (read_real s (view_precision v) (view_real v index));
   match view_imaginary v with
-  | Some imaginary => do y <- error_of (read_real s (view_precision v) (imaginary index)); Some (root (x * x + y * y))
+  | Some imaginary => do y <- error_of (read_real s (view_precision v) (imaginary index));
+    Some (root (x * x + y * y))
   | None => Some x
   end.
 
@@ -93,7 +116,8 @@ Definition errors_within (m : measured) (bound : Q) (s : snapshot quantity) : bo
 
 (** The initialisers count as code, for their tables of literals. *)
 Definition domain_for (o : outline) (limits : list limit) : domain quantity :=
-  errors ((1%positive, {| parameters := []; body := outline_setup o |}) :: outline_program o) (streams limits).
+  errors ((1%positive, {| parameters := []; body := outline_setup o |}) :: outline_program o)
+    (streams limits).
 
 Definition check_rounding (o : outline) (types : list scalar) (limits : list limit) (at_ : point)
     (m : measured) (bound : Q) : bool :=
@@ -111,7 +135,8 @@ Proof.
     by (intros f s v []; now constructor).
   intros [p setup f sketched arguments outlined objects each all]. constructor; cbn.
   - revert types. induction each; constructor; auto.
-  - induction all as [|? ? ? ? [k bytes segments parts every]]; constructor; [constructor; cbn | assumption].
+  - induction all as [|? ? ? ? [k bytes segments parts every]]; constructor;
+      [constructor; cbn | assumption].
     induction every as [|? ? ? ? []]; constructor; [constructor; cbn|]; auto.
 Qed.
 
@@ -129,19 +154,23 @@ Lemma tracked_fetch objects t address :
 Proof.
   destruct address as [[| | |b offset|]|]; try reflexivity. unfold fetch, load; cbn.
   destruct (0 <? b)%Z; [|reflexivity]. rewrite nth_error_map.
-  destruct (nth_error objects _) as [[k bytes parts]|]; [cbn | reflexivity]. destruct (_ && _); [|reflexivity].
+  destruct (nth_error objects _) as [[k bytes parts]|]; [cbn | reflexivity].
+  destruct (_ && _); [|reflexivity].
   induction parts as [|part parts others]; [reflexivity|]. cbn. now destruct (_ && _).
 Qed.
 
 Lemma tracked_entry j objects p at_ :
-  real_at (on_entry (tracked_junk j) (map tracked_object objects)) p at_ = exactly (real_at (on_entry j objects) p at_).
+  real_at (on_entry (tracked_junk j) (map tracked_object objects)) p at_
+    = exactly (real_at (on_entry j objects) p at_).
 Proof.
   assert (located : forall at_, locate (on_entry (tracked_junk j) (map tracked_object objects)) at_
                                 = option_map (map_value exactly) (locate (on_entry j objects) at_)).
-  { intros place. induction place as [b|x|base same bytes|base same]; try reflexivity; cbn [locate]; rewrite same.
+  { intros place. induction place as [b|x|base same bytes|base same]; try reflexivity; cbn [locate];
+      rewrite same.
     - now destruct (locate (on_entry j objects) base) as [[]|].
     - apply tracked_fetch. }
-  unfold real_at. rewrite located. cbn [scene_mem on_entry]. rewrite tracked_fetch. now destruct (fetch _ _ _) as [[]|].
+  unfold real_at. rewrite located. cbn [scene_mem on_entry]. rewrite tracked_fetch.
+  now destruct (fetch _ _ _) as [[]|].
 Qed.
 
 Lemma parts_within shape a size index : max_abs shape a <= Q2R size -> inside shape index ->
@@ -159,21 +188,28 @@ Notation entry := (on_entry j (call_objects c)).
 Notation holds := (respected w entry (call_arguments c)).
 Notation started st := (starts bounds st (tracked_call types c)).
 
-Lemma learn_each_sound p low high places : Forall (fun at_ => Q2R low <= real_at entry p at_ <= Q2R high) places ->
+Lemma learn_each_sound p low high places :
+  Forall (fun at_ => Q2R low <= real_at entry p at_ <= Q2R high) places ->
   forall st st', started st -> learn_each st p places (stored p low high) = Some st' -> started st'.
 Proof.
-  induction 1 as [|at_ places between _ others]; intros st st' before; cbn [learn_each]; [now intros [= <-]|].
+  induction 1 as [|at_ places between _ others]; intros st st' before; cbn [learn_each];
+    [now intros [= <-]|].
   destruct (learn st p at_ _) eqn:learnt; [|discriminate]. apply others.
   refine (learn_sound _ _ _ (tracked_junk j) _ _ _ _ before _ learnt).
   cbn [call_objects tracked_call]. rewrite tracked_entry. now apply stored_sound.
 Qed.
 
-Lemma apply_limit_sound l st st' : holds l -> started st -> apply_limit types st l = Some st' -> started st'.
+Lemma apply_limit_sound l st st' : holds l -> started st -> apply_limit types st l = Some st' ->
+  started st'.
 Proof.
-  destruct l as [k low high|p at_ low high|shape v size|]; cbn [respected apply_limit]; intros limited before.
-  - destruct (nth_error _ k) as [[|x| | |]|] eqn:there; try contradiction. apply (tracked_argument _ _ _ types) in there.
-    destruct (nth k types Tpointer); intros [= <-]. now apply (with_argument_sound _ _ _ _ _ _ before there), converted_sound.
-  - intros learnt. apply (learn_each_sound p low high [at_]) with st; cbn [learn_each]; rewrite ?learnt; auto.
+  destruct l as [k low high|p at_ low high|shape v size|]; cbn [respected apply_limit];
+    intros limited before.
+  - destruct (nth_error _ k) as [[|x| | |]|] eqn:there; try contradiction.
+    apply (tracked_argument _ _ _ types) in there.
+    destruct (nth k types Tpointer); intros [= <-].
+    now apply (with_argument_sound _ _ _ _ _ _ before there), converted_sound.
+  - intros learnt.
+    apply (learn_each_sound p low high [at_]) with st; cbn [learn_each]; rewrite ?learnt; auto.
   - apply learn_each_sound; [|assumption]. apply Forall_flat_map, Forall_forall.
     intros index member%in_indices%(parts_within _ _ _ _ limited). unfold vector_at in member.
     destruct (view_imaginary v); repeat (apply Forall_cons; [apply member|]); apply Forall_nil.
@@ -183,35 +219,47 @@ Qed.
 Lemma apply_limits_sound limits : Forall holds limits ->
   forall st st', started st -> apply_limits types st limits = Some st' -> started st'.
 Proof.
-  induction 1 as [|l limits limited _ others]; intros st st' before; cbn [apply_limits]; [now intros [= <-]|].
-  destruct (apply_limit types st l) eqn:applied; [|discriminate]. eapply others, apply_limit_sound; eassumption.
+  induction 1 as [|l limits limited _ others]; intros st st' before; cbn [apply_limits];
+    [now intros [= <-]|].
+  destruct (apply_limit types st l) eqn:applied; [|discriminate].
+  eapply others, apply_limit_sound; eassumption.
 Qed.
 
-Lemma streams_sound limits : Forall holds limits -> forall name i, bounds (streams limits name i) (exactly (input w name i)).
+Lemma streams_sound limits :
+  Forall holds limits -> forall name i, bounds (streams limits name i) (exactly (input w name i)).
 Proof.
-  induction 1 as [|[| | |shape real imaginary size] limits limited _ others]; intros name i; cbn [streams];
+  induction 1 as [|[| | |shape real imaginary size] limits limited _ others]; intros name i;
+    cbn [streams];
     auto using anything_sound.
   destruct (_ && _) eqn:listed; [|apply others]. apply stored_sound.
-  apply andb_prop in listed as [[named member%is_inside_sound%(parts_within _ _ _ _ limited)]%andb_prop same%Z.eqb_eq].
-  unfold vector_from in member. rewrite same in member. apply orb_prop in named as [->%Pos.eqb_eq|named]; [apply member|].
+  apply andb_prop in listed
+    as [[named member%is_inside_sound%(parts_within _ _ _ _ limited)]%andb_prop same%Z.eqb_eq].
+  unfold vector_from in member. rewrite same in member.
+  apply orb_prop in named as [->%Pos.eqb_eq|named]; [apply member|].
   destruct imaginary; [|discriminate]. apply Pos.eqb_eq in named as ->. apply member.
 Qed.
 
-Lemma at_most_sound bound i x : at_most bound (Some i) = true -> contains i x -> Rabs x <= Q2R bound.
+Lemma at_most_sound bound i x : at_most bound (Some i) = true -> contains i x ->
+  Rabs x <= Q2R bound.
 Proof.
-  unfold at_most. destruct (fraction_of _) eqn:size; [|discriminate]. intros ?%Qle_bool_imp_le%Qle_Rle member%magnitude_sound.
+  unfold at_most. destruct (fraction_of _) eqn:size; [|discriminate].
+  intros ?%Qle_bool_imp_le%Qle_Rle member%magnitude_sound.
   apply (fraction_of_sound _ _ _ member) in size. lra.
 Qed.
 
-Lemma error_of_sound v t z : bounds v t -> possible t z -> contains (error (estimated v)) (z - ideal t).
+Lemma error_of_sound v t z :
+  bounds v t -> possible t z -> contains (error (estimated v)) (z - ideal t).
 Proof. intros [_ all] held. now apply all. Qed.
 
 Lemma entry_error_sound a s v index z bound : shows bounds a s -> may_hold s v index z ->
-  at_most bound (entry_error a v index) = true -> Cmod (Cminus z (ideal_vector s v index)) <= Q2R bound.
+  at_most bound (entry_error a v index) = true ->
+    Cmod (Cminus z (ideal_vector s v index)) <= Q2R bound.
 Proof.
-  unfold may_hold, entry_error, ideal_vector, real_part, imaginary_part. intros shown [first second].
+  unfold may_hold, entry_error, ideal_vector, real_part, imaginary_part.
+  intros shown [first second].
   destruct (read_real a _ (view_real v index)) eqn:read1; [|discriminate].
-  apply (error_of_sound _ _ _ (read_real_sound _ _ _ _ _ _ shown read1)) in first. destruct z as [x y]. cbn [Re Im fst snd] in *.
+  apply (error_of_sound _ _ _ (read_real_sound _ _ _ _ _ _ shown read1)) in first.
+  destruct z as [x y]. cbn [Re Im fst snd] in *.
   destruct (view_imaginary v) as [imaginary|]; cbn [error_of option_map].
   - destruct (read_real a _ (imaginary index)) eqn:read2; [|discriminate].
     apply (error_of_sound _ _ _ (read_real_sound _ _ _ _ _ _ shown read2)) in second.
@@ -225,22 +273,30 @@ Lemma errors_within_sound m bound (small : R -> Prop) a s : (forall e, e <= Q2R 
   shows bounds a s -> errors_within m bound a = true -> error_claim m small s.
 Proof.
   intros enough shown checked. destruct m as [shape v|p at_|x]; cbn in checked |- *.
-  - intros index z member held. exact (enough _ (entry_error_sound _ _ _ _ _ _ shown held (every_index_sound _ _ _ checked member))).
+  - intros index z member held.
+    exact (enough _
+      (entry_error_sound _ _ _ _ _ _ shown held (every_index_sound _ _ _ checked member))).
   - destruct (read_real a p at_) eqn:read; [|discriminate]. intros z held.
-    exact (enough _ (at_most_sound _ _ _ checked (error_of_sound _ _ _ (read_real_sound _ _ _ _ _ _ shown read) held))).
+    exact (enough _ (at_most_sound _ _ _ checked
+      (error_of_sound _ _ _ (read_real_sound _ _ _ _ _ _ shown read) held))).
   - destruct (held_real a x) eqn:read; [|discriminate]. intros z held.
-    exact (enough _ (at_most_sound _ _ _ checked (error_of_sound _ _ _ (held_real_sound _ _ _ _ _ shown read) held))).
+    exact (enough _ (at_most_sound _ _ _ checked
+      (error_of_sound _ _ _ (held_real_sound _ _ _ _ _ shown read) held))).
 Qed.
 
 Theorem check_rounding_sound o limits at_ m bound (small : R -> Prop) lib :
-  libm_within libm_ulps lib -> described o c -> Forall holds limits -> (forall e, e <= Q2R bound -> small e) ->
-  check_rounding o types limits at_ m bound = true -> machine_ensures lib w j types c at_ (error_claim m small).
+  libm_within libm_ulps lib -> described o c -> Forall holds limits ->
+    (forall e, e <= Q2R bound -> small e) ->
+  check_rounding o types limits at_ m bound = true ->
+    machine_ensures lib w j types c at_ (error_claim m small).
 Proof.
   intros accurate outlined limited enough. unfold check_rounding. cbv zeta.
   assert (laws : sound (domain_for o limits) (ieee lib) (tracked_world w) bounds)
     by exact (errors_sound _ accurate _ _ (tracked_world w) (streams_sound _ limited)).
-  destruct (apply_limits _ _ _) as [st|] eqn:applied; [|discriminate]. apply (check_call_sound _ _ _ _ laws).
-  - exact (apply_limits_sound _ limited _ _ (prepare_sound _ _ _ _ _ _ laws (tracked_described _ _ _ outlined)) applied).
+  destruct (apply_limits _ _ _) as [st|] eqn:applied; [|discriminate].
+  apply (check_call_sound _ _ _ _ laws).
+  - exact (apply_limits_sound _ limited _ _
+      (prepare_sound _ _ _ _ _ _ laws (tracked_described _ _ _ outlined)) applied).
   - intros a s. now apply errors_within_sound.
 Qed.
 

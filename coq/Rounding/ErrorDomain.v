@@ -1,10 +1,11 @@
 (** The evaluator's domain for rounding errors, and its soundness for [ieee]. Not trusted. *)
 From Coq Require Import ZArith QArith Qreals Reals Bool Lia Lra.
 From Flocq Require Import Core.
-From Certgen Require Import C.Syntax C.Integers C.Memory C.Semantics C.Exact C.Ieee Numbers.Enclosure.
+From Certgen Require Import C.Syntax C.Integers C.Memory C.Semantics C.Exact C.Ieee
+  Numbers.Enclosure.
 From Certgen Require Import Eval.Domain Eval.Rational Eval.Literals.
-From Certgen Require Import Rounding.Fractions Rounding.Intervals Rounding.Estimates Rounding.Operations
-  Rounding.Tolerance Rounding.Quantities.
+From Certgen Require Import Rounding.Fractions Rounding.Intervals Rounding.Estimates
+  Rounding.Operations Rounding.Tolerance Rounding.Quantities.
 Local Open Scope R_scope.
 
 Definition settled (p : precision) (v : quantity) : bool :=
@@ -26,11 +27,13 @@ Definition passes_second (op : real_op) (other : fraction) : bool :=
 
 (** The one value of a function that jumps, in both executions. *)
 Definition steady (f : real_fn) (v : quantity) : option Z :=
-  do (low, high) <- match known v with Some q => Some (q, q) | None => ends (reach (estimated v)) end;
+  do (low, high) <- match known v with Some q => Some (q, q) | None => ends
+    (reach (estimated v)) end;
   steady_step f low high.
 
 Definition unary (f : real_fn) (p : precision) (v : quantity) : option quantity :=
-  conclude (Unary f) p (if is_step f then option_map inject_Z (steady f v) else known_unary f (known v))
+  conclude (Unary f) p (if is_step f then option_map inject_Z (steady f v)
+    else known_unary f (known v))
     match f with Fneg | Fconvert => settled p v | _ => false end
     (fun _ => estimate_unary f (known v) (estimated v)).
 
@@ -66,7 +69,8 @@ Definition errors (code : program) (inputs : ident -> Z -> quantity) : domain qu
   dom_unary := unary;
   dom_binary := binary;
   dom_square p v := binary Fmul p v v;
-  dom_compare r u v := match order_of u v with Some c => Decided (relation_holds r c) | None => Fails end;
+  dom_compare r u v :=
+    match order_of u v with Some c => Decided (relation_holds r c) | None => Fails end;
   dom_input name i := Some (inputs name i);
   dom_callback _ _ := None |}.
 
@@ -75,20 +79,24 @@ Definition errors (code : program) (inputs : ident -> Z -> quantity) : domain qu
 Lemma settled_sound p v t z : settled p v = true -> bounds v t -> possible t z ->
   near (estimated v) (ideal t) (unbounded_nearest p z).
 Proof.
-  unfold settled. destruct (form_of v) eqn:form; try discriminate. intros ->%internal_precision_dec_bl bounded held.
+  unfold settled. destruct (form_of v) eqn:form; try discriminate.
+  intros ->%internal_precision_dec_bl bounded held.
   now apply bounded.
 Qed.
 
 Lemma scales_sound a s : scales a = true -> is_fraction a s -> is_scale s /\ is_scale (/ s).
 Proof.
-  destruct a as [q|]; [|discriminate]. cbn. destruct (dyadic q) as [[m e]|] eqn:split; [|discriminate].
+  destruct a as [q|]; [|discriminate]. cbn.
+  destruct (dyadic q) as [[m e]|] eqn:split; [|discriminate].
   rewrite (dyadic_sound _ _ _ split). intros unit ->. pose proof (bpow_gt_0 radix2 e).
-  destruct m as [|[]|[]]; try discriminate; (split; [exists e; lra | exists (- e)%Z; rewrite bpow_opp]);
+  destruct m as [|[]|[]]; try discriminate;
+    (split; [exists e; lra | exists (- e)%Z; rewrite bpow_opp]);
     [left | right]; field; lra.
 Qed.
 
 Lemma passes_first_sound op b p z t : passes_first op b = true -> is_fraction b t ->
-  unsigned_binary op (unbounded_nearest p z) t = option_map (unbounded_nearest p) (unsigned_binary op z t).
+  unsigned_binary op (unbounded_nearest p z) t
+    = option_map (unbounded_nearest p) (unsigned_binary op z t).
 Proof.
   intros passes other. destruct op; try discriminate; cbn in passes |- *.
   - now rewrite (is_integer_sound _ _ _ passes other), !Rplus_0_r.
@@ -99,7 +107,8 @@ Proof.
 Qed.
 
 Lemma passes_second_sound op a p z t : passes_second op a = true -> is_fraction a z ->
-  unsigned_binary op z (unbounded_nearest p t) = option_map (unbounded_nearest p) (unsigned_binary op z t).
+  unsigned_binary op z (unbounded_nearest p t)
+    = option_map (unbounded_nearest p) (unsigned_binary op z t).
 Proof.
   intros passes other. destruct op; try discriminate; cbn in passes |- *.
   - now rewrite (is_integer_sound _ _ _ passes other), !Rplus_0_l.
@@ -115,78 +124,108 @@ Proof.
     apply (steady_step_sound _ _ _ _ _ found), (ends_sound _ _ _ _ (proj2 close) ended).
 Qed.
 
-Lemma order_of_sound u v c x y z t : order_of u v = Some c -> covers u x z -> covers v y t -> compare_reals z t = c.
+Lemma order_of_sound u v c x y z t : order_of u v = Some c -> covers u x z -> covers v y t ->
+  compare_reals z t = c.
 Proof.
-  intros found [first left] [second right]. unfold order_of in found. cbv zeta in found. set (difference := reach _) in found.
+  intros found [first left] [second right]. unfold order_of in found. cbv zeta in found.
+  set (difference := reach _) in found.
   assert (member : contains difference (z - t)) by (apply (reach_sound _ (x - y)); follow).
-  assert (apart : (if positive difference then Some Gt else if negative difference then Some Lt else None) = Some c ->
+  assert (apart : (if positive difference then Some Gt else if negative difference then Some Lt
+    else None) = Some c ->
                   compare_reals z t = c).
-  { pose proof (positive_sound _ _ member) as above. pose proof (negative_sound _ _ member) as below. unfold compare_reals.
-    destruct (positive _); [specialize (above eq_refl) | destruct (negative _); [specialize (below eq_refl)|]];
+  { pose proof (positive_sound _ _ member) as above.
+    pose proof (negative_sound _ _ member) as below. unfold compare_reals.
+    destruct (positive _);
+      [specialize (above eq_refl) | destruct (negative _); [specialize (below eq_refl)|]];
       intros [= <-]; destruct (total_order_T z t) as [[]|]; reflexivity || lra. }
-  destruct (known u), (known v); auto. injection found as <-. rewrite left, right. apply compare_fractions.
+  destruct (known u), (known v); auto. injection found as <-. rewrite left, right.
+  apply compare_fractions.
 Qed.
 
 Section Soundness.
 Context (lib : libm) (accurate : libm_within libm_ulps lib).
 
 (** Reads what [estimates] says of an estimate that is known to exist. *)
-Lemma estimates_elim r e meant result x : estimates r meant result -> r = Some e -> meant = Some x ->
+Lemma estimates_elim r e meant result x : estimates r meant result -> r = Some e ->
+  meant = Some x ->
   exists y, result = Some y /\ near e x y.
 Proof. intros both -> ->. destruct both as (? & y & [= <-] & ? & ?). eauto. Qed.
 
-Lemma unary_sound f p v t : bounds v t -> simulates bounds (unary f p v) (real_unary (ieee lib) f p t).
+Lemma unary_sound f p v t :
+  bounds v t -> simulates bounds (unary f p v) (real_unary (ieee lib) f p t).
 Proof.
   intros bounded. pose proof bounded as [itself others]. apply conclude_sound; [assumption| |].
   - intros q found. enough (all : forall z, covers v (ideal t) z -> exact_unary f z = Some (Q2R q))
       by (split; [auto | intros r (z & held & ->); now apply all, others]).
-    intros z covered. destruct (is_step f) eqn:jumps; [|apply (known_unary_sound _ _ _ _ found), covered].
+    intros z covered.
+    destruct (is_step f) eqn:jumps; [|apply (known_unary_sound _ _ _ _ found), covered].
     destruct (steady f v) as [k|] eqn:constant; [|discriminate]. injection found as <-.
     now rewrite exact_step, (steady_sound _ _ _ _ _ constant covered), Q2R_inject_Z.
   - intros e found. destruct itself as [close same].
     pose proof (fun z given => estimate_unary_sound f _ (estimated v) _ z same given) as estimated.
-    pose proof (estimated _ same close) as plain. rewrite found in plain. destruct plain as (x & ? & meant & again & ?).
-    exists x. split; [assumption|]. split; [congruence|]. intros r (z & held & ->). destruct (others z held) as [[nearby given] _].
+    pose proof (estimated _ same close) as plain. rewrite found in plain.
+    destruct plain as (x & ? & meant & again & ?).
+    exists x. split; [assumption|]. split; [congruence|]. intros r (z & held & ->).
+    destruct (others z held) as [[nearby given] _].
     destruct (estimates_elim _ _ _ _ _ (estimated z given nearby) found meant) as (y & result & ?).
     exists y. do 2 (split; [assumption|]).
-    destruct f; try discriminate; intros rounded%(fun test => settled_sound _ _ _ _ test bounded held);
-      injection found as <-; injection meant as <-; injection result as <-; rewrite ?unbounded_opposite; follow.
+    destruct f; try discriminate;
+      intros rounded%(fun test => settled_sound _ _ _ _ test bounded held);
+      injection found as <-; injection meant as <-; injection result as <-;
+        rewrite ?unbounded_opposite; follow.
 Qed.
 
 Lemma binary_sound op p u v s t : bounds u s -> bounds v t ->
   simulates bounds (binary op p u v) (real_binary (ieee lib) op p s t).
 Proof.
-  intros left right. pose proof left as [[close1 same1] others1]. pose proof right as [[close2 same2] others2].
+  intros left right. pose proof left as [[close1 same1] others1].
+  pose proof right as [[close2 same2] others2].
   apply conclude_sound; [assumption| |].
   - intros q found. split.
-    + apply (known_binary_sound _ _ _ _ _ _ _ found same1 same2). apply (invertible_nonzero _ _ _ close2).
+    + apply (known_binary_sound _ _ _ _ _ _ _ found same1 same2).
+      apply (invertible_nonzero _ _ _ close2).
     + intros r (a & b & [[_ given1] _]%others1 & [[nearby given2] _]%others2 & ->).
-      apply (known_binary_sound _ _ _ _ _ _ _ found given1 given2). apply (invertible_nonzero _ _ _ nearby).
+      apply (known_binary_sound _ _ _ _ _ _ _ found given1 given2).
+      apply (invertible_nonzero _ _ _ nearby).
   - intros e found.
-    pose proof (fun a b given => estimate_binary_sound op _ (estimated u) (estimated v) (ideal s) _ a b same2 given) as estimated.
-    pose proof (estimated _ _ same2 close1 close2) as plain. rewrite found in plain. destruct plain as (x & x' & meant & again & ?).
-    assert (x' = x) as -> by (destruct op; cbn in again, meant; try destruct (only_if _ _); congruence).
+    pose proof (fun a b given => estimate_binary_sound op _ (estimated u) (estimated v)
+      (ideal s) _ a b same2 given) as estimated.
+    pose proof (estimated _ _ same2 close1 close2) as plain. rewrite found in plain.
+    destruct plain as (x & x' & meant & again & ?).
+    assert (x' = x) as ->
+      by (destruct op; cbn in again, meant; try destruct (only_if _ _); congruence).
     exists x. do 2 (split; [assumption|]). intros r (a & b & held1 & held2 & ->).
     destruct (others1 a held1) as [[near1 given1] _], (others2 b held2) as [[near2 given2] _].
-    assert (results : forall a' b', is_fraction (known v) b' -> near (Quantities.estimated u) (ideal s) a' ->
-      near (Quantities.estimated v) (ideal t) b' -> exists y, unsigned_binary op a' b' = Some y /\ near e x y)
+    assert (results : forall a' b', is_fraction (known v) b' ->
+      near (Quantities.estimated u) (ideal s) a' ->
+      near (Quantities.estimated v) (ideal t) b' -> exists y, unsigned_binary op a' b' = Some y /\
+        near e x y)
       by (intros; eapply estimates_elim; eauto).
-    destruct (results a b given2 near1 near2) as (y & result & ?). exists y. do 2 (split; [assumption|]).
+    destruct (results a b given2 near1 near2) as (y & result & ?). exists y.
+    do 2 (split; [assumption|]).
     destruct (known u), (known v); try discriminate; intros [rounded passes]%andb_prop.
-    + destruct (results a _ I near1 (settled_sound _ _ _ _ rounded right held2)) as (y' & result' & ?).
-      rewrite (passes_second_sound _ _ _ _ _ passes given1), result in result'. now injection result' as <-.
-    + destruct (results _ b given2 (settled_sound _ _ _ _ rounded left held1) near2) as (y' & result' & ?).
-      rewrite (passes_first_sound _ _ _ _ _ passes given2), result in result'. now injection result' as <-.
+    + destruct (results a _ I near1 (settled_sound _ _ _ _ rounded right held2))
+        as (y' & result' & ?).
+      rewrite (passes_second_sound _ _ _ _ _ passes given1), result in result'.
+      now injection result' as <-.
+    + destruct (results _ b given2 (settled_sound _ _ _ _ rounded left held1) near2)
+        as (y' & result' & ?).
+      rewrite (passes_first_sound _ _ _ _ _ passes given2), result in result'.
+      now injection result' as <-.
 Qed.
 
 Lemma integers_sound p low high n : (low <= n <= high)%Z ->
   simulates bounds (integers p low high) (real_of_int (ieee lib) p n).
-Proof. intros [?%IZR_le ?%IZR_le]. apply if_finite_sound, converted_sound. now rewrite !Q2R_inject_Z. Qed.
+Proof.
+  intros [?%IZR_le ?%IZR_le]. apply if_finite_sound, converted_sound. now rewrite !Q2R_inject_Z.
+Qed.
 
 Theorem errors_sound code inputs w :
-  (forall name i, bounds (inputs name i) (input w name i)) -> sound (errors code inputs) (ieee lib) w bounds.
+  (forall name i, bounds (inputs name i) (input w name i)) ->
+    sound (errors code inputs) (ieee lib) w bounds.
 Proof.
-  intros streams. split; cbv [errors dom_zero dom_any dom_join dom_literal dom_of_int dom_of_range dom_truncate
+  intros streams.
+  split; cbv [errors dom_zero dom_any dom_join dom_literal dom_of_int dom_of_range dom_truncate
     dom_unary dom_binary dom_square dom_compare dom_input dom_callback].
   - apply stored_sound. rewrite Q2R_0. lra.
   - apply anything_sound.
@@ -201,9 +240,12 @@ Proof.
   - intros. now apply unary_sound.
   - intros. now apply binary_sound.
   - intros. now apply binary_sound.
-  - intros r u v s t [itself1 others1] [itself2 others2]. destruct (order_of u v) as [c|] eqn:ordered; [|exact I].
-    cbn [answers real_compare ieee]. rewrite (order_of_sound _ _ _ _ _ _ _ ordered itself1 itself2). apply only_if_yes.
-    intros a b [first _]%others1 [second _]%others2. now rewrite (order_of_sound _ _ _ _ _ _ _ ordered first second).
+  - intros r u v s t [itself1 others1] [itself2 others2].
+    destruct (order_of u v) as [c|] eqn:ordered; [|exact I].
+    cbn [answers real_compare ieee]. rewrite (order_of_sound _ _ _ _ _ _ _ ordered itself1 itself2).
+    apply only_if_yes.
+    intros a b [first _]%others1 [second _]%others2.
+    now rewrite (order_of_sound _ _ _ _ _ _ _ ordered first second).
   - intros. now apply simulates_some.
   - easy.
 Qed.

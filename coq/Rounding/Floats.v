@@ -31,7 +31,8 @@ Definition larger (a b : float) : float :=
 Definition smaller (a b : float) : float :=
   if (a <=? b)%float then a else if (b =? b)%float then b else a.
 
-Definition is_negative (f : float) : bool := if (f <? 0)%float then (neg_infinity <? f)%float else false.
+Definition is_negative (f : float) : bool :=
+  if (f <? 0)%float then (neg_infinity <? f)%float else false.
 
 (** * Single operations *)
 
@@ -42,7 +43,10 @@ Lemma real_0 : real 0 = 0.
 Proof. now rewrite real_spec. Qed.
 
 Lemma real_1 : real 1 = 1.
-Proof. rewrite real_spec. change (Prim2SF 1) with (S754_finite false 4503599627370496 (-52)). unfold SF2R, F2R; simpl. lra. Qed.
+Proof.
+  rewrite real_spec. change (Prim2SF 1) with (S754_finite false 4503599627370496 (-52)).
+  unfold SF2R, F2R; simpl. lra.
+Qed.
 
 Lemma improper_nan : ~ proper nan.
 Proof. discriminate. Qed.
@@ -53,14 +57,16 @@ Proof. unfold real. rewrite opp_equiv. apply B2R_Bopp. Qed.
 Lemma proper_opp f : proper (- f) <-> proper f.
 Proof. unfold proper. now rewrite opp_equiv, is_finite_Bopp. Qed.
 
-Lemma overflowed (r : binary_float prec emax) s : B2SF r = binary_overflow prec emax mode_NE s -> is_finite r <> true.
+Lemma overflowed (r : binary_float prec emax) s : B2SF r = binary_overflow prec emax mode_NE s ->
+  is_finite r <> true.
 Proof. now destruct r. Qed.
 
 Ltac rounded correct :=
   revert correct; destruct (Rlt_bool _ _);
   [| intros overflow; exfalso; eapply overflowed; [apply overflow | eassumption]].
 
-Lemma add_rounds a b : proper (a + b) -> proper a /\ proper b /\ real (a + b) = round64 (real a + real b).
+Lemma add_rounds a b :
+  proper (a + b) -> proper a /\ proper b /\ real (a + b) = round64 (real a + real b).
 Proof.
   unfold proper, real. rewrite add_equiv. intros finite.
   assert (both : is_finite (Prim2B a) = true /\ is_finite (Prim2B b) = true)
@@ -69,7 +75,8 @@ Proof.
   rounded correct. intros (-> & _). tauto.
 Qed.
 
-Lemma mul_rounds a b : proper (a * b) -> proper a /\ proper b /\ real (a * b) = round64 (real a * real b).
+Lemma mul_rounds a b :
+  proper (a * b) -> proper a /\ proper b /\ real (a * b) = round64 (real a * real b).
 Proof.
   unfold proper, real. rewrite mul_equiv. intros finite.
   pose proof (Bmult_correct _ _ Hprec Hmax mode_NE (Prim2B a) (Prim2B b)) as correct.
@@ -88,7 +95,8 @@ Lemma sqrt_rounds a : proper (PrimFloat.sqrt a) ->
   proper a /\ real (PrimFloat.sqrt a) = round64 (R_sqrt.sqrt (real a)).
 Proof.
   unfold proper, real. rewrite sqrt_equiv.
-  destruct (Bsqrt_correct _ _ Hprec Hmax mode_NE (Prim2B a)) as (-> & -> & _). now destruct (Prim2B a).
+  destruct (Bsqrt_correct _ _ Hprec Hmax mode_NE (Prim2B a)) as (-> & -> & _).
+  now destruct (Prim2B a).
 Qed.
 
 Lemma scale_rounds a e : proper (Z.ldexp a e) ->
@@ -102,17 +110,21 @@ Qed.
 Lemma natural_rounds n : (0 <= n < 2 ^ 63)%Z -> proper (of_uint63 (of_Z n)) ->
   real (of_uint63 (of_Z n)) = round64 (IZR n).
 Proof.
-  intros small. unfold proper, real. rewrite of_int63_equiv, of_Z_spec, Z.mod_small by exact small. intros finite.
-  pose proof (binary_normalize_correct _ _ Hprec Hmax mode_NE n 0 false) as correct. cbv zeta in correct.
+  intros small. unfold proper, real. rewrite of_int63_equiv, of_Z_spec, Z.mod_small by exact small.
+  intros finite.
+  pose proof (binary_normalize_correct _ _ Hprec Hmax mode_NE n 0 false) as correct.
+  cbv zeta in correct.
   rounded correct. intros (-> & _). unfold F2R; cbn [Fnum Fexp bpow]. now rewrite Rmult_1_r.
 Qed.
 
 Lemma up_succeeds f : proper (up f) -> proper f /\ real (up f) = succ radix2 binary64 (real f).
 Proof.
-  unfold up, proper, real. rewrite ltb_equiv. change (Prim2B neg_infinity) with (@B754_infinity prec emax true).
+  unfold up, proper, real. rewrite ltb_equiv.
+  change (Prim2B neg_infinity) with (@B754_infinity prec emax true).
   destruct (is_finite (Prim2B f)) eqn:finite.
   - replace (Bltb _ _) with true by now destruct (Prim2B f). rewrite next_up_equiv. intros after.
-    pose proof (Bsucc_correct _ _ Hprec Hmax _ finite) as correct. destruct (Rlt_bool _ _); [tauto|].
+    pose proof (Bsucc_correct _ _ Hprec Hmax _ finite) as correct.
+    destruct (Rlt_bool _ _); [tauto|].
     now destruct (Bsucc _).
   - destruct (Bltb _ _) eqn:above; [rewrite next_up_equiv | congruence].
     now destruct (Prim2B f) as [|[]| |].
@@ -132,7 +144,8 @@ Qed.
 
 Lemma add_sound a b x y : upper a x -> upper b y -> upper (up (a + b)) (x + y).
 Proof.
-  intros left right. apply up_sound. intros (? & ? & ->)%add_rounds. apply round64_le, Rplus_le_compat; auto.
+  intros left right. apply up_sound. intros (? & ? & ->)%add_rounds.
+  apply round64_le, Rplus_le_compat; auto.
 Qed.
 
 Lemma mul_sound a b x y : 0 <= x -> 0 <= y -> upper a x -> upper b y -> upper (up (a * b)) (x * y).
@@ -144,19 +157,22 @@ Qed.
 Lemma larger_spec a b : proper (larger a b) ->
   proper a /\ proper b /\ real (larger a b) = Rmax (real a) (real b).
 Proof.
-  unfold larger. rewrite !ltb_equiv. change (Prim2B neg_infinity) with (@B754_infinity prec emax true).
+  unfold larger. rewrite !ltb_equiv.
+  change (Prim2B neg_infinity) with (@B754_infinity prec emax true).
   intros finite. assert (both : proper a /\ proper b).
   { unfold proper in *. destruct (Prim2B a) as [|[]| |] eqn:left, (Prim2B b) as [|[]| |] eqn:right;
       auto; cbn in finite; rewrite ?left, ?right in finite; discriminate. }
   do 2 (split; [tauto|]). destruct both as [left right]. rewrite (Bltb_correct _ _ _ _ left right).
   unfold proper in *. replace (Bltb _ (Prim2B a)) with true by now destruct (Prim2B a).
   replace (Bltb _ (Prim2B b)) with true by now destruct (Prim2B b).
-  fold (real a) (real b). destruct (Rlt_bool_spec (real a) (real b)); [rewrite Rmax_right | rewrite Rmax_left]; lra.
+  fold (real a) (real b).
+  destruct (Rlt_bool_spec (real a) (real b)); [rewrite Rmax_right | rewrite Rmax_left]; lra.
 Qed.
 
 Lemma larger_sound a b x y : upper a x -> upper b y -> upper (larger a b) (Rmax x y).
 Proof.
-  intros left right (?%left & ?%right & ->)%larger_spec. unfold Rmax. repeat destruct (Rle_dec _ _); lra.
+  intros left right (?%left & ?%right & ->)%larger_spec. unfold Rmax.
+  repeat destruct (Rle_dec _ _); lra.
 Qed.
 
 Lemma upper_weaken f x y : upper f y -> x <= y -> upper f x.
@@ -168,8 +184,10 @@ Proof. unfold smaller. now destruct (a <=? b)%float, (b =? b)%float. Qed.
 Lemma is_negative_spec f : is_negative f = true -> proper f /\ real f < 0.
 Proof.
   unfold is_negative, proper, real. rewrite !ltb_equiv.
-  change (Prim2B neg_infinity) with (@B754_infinity prec emax true). change (Prim2B 0) with (@B754_zero prec emax false).
-  destruct (Prim2B f) as [|[]| |[] m e valid]; try discriminate. intros _. split; [reflexivity|]. now apply F2R_lt_0.
+  change (Prim2B neg_infinity) with (@B754_infinity prec emax true).
+  change (Prim2B 0) with (@B754_zero prec emax false).
+  destruct (Prim2B f) as [|[]| |[] m e valid]; try discriminate. intros _. split; [reflexivity|].
+  now apply F2R_lt_0.
 Qed.
 
 Lemma is_negative_sound f x : upper f x -> is_negative f = true -> x < 0.
@@ -194,13 +212,15 @@ Definition small_integer (n : Z) : float :=
 Lemma small_integer_sound n : (Z.abs n < 2 ^ 63)%Z -> upper (small_integer n) (IZR n).
 Proof.
   intros small. apply up_sound. destruct (Z.ltb_spec n 0); intros finite.
-  - apply -> proper_opp in finite. rewrite real_opp, natural_rounds, opp_IZR, round_NE_opp by (lia || assumption). lra.
+  - apply -> proper_opp in finite.
+    rewrite real_opp, natural_rounds, opp_IZR, round_NE_opp by (lia || assumption). lra.
   - rewrite natural_rounds by (lia || assumption). lra.
 Qed.
 
 Lemma scale_sound f x e : upper f x -> upper (up (Z.ldexp f e)) (x * bpow radix2 e).
 Proof.
-  intros bound. apply up_sound. intros [? ->]%scale_rounds. apply round64_le, Rmult_le_compat_r; auto using bpow_ge_0.
+  intros bound. apply up_sound. intros [? ->]%scale_rounds.
+  apply round64_le, Rmult_le_compat_r; auto using bpow_ge_0.
 Qed.
 
 (** An upper bound on [m * 2 ^ e]. *)

@@ -26,13 +26,18 @@ Qed.
 (** * Fractions whose denominator is a power of two *)
 
 Fixpoint odd_part (n : positive) : positive * Z :=
-  match n with xO half => let (odd, twos) := odd_part half in (odd, Z.succ twos) | _ => (n, 0%Z) end.
+  match n with
+  | xO half => let (odd, twos) := odd_part half in (odd, Z.succ twos)
+  | _ => (n, 0%Z)
+  end.
 
-Lemma odd_part_spec n : IZR (Zpos n) = IZR (Zpos (fst (odd_part n))) * bpow radix2 (snd (odd_part n)).
+Lemma odd_part_spec n :
+  IZR (Zpos n) = IZR (Zpos (fst (odd_part n))) * bpow radix2 (snd (odd_part n)).
 Proof.
   induction n as [|half halved|]; cbn [odd_part]; try (cbn [fst snd bpow]; lra).
   destruct (odd_part half) as [odd twos]. cbn [fst snd] in *.
-  rewrite Pos2Z.inj_xO, mult_IZR, halved. unfold Z.succ. rewrite bpow_plus_1. simpl (IZR radix2). ring.
+  rewrite Pos2Z.inj_xO, mult_IZR, halved. unfold Z.succ. rewrite bpow_plus_1. simpl (IZR radix2).
+  ring.
 Qed.
 
 (** [(m, e)] with [q = m * 2 ^ e]. *)
@@ -56,11 +61,13 @@ Qed.
 Definition holds_dyadic (p : precision) (m e : Z) : bool :=
   ((Z.log2 (Z.abs m) <? digits p) && (least_exponent p <=? e))%Z.
 
-Lemma holds_dyadic_sound p m e : holds_dyadic p m e = true -> representable p (IZR m * bpow radix2 e).
+Lemma holds_dyadic_sound p m e :
+  holds_dyadic p m e = true -> representable p (IZR m * bpow radix2 e).
 Proof.
   intros [short%Z.ltb_lt large%Z.leb_le]%andb_prop. apply generic_format_FLT.
   exists (Float radix2 m e); [reflexivity | | assumption].
-  apply Z.log2_lt_cancel. cbn [Fnum radix_val radix2]. rewrite Z.log2_pow2; [assumption | now destruct p].
+  apply Z.log2_lt_cancel. cbn [Fnum radix_val radix2].
+  rewrite Z.log2_pow2; [assumption | now destruct p].
 Qed.
 
 (** * Rounding *)
@@ -69,7 +76,8 @@ Definition size_of_fraction (q : Q) : Q := if Qle_bool 0 q then q else - q.
 
 Lemma Q2R_size q : Q2R (size_of_fraction q) = Rabs (Q2R q).
 Proof.
-  unfold size_of_fraction. destruct (Qle_bool_spec 0 q) as [sign|sign]; rewrite Q2R_0 in sign; push_Q2R; split_Rabs; lra.
+  unfold size_of_fraction.
+  destruct (Qle_bool_spec 0 q) as [sign|sign]; rewrite Q2R_0 in sign; push_Q2R; split_Rabs; lra.
 Qed.
 
 (** Gives up on a tie. *)
@@ -92,8 +100,10 @@ Proof.
     apply round_0; auto with typeclass_instances.
   - destruct (Qle_bool_spec (two_to (k - 1)) (size_of_fraction q)) as [low|]; [|discriminate].
     destruct (Qle_bool_spec (two_to k) (size_of_fraction q)) as [|high]; [discriminate|].
-    destruct (Qle_bool_spec (1 # 2) (size_of_fraction (q * two_to (- format p k) - inject_Z m))) as [|close]; [discriminate|].
-    cbn [andb negb]. intros found. replace r with (Qred (inject_Z m * two_to (format p k))) by congruence.
+    destruct (Qle_bool_spec (1 # 2) (size_of_fraction (q * two_to (- format p k) - inject_Z m)))
+      as [|close]; [discriminate|].
+    cbn [andb negb]. intros found.
+    replace r with (Qred (inject_Z m * two_to (format p k))) by congruence.
     revert low high close. rewrite !Q2R_size. push_Q2R. rewrite !Q2R_two_to. intros low high close.
     unfold nearest, round, scaled_mantissa, cexp. rewrite (mag_unique radix2 _ k) by lra.
     now rewrite (Znearest_imp _ _ m) by lra.
@@ -126,7 +136,8 @@ Proof. destruct f; try discriminate; cbn [step]; now rewrite ?opp_IZR. Qed.
 Lemma fraction_step_sound f q : step f (Q2R q) = fraction_step f q.
 Proof.
   assert (floors : forall r, floor (Q2R r) = Qfloor r) by (intros []; apply floor_fraction).
-  destruct f; cbn [step fraction_step]; rewrite <- ?truncate_fraction, <- ?floors, ?Q2R_opp; try reflexivity.
+  destruct f; cbn [step fraction_step]; rewrite <- ?truncate_fraction, <- ?floors, ?Q2R_opp;
+    try reflexivity.
   f_equal. pose proof Q2R_0. destruct (Rle_dec _ _), (Qle_bool_spec 0 q); push_Q2R; lra.
 Qed.
 
@@ -159,6 +170,7 @@ Definition steady_step (f : real_fn) (low high : Q) : option Z :=
 Lemma steady_step_sound f low high k x :
   steady_step f low high = Some k -> Q2R low <= x <= Q2R high -> step f x = k.
 Proof.
-  unfold steady_step. rewrite <- !fraction_step_sound. destruct (Z.eqb_spec (step f (Q2R low)) (step f (Q2R high))); [|discriminate].
+  unfold steady_step. rewrite <- !fraction_step_sound.
+  destruct (Z.eqb_spec (step f (Q2R low)) (step f (Q2R high))); [|discriminate].
   intros [= <-] [above%(step_le f) below%(step_le f)]. lia.
 Qed.

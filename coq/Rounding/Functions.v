@@ -62,7 +62,8 @@ Qed.
 
 Lemma cos_gentle x y : Rabs (cos y - cos x) <= Rabs (y - x).
 Proof.
-  apply (gentle cos (fun c => - sin c)); [apply derivable_pt_lim_cos|]. intros c. pose proof (SIN_bound c). lra.
+  apply (gentle cos (fun c => - sin c)); [apply derivable_pt_lim_cos|]. intros c.
+  pose proof (SIN_bound c). lra.
 Qed.
 
 Lemma sin_gentle x y : Rabs (sin y - sin x) <= Rabs (y - x).
@@ -83,7 +84,8 @@ Proof.
   destruct (negative _) eqn:small; [|assumption]. apply meet_sound; [|assumption].
   apply negative_sound with (x := Rabs y + - 8) in small.
   - replace (cos x) with (cos y + (cos x - cos (real middle))) by lra. apply sum_sound.
-    + apply (cosine_by_halving_sound _ _ _ _ contains of_Q_sound sum_sound product_sound spread_sound);
+    + apply (cosine_by_halving_sound _ _ _ _ contains of_Q_sound sum_sound product_sound
+        spread_sound);
         [assumption | simpl; lra].
     + eapply spread_sound; [|apply cos_gentle]. pose proof (only_at_sound middle). enclose.
   - apply sum_sound; [|exact (opposite_sound _ _ (of_Z_sound 8))].
@@ -91,7 +93,10 @@ Proof.
 Qed.
 
 Lemma sine_sound i x : contains i x -> contains (sine i) (sin x).
-Proof. intros member. rewrite <- cos_shift. now apply cosine_sound, sum_sound, opposite_sound; [apply half_pi_sound|]. Qed.
+Proof.
+  intros member. rewrite <- cos_shift.
+  now apply cosine_sound, sum_sound, opposite_sound; [apply half_pi_sound|].
+Qed.
 
 (** * Exponential and logarithm, by halving until they are nearly linear *)
 
@@ -104,12 +109,15 @@ Fixpoint exponential_by (halvings : nat) (i : interval) : interval :=
 Lemma above_tangent x : 1 + x <= exp x.
 Proof. apply exp_ineq1_le. Qed.
 
-Lemma exponential_by_sound halvings : forall i x, contains i x -> contains (exponential_by halvings i) (exp x).
+Lemma exponential_by_sound halvings :
+  forall i x, contains i x -> contains (exponential_by halvings i) (exp x).
 Proof.
   induction halvings as [|k halved]; intros i x member; cbn [exponential_by].
-  - destruct (positive _) eqn:small; [|apply whole_sound]. eapply positive_sound in small; [|enclose].
+  - destruct (positive _) eqn:small; [|apply whole_sound].
+    eapply positive_sound in small; [|enclose].
     eapply hull_sound; [enclose | enclose |]. left. split; [apply above_tangent|].
-    rewrite <- (Ropp_involutive x) at 1. rewrite exp_Ropp. apply Rinv_le_contravar, above_tangent. assumption.
+    rewrite <- (Ropp_involutive x) at 1. rewrite exp_Ropp. apply Rinv_le_contravar, above_tangent.
+    assumption.
   - replace x with (/ 2 * x + / 2 * x) by lra. rewrite exp_plus.
     now apply product_sound; apply halved, product_sound; try apply half_sound.
 Qed.
@@ -120,11 +128,13 @@ Fixpoint logarithm_by (halvings : nat) (i : interval) : interval :=
   | S k => let part := logarithm_by k (root i) in part + part
   end.
 
-Lemma logarithm_by_sound halvings : forall i x, 0 < x -> contains i x -> contains (logarithm_by halvings i) (ln x).
+Lemma logarithm_by_sound halvings : forall i x, 0 < x -> contains i x ->
+  contains (logarithm_by halvings i) (ln x).
 Proof.
   induction halvings as [|k halved]; intros i x positive member; cbn [logarithm_by].
   - eapply hull_sound; [enclose | enclose |]. pose proof (above_tangent (ln x)) as above.
-    pose proof (above_tangent (- ln x)) as below. rewrite exp_Ropp in below. rewrite exp_ln in * by assumption. lra.
+    pose proof (above_tangent (- ln x)) as below. rewrite exp_Ropp in below.
+    rewrite exp_ln in * by assumption. lra.
   - pose proof (sqrt_lt_R0 x positive). rewrite <- (sqrt_sqrt x), ln_mult by lra.
     now apply sum_sound; apply halved, root_sound.
 Qed.
@@ -132,9 +142,11 @@ Qed.
 Definition exponential : interval -> interval := exponential_by 26.
 Definition logarithm : interval -> interval := logarithm_by 26.
 
-Definition exponential_sound i x : contains i x -> contains (exponential i) (exp x) := exponential_by_sound 26 i x.
+Definition exponential_sound i x : contains i x -> contains (exponential i) (exp x) :=
+  exponential_by_sound 26 i x.
 
-Definition logarithm_sound i x : 0 < x -> contains i x -> contains (logarithm i) (ln x) := logarithm_by_sound 26 i x.
+Definition logarithm_sound i x : 0 < x -> contains i x -> contains (logarithm i) (ln x) :=
+  logarithm_by_sound 26 i x.
 
 (** * Arc tangent *)
 
@@ -149,25 +161,31 @@ Lemma atan_halved x : let y := x / (1 + R_sqrt.sqrt (1 + x * x)) in atan x = ata
 Proof.
   cbv zeta. pose proof (atan_bound x) as range. rewrite <- (tan_atan x) at 2 3 4 5 6 7.
   set (a := atan x / 2). replace (atan x) with (2 * a) in * by (unfold a; lra).
-  assert (whole : 0 < cos (2 * a)) by (apply cos_gt_0; lra). assert (halved : 0 < cos a) by (apply cos_gt_0; lra).
+  assert (whole : 0 < cos (2 * a)) by (apply cos_gt_0; lra).
+  assert (halved : 0 < cos a) by (apply cos_gt_0; lra).
   replace (1 + tan (2 * a) * tan (2 * a)) with (/ cos (2 * a) * / cos (2 * a)).
   - rewrite sqrt_square by now apply Rlt_le, Rinv_0_lt_compat.
     replace (tan (2 * a) / _) with (tan a); [rewrite atan_tan; lra|].
-    transitivity (sin (2 * a) / (cos (2 * a) + 1)); [rewrite sin_2a, cos_2a_cos|]; unfold tan; field; nra.
+    transitivity (sin (2 * a) / (cos (2 * a) + 1)); [rewrite sin_2a, cos_2a_cos|]; unfold tan;
+      field; nra.
   - pose proof (sin2_cos2 (2 * a)) as circle. unfold tan, Rsqr in *. field_simplify_eq; lra.
 Qed.
 
 Lemma atan_nearly_linear x : Rabs (atan x - x) <= Rabs (x * x * x).
 Proof.
   destruct (MVT_abs (fun t => atan t - t) (fun t => / (1 + t ^ 2) - 1) 0 x) as (c & mean & between).
-  { intros c _. apply (derivable_pt_lim_minus atan id); [apply derivable_pt_lim_atan | apply derivable_pt_lim_id]. }
-  rewrite atan_0, !Rminus_0_r in mean. rewrite mean, (Rabs_mult _ x). apply Rmult_le_compat_r; [apply Rabs_pos|].
+  { intros c _. apply (derivable_pt_lim_minus atan id);
+      [apply derivable_pt_lim_atan | apply derivable_pt_lim_id]. }
+  rewrite atan_0, !Rminus_0_r in mean. rewrite mean, (Rabs_mult _ x).
+  apply Rmult_le_compat_r; [apply Rabs_pos|].
   assert (c * c <= x * x) by (unfold Rmin, Rmax in between; destruct (Rle_dec 0 x); nra).
-  assert (0 <= c * c) by nra. pose proof (Rinv_r (1 + c ^ 2) ltac:(nra)). pose proof (Rinv_0_lt_compat (1 + c ^ 2) ltac:(nra)).
+  assert (0 <= c * c) by nra. pose proof (Rinv_r (1 + c ^ 2) ltac:(nra)).
+  pose proof (Rinv_0_lt_compat (1 + c ^ 2) ltac:(nra)).
   rewrite (Rabs_pos_eq (x * x)) by lra. apply Rabs_le. split; nra.
 Qed.
 
-Lemma arc_tangent_by_sound halvings : forall i x, contains i x -> contains (arc_tangent_by halvings i) (atan x).
+Lemma arc_tangent_by_sound halvings :
+  forall i x, contains i x -> contains (arc_tangent_by halvings i) (atan x).
 Proof.
   induction halvings as [|k halved]; intros i x member; cbn [arc_tangent_by].
   - replace (atan x) with (x + (atan x - x)) by ring. apply sum_sound; [assumption|].
@@ -178,13 +196,16 @@ Qed.
 (** It increases, so its values at the two ends enclose it. *)
 Definition arc_tangent (i : interval) : interval :=
   if is_finite (depth i) && is_finite (height i)
-  then hull (arc_tangent_by 20 (- only_at (depth i))) (arc_tangent_by 20 (only_at (height i))) else whole.
+  then hull (arc_tangent_by 20 (- only_at (depth i))) (arc_tangent_by 20 (only_at (height i)))
+    else whole.
 
 Lemma arc_tangent_sound i x : contains i x -> contains (arc_tangent i) (atan x).
 Proof.
   intros [low high]. unfold arc_tangent. rewrite !Flocq.IEEE754.PrimFloat.is_finite_equiv.
   destruct (_ && _) eqn:finite; [|apply whole_sound]. apply andb_prop in finite as [?%low ?%high].
-  assert (increasing : forall a b, a <= b -> atan a <= atan b) by (intros a b [?%atan_increasing| ->]; lra).
-  eapply hull_sound; [apply arc_tangent_by_sound, opposite_sound, only_at_sound | apply arc_tangent_by_sound, only_at_sound|].
+  assert (increasing : forall a b, a <= b -> atan a <= atan b)
+    by (intros a b [?%atan_increasing| ->]; lra).
+  eapply hull_sound; [apply arc_tangent_by_sound, opposite_sound, only_at_sound
+    | apply arc_tangent_by_sound, only_at_sound|].
   left. split; apply increasing; lra.
 Qed.

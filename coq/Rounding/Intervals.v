@@ -18,8 +18,10 @@ Definition around (radius : float) : interval := Interval radius radius.
 (** Everything that is no larger in size than something in [i]. *)
 Definition spread (i : interval) : interval := around (magnitude i).
 
-Definition hull (i j : interval) := Interval (larger (depth i) (depth j)) (larger (height i) (height j)).
-Definition meet (i j : interval) := Interval (smaller (depth i) (depth j)) (smaller (height i) (height j)).
+Definition hull (i j : interval) :=
+  Interval (larger (depth i) (depth j)) (larger (height i) (height j)).
+Definition meet (i j : interval) :=
+  Interval (smaller (depth i) (depth j)) (smaller (height i) (height j)).
 
 Definition positive (i : interval) : bool := is_negative (depth i).
 Definition negative (i : interval) : bool := is_negative (height i).
@@ -42,7 +44,8 @@ Definition inverse (i : interval) : interval :=
   then Interval (up (1 / - h)) (up (1 / - d)) else whole.
 
 Definition root (i : interval) : interval :=
-  Interval (if positive i then up (- PrimFloat.sqrt (- depth i)) else 0) (up (PrimFloat.sqrt (height i))).
+  Interval (if positive i then up (- PrimFloat.sqrt (- depth i)) else 0)
+    (up (PrimFloat.sqrt (height i))).
 
 Definition of_dyadic (m e : Z) : interval := Interval (ceiling (- m) e) (ceiling m e).
 
@@ -138,9 +141,12 @@ Lemma corners_sound d1 h1 d2 h2 x y : contains (Interval d1 h1) x -> contains (I
   upper (up (larger (larger (h1 * h2) (d1 * d2)) (larger (- h1 * d2) (- d1 * h2)))) (x * y).
 Proof.
   intros [low1 high1] [low2 high2]. apply up_sound.
-  intros ((first & second & outer)%larger_spec & (third & fourth & inner)%larger_spec & ->)%larger_spec.
-  rewrite outer, inner. apply mul_rounds in first as (?%high1 & ?%high2 & ->), second as (?%low1 & ?%low2 & ->),
-    third as (_ & _ & ->), fourth as (_ & _ & ->). cbn [depth height] in *. rewrite !real_opp, !Rmax_Rle.
+  intros ((first & second & outer)%larger_spec &
+    (third & fourth & inner)%larger_spec & ->)%larger_spec.
+  rewrite outer, inner.
+  apply mul_rounds in first as (?%high1 & ?%high2 & ->), second as (?%low1 & ?%low2 & ->),
+    third as (_ & _ & ->), fourth as (_ & _ & ->). cbn [depth height] in *.
+  rewrite !real_opp, !Rmax_Rle.
   destruct (Rle_dec 0 y); [destruct (Rle_dec 0 (real h1)) | destruct (Rle_dec 0 (real d1))];
     [left; left | right; left | left; right | right; right]; apply round64_le; nra.
 Qed.
@@ -156,7 +162,8 @@ Proof.
 Qed.
 
 Lemma inverse_end d h x : contains (Interval d h) x ->
-  is_negative d && is_negative (- h) || is_negative h && is_negative (- d) = true -> upper (up (1 / - d)) (/ x).
+  is_negative d && is_negative (- h) || is_negative h && is_negative (- d) = true ->
+    upper (up (1 / - d)) (/ x).
 Proof.
   intros [low high] signs. cbn [depth height] in *.
   assert (apart : - real d <= x /\ (real d < 0 \/ x < 0 < real d)).
@@ -164,16 +171,20 @@ Proof.
       |[[?%high ?]%is_negative_spec [finite sign]%is_negative_spec]%andb_prop].
     - specialize (low ltac:(assumption)). lra.
     - rewrite real_opp in sign. specialize (low (proj1 (proper_opp _) finite)). lra. }
-  apply up_sound. intros finite. rewrite inverse_rounds, real_opp by (rewrite ?real_opp; lra || assumption).
+  apply up_sound. intros finite.
+  rewrite inverse_rounds, real_opp by (rewrite ?real_opp; lra || assumption).
   apply round64_le. destruct apart as [? [?|?]]; [apply Rinv_le_contravar; lra|].
-  replace (/ x) with (- / - x) by (field; lra). replace (/ - real d) with (- / real d) by (field; lra).
+  replace (/ x) with (- / - x) by (field; lra).
+  replace (/ - real d) with (- / real d) by (field; lra).
   apply Ropp_le_contravar, Rinv_le_contravar; lra.
 Qed.
 
 Lemma inverse_sound i x : contains i x -> contains (/ i) (/ x).
 Proof.
-  destruct i as [d h]. intros member. unfold inverse. destruct (_ || _) eqn:signs; [|apply whole_sound]. split.
-  - rewrite <- Rinv_opp. apply (inverse_end h d); [exact (opposite_sound _ _ member) | now rewrite orb_comm].
+  destruct i as [d h]. intros member. unfold inverse.
+  destruct (_ || _) eqn:signs; [|apply whole_sound]. split.
+  - rewrite <- Rinv_opp.
+    apply (inverse_end h d); [exact (opposite_sound _ _ member) | now rewrite orb_comm].
   - now apply (inverse_end d h).
 Qed.
 
@@ -181,8 +192,10 @@ Lemma root_sound i x : contains i x -> contains (root i) (R_sqrt.sqrt x).
 Proof.
   intros [low high]. split; cbn [root depth height].
   - destruct (positive i); [|intros _; rewrite real_0; pose proof (sqrt_pos x); lra].
-    apply up_sound. intros finite. apply -> proper_opp in finite. apply sqrt_rounds in finite as [finite rounds].
-    rewrite real_opp, rounds, real_opp, round_NE_opp. specialize (low (proj1 (proper_opp _) finite)).
+    apply up_sound. intros finite. apply -> proper_opp in finite.
+    apply sqrt_rounds in finite as [finite rounds].
+    rewrite real_opp, rounds, real_opp, round_NE_opp.
+    specialize (low (proj1 (proper_opp _) finite)).
     apply Ropp_le_contravar, round64_le, sqrt_le_1_alt. lra.
   - apply up_sound. intros [? ->]%sqrt_rounds. apply round64_le, sqrt_le_1_alt. auto.
 Qed.
@@ -197,14 +210,17 @@ Proof. rewrite <- (Rmult_1_r (IZR n)). apply (of_dyadic_sound n 0). Qed.
 Lemma scaled_floor q bits : (0 <= bits)%Z ->
   let m := IZR (Z.shiftl (Qnum q) bits / Zpos (Qden q)) in m <= Q2R q * bpow radix2 bits <= m + 1.
 Proof.
-  intros natural. rewrite <- Zfloor_div by discriminate. rewrite Z.shiftl_mul_pow2, mult_IZR by assumption.
-  rewrite (IZR_Zpower radix2) by assumption. replace (_ / _) with (Q2R q * bpow radix2 bits) by (unfold Q2R; lra).
+  intros natural. rewrite <- Zfloor_div by discriminate.
+  rewrite Z.shiftl_mul_pow2, mult_IZR by assumption.
+  rewrite (IZR_Zpower radix2) by assumption.
+  replace (_ / _) with (Q2R q * bpow radix2 bits) by (unfold Q2R; lra).
   split; [apply Zfloor_lb | apply Rlt_le, Zfloor_ub].
 Qed.
 
 Lemma of_Q_sound q : contains (of_Q q) (Q2R q).
 Proof.
-  unfold of_Q. set (bits := Z.max _ _). pose proof (scaled_floor q bits ltac:(lia)) as floor. cbv zeta in *.
+  unfold of_Q. set (bits := Z.max _ _). pose proof (scaled_floor q bits ltac:(lia)) as floor.
+  cbv zeta in *.
   eapply hull_sound; try apply of_dyadic_sound. left. rewrite plus_IZR.
   replace (Q2R q) with (Q2R q * bpow radix2 bits * bpow radix2 (- bits))
     by (rewrite bpow_opp; field; apply Rgt_not_eq, bpow_gt_0).
@@ -213,15 +229,18 @@ Qed.
 
 Lemma fraction_of_sound f x q : upper f x -> fraction_of f = Some q -> x <= Q2R q.
 Proof.
-  unfold upper, proper, fraction_of. rewrite real_spec, <- is_finite_SF_B2SF, Flocq.IEEE754.PrimFloat.B2SF_Prim2B.
+  unfold upper, proper, fraction_of.
+  rewrite real_spec, <- is_finite_SF_B2SF, Flocq.IEEE754.PrimFloat.B2SF_Prim2B.
   destruct (Prim2SF f); intros bound [= <-]; push_Q2R; rewrite ?Q2R_two_to; now apply bound.
 Qed.
 
-Lemma ends_sound i x low high : contains i x -> ends i = Some (low, high) -> Q2R low <= x <= Q2R high.
+Lemma ends_sound i x low high : contains i x -> ends i = Some (low, high) ->
+  Q2R low <= x <= Q2R high.
 Proof.
   intros [below above]. unfold ends.
   destruct (fraction_of (depth i)) eqn:d, (fraction_of (height i)) eqn:h; intros [= <- <-].
-  apply (fraction_of_sound _ _ _ below) in d. apply (fraction_of_sound _ _ _ above) in h. push_Q2R. lra.
+  apply (fraction_of_sound _ _ _ below) in d. apply (fraction_of_sound _ _ _ above) in h. push_Q2R.
+  lra.
 Qed.
 
 (** Proves [contains i x] where [i] and [x] have the same form. *)

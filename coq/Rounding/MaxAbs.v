@@ -21,7 +21,8 @@ Qed.
 Lemma max_abs_ge shape index : inside shape index -> forall a, Cmod (a index) <= max_abs shape a.
 Proof.
   induction 1 as [|n i shape index range _ deeper]; intros a; [apply Rle_refl|].
-  eapply Rle_trans; [|apply max_below_ge with (i := i); lia]. apply (deeper (fun rest => a (i :: rest))).
+  eapply Rle_trans; [|apply max_below_ge with (i := i); lia].
+  apply (deeper (fun rest => a (i :: rest))).
 Qed.
 
 Lemma max_abs_le shape bound : 0 <= bound -> forall a,
@@ -35,5 +36,6 @@ Qed.
 Lemma max_abs_nonnegative shape a : 0 <= max_abs shape a.
 Proof.
   destruct shape as [|n shape]; [apply Cmod_ge_0|]. cbn [max_abs].
-  induction (Z.to_nat n) as [|m earlier]; [apply Rle_refl | exact (Rle_trans _ _ _ earlier (Rmax_l _ _))].
+  induction (Z.to_nat n) as [|m earlier];
+    [apply Rle_refl | exact (Rle_trans _ _ _ earlier (Rmax_l _ _))].
 Qed.

@@ -7,7 +7,8 @@ Import ListNotations.
 
 Notation ideal_value := (map_value ideal).
 
-Definition ideal_registers (r : registers tracked) : registers R := fun x => option_map ideal_value (r x).
+Definition ideal_registers (r : registers tracked) : registers R :=
+  fun x => option_map ideal_value (r x).
 
 Definition ideal_contents (c : contents tracked) : contents R := fun t offset =>
   option_map ideal_value (c t offset).
@@ -20,7 +21,8 @@ Definition ideal_memory (m : memory tracked) : memory R :=
 
 Definition ideal_state (s : state tracked) : state R :=
   {| regs := ideal_registers (regs s); mem := ideal_memory (mem s);
-     observed := map (fun seen => (fst seen, (ideal_registers (fst (snd seen)), ideal_memory (snd (snd seen)))))
+     observed := map
+       (fun seen => (fst seen, (ideal_registers (fst (snd seen)), ideal_memory (snd (snd seen)))))
                    (observed s);
      choices_made := choices_made s |}.
 
@@ -41,11 +43,15 @@ Definition projects {T U : Type} (f : T -> U) (a : option T) (b : option U) : Pr
 Lemma projects_bind {T U T' U' : Type} (f : T -> U) (g : T' -> U') a b rest rest' :
   projects f a b -> (forall x, projects g (rest x) (rest' (f x))) ->
   projects g (do x <- a; rest x) (do y <- b; rest' y).
-Proof. intros first next. destruct a as [x|]; [|discriminate]. rewrite (first x eq_refl). apply next. Qed.
+Proof.
+  intros first next. destruct a as [x|]; [|discriminate]. rewrite (first x eq_refl). apply next.
+Qed.
 
 Lemma projects_map {T U T' U' : Type} (f : T -> U) (g : T' -> U') a b h h' :
   projects f a b -> (forall x, h' (f x) = g (h x)) -> projects g (option_map h a) (option_map h' b).
-Proof. intros first same. apply (projects_bind f); [assumption|]. intros x y [= <-]. now rewrite same. Qed.
+Proof.
+  intros first same. apply (projects_bind f); [assumption|]. intros x y [= <-]. now rewrite same.
+Qed.
 
 Lemma projects_equal {T U : Type} (f : T -> U) a b : b = option_map f a -> projects f a b.
 Proof. now intros -> x ->. Qed.
@@ -56,24 +62,31 @@ Ltac plain := apply projects_equal; reflexivity.
 
 Lemma ideal_set_block m b new :
   set_block (ideal_memory m) b (option_map ideal_block new) = ideal_memory (set_block m b new).
-Proof. unfold set_block, ideal_memory; cbn. f_equal. extensionality b'. now destruct (b' =? b)%Z. Qed.
+Proof.
+  unfold set_block, ideal_memory; cbn. f_equal. extensionality b'. now destruct (b' =? b)%Z.
+Qed.
 
-Lemma ideal_load m t b offset : load (ideal_memory m) t b offset = option_map ideal_value (load m t b offset).
+Lemma ideal_load m t b offset :
+  load (ideal_memory m) t b offset = option_map ideal_value (load m t b offset).
 Proof. unfold load; cbn. destruct (blocks m b); cbn; [destruct (_ && _)%bool|]; reflexivity. Qed.
 
-Lemma ideal_write m b start bytes new new' : (forall t offset, new' t offset = ideal_contents new t offset) ->
+Lemma ideal_write m b start bytes new new' :
+  (forall t offset, new' t offset = ideal_contents new t offset) ->
   projects ideal_memory (write m b start bytes new) (write (ideal_memory m) b start bytes new').
 Proof.
   intros same. apply projects_equal. unfold write; cbn [blocks ideal_memory].
   destruct (blocks m b) as [[limit k old]|]; [|reflexivity]. cbn -[set_block].
-  assert (after : overwrite (ideal_contents old) start bytes new' = ideal_contents (overwrite old start bytes new)).
+  assert (after : overwrite (ideal_contents old) start bytes new'
+    = ideal_contents (overwrite old start bytes new)).
   { extensionality t. extensionality offset. unfold overwrite. rewrite same. unfold ideal_contents.
     destruct (_ && _)%bool; [|destruct (_ || _)%bool]; reflexivity. }
-  destruct k, (within limit start bytes); try reflexivity; cbn [option_map]; now rewrite after, <- ideal_set_block.
+  destruct k, (within limit start bytes); try reflexivity; cbn [option_map];
+    now rewrite after, <- ideal_set_block.
 Qed.
 
 Lemma ideal_set_register r x v :
-  set_register (ideal_registers r) x (option_map ideal_value v) = ideal_registers (set_register r x v).
+  set_register (ideal_registers r) x (option_map ideal_value v)
+    = ideal_registers (set_register r x v).
 Proof. extensionality y. unfold set_register, ideal_registers. now destruct (Pos.eqb y x). Qed.
 
 Lemma ideal_assign s x v : assign (ideal_state s) x (ideal_value v) = ideal_state (assign s x v).
@@ -102,9 +115,11 @@ Proof.
 Qed.
 
 Lemma ideal_compare m r u v : projects (fun b => b)
-  (compare_values (ieee lib) m r u v) (compare_values exact (ideal_memory m) r (ideal_value u) (ideal_value v)).
+  (compare_values (ieee lib) m r u v)
+    (compare_values exact (ideal_memory m) r (ideal_value u) (ideal_value v)).
 Proof.
-  assert (inside : forall b offset, points_inside (ideal_memory m) b offset = points_inside m b offset)
+  assert (inside : forall b offset, points_inside (ideal_memory m) b offset
+    = points_inside m b offset)
     by (intros; unfold points_inside; cbn; now destruct (blocks m b)).
   destruct u, v; cbn [compare_values map_value]; rewrite ?inside; try now intros holds.
   apply (only_if_projects (fun b => b)).
@@ -129,14 +144,16 @@ Proof.
   - operand tested. now destruct (_ =? 0)%Z.
   - operand left; [plain|]. eapply projects_bind; [apply (only_if_projects (fun z => z))|].
     intros z. cbv beta. destruct (Integers.fits t z); plain.
-  - operand left. apply (projects_map ideal); [apply (only_if_projects ideal _ (Tracked _ _)) | reflexivity].
+  - operand left.
+    apply (projects_map ideal); [apply (only_if_projects ideal _ (Tracked _ _)) | reflexivity].
   - operand left. operand right. plain.
   - operand left. operand right. destruct (_ && _)%bool; plain.
   - operand left. plain.
 Qed.
 
 Lemma ideal_eval_list r m es : projects (map ideal_value)
-  (eval_list (ieee lib) (tracked_world w) r m es) (eval_list exact w (ideal_registers r) (ideal_memory m) es).
+  (eval_list (ieee lib) (tracked_world w) r m es)
+    (eval_list exact w (ideal_registers r) (ideal_memory m) es).
 Proof.
   induction es as [|e es others]; [plain|]. eapply projects_bind; [apply ideal_eval|]. intros v.
   eapply projects_bind; [exact others|]. intros vs. plain.
@@ -151,10 +168,12 @@ Proof.
 Qed.
 
 Lemma ideal_new_object s k x bytes : projects ideal_state
-  (new_object (ieee lib) (tracked_world w) s k x bytes) (new_object exact w (ideal_state s) k x bytes).
+  (new_object (ieee lib) (tracked_world w) s k x bytes)
+    (new_object exact w (ideal_state s) k x bytes).
 Proof.
   operand (ideal_eval (regs s) (mem s) bytes). destruct (0 <=? _)%Z; [|discriminate].
-  intros s' [= <-]. rewrite <- ideal_assign. do 2 f_equal. unfold with_mem, ideal_state; cbn -[allocate].
+  intros s' [= <-]. rewrite <- ideal_assign. do 2 f_equal.
+  unfold with_mem, ideal_state; cbn -[allocate].
   f_equal. unfold allocate, ideal_memory; cbn. f_equal. extensionality b. now destruct (b =? _)%Z.
 Qed.
 
@@ -169,15 +188,18 @@ Proof.
     |may_overlap target source bytes|pointer|values|x low high|label|]; try plain; cbn [effect].
   - eapply projects_map; [apply value | apply ideal_assign].
   - intros s' [= <-]. cbn [regs ideal_state]. now rewrite (ideal_set_register _ _ None).
-  - operand (value address). eapply projects_bind; [apply value|]. intros v. apply changes. unfold store.
+  - operand (value address). eapply projects_bind; [apply value|]. intros v. apply changes.
+    unfold store.
     destruct (aligned _ _); [|discriminate]. apply ideal_write. intros t' ?.
     unfold ideal_contents, only. now destruct (scalar_eqb t' t).
   - apply ideal_new_object.
-  - operand (value pointer); [plain|]. destruct offset; try discriminate. apply changes, projects_equal.
+  - operand (value pointer); [plain|]. destruct offset; try discriminate.
+    apply changes, projects_equal.
     unfold free; cbn -[set_block]. destruct (blocks _ _) as [[? [] ?]|]; try reflexivity.
     cbn -[set_block]. now rewrite <- ideal_set_block.
   - operand (value address). operand (value bytes). apply changes, ideal_write. now intros [] ?.
-  - operand (value target). operand (value source). operand (value bytes). destruct (_ || _)%bool; [|discriminate].
+  - operand (value target). operand (value source). operand (value bytes).
+    destruct (_ || _)%bool; [|discriminate].
     apply (projects_bind ideal_contents); [|intros; now apply changes, ideal_write].
     unfold read; cbn. destruct (blocks _ _); cbn; [destruct (within _ _ _)|]; plain.
   - operand (value pointer). apply changes, projects_equal. unfold freeze; cbn -[set_block].
@@ -201,7 +223,8 @@ Proof.
   - now apply exec_loop_end, ideal_test.
   - replace (ideal_outcome (after_loop o)) with (after_loop (ideal_outcome o)) by now destruct o.
     apply exec_loop_leave; rewrite ?repeating; auto using ideal_test.
-  - apply exec_loop_step_break with (ideal_outcome o) (ideal_state s1); rewrite ?repeating; auto using ideal_test.
+  - apply exec_loop_step_break with (ideal_outcome o) (ideal_state s1); rewrite ?repeating;
+      auto using ideal_test.
   - apply exec_loop_again with (ideal_outcome o) (ideal_state s1) (ideal_state s2);
       rewrite ?repeating; auto using ideal_test.
   - apply exec_break.
@@ -214,9 +237,11 @@ Proof.
   - replace (ideal_state (with_mem _ _)) with
       (with_mem (ideal_state s2) (set_block (ideal_memory (mem s2)) (next_block (mem s)) None))
       by now rewrite (ideal_set_block _ _ None).
-    apply (exec_local _ _ _ _ _ _ (ideal_state s) (ideal_state s1)); [now apply ideal_new_object | assumption].
+    apply (exec_local _ _ _ _ _ _ (ideal_state s) (ideal_state s1));
+      [now apply ideal_new_object | assumption].
   - apply (exec_call exact w p targets callee es (ideal_state s) f (map ideal_value vs) definition
-             (ideal_registers locals) (ideal_outcome o) (ideal_state s1) (map ideal_value results) (ideal_registers r));
+             (ideal_registers locals) (ideal_outcome o) (ideal_state s1) (map ideal_value results)
+               (ideal_registers r));
       try assumption.
     + now apply (ideal_eval _ _ _ (Vfunction f)).
     + now apply ideal_eval_list.
@@ -226,18 +251,21 @@ Proof.
   - discriminate.
 Qed.
 
-Lemma ideal_arguments arguments : forall types, map ideal_value (tracked_arguments types arguments) = arguments.
+Lemma ideal_arguments arguments :
+  forall types, map ideal_value (tracked_arguments types arguments) = arguments.
 Proof.
   induction arguments as [|v rest others]; intros types; [reflexivity|]. cbn. rewrite others.
   now destruct v, (hd Tpointer types).
 Qed.
 
-Lemma ideal_objects objects : ideal_memory (memory_of (map tracked_object objects)) = memory_of objects.
+Lemma ideal_objects objects :
+  ideal_memory (memory_of (map tracked_object objects)) = memory_of objects.
 Proof.
   unfold ideal_memory, memory_of; cbn. rewrite map_length. f_equal. extensionality b.
   destruct (0 <? b)%Z; [|reflexivity]. rewrite nth_error_map.
   destruct (nth_error objects _) as [[k bytes parts]|]; [|reflexivity].
-  unfold ideal_block, block_of, ideal_contents; cbn. do 2 f_equal. extensionality t. extensionality offset.
+  unfold ideal_block, block_of, ideal_contents; cbn. do 2 f_equal. extensionality t.
+  extensionality offset.
   induction parts as [|part parts others]; [reflexivity|]. cbn.
   destruct (_ && _)%bool; [now destruct (cell part _) | assumption].
 Qed.
@@ -249,7 +277,8 @@ Proof.
   intros (ready & definition & locals & o & setup%ideal_exec & found & bound%ideal_bind
           & run%ideal_exec & given%ideal_results).
   exists (ideal_state ready), definition, (ideal_registers locals), (ideal_outcome o).
-  unfold ideal_state at 1 in setup. cbn [mem initial_state tracked_call call_objects call_arguments] in setup, bound.
+  unfold ideal_state at 1 in setup.
+  cbn [mem initial_state tracked_call call_objects call_arguments] in setup, bound.
   rewrite ideal_objects in setup. rewrite ideal_arguments in bound. auto.
 Qed.
 
@@ -275,12 +304,14 @@ Qed.
 End Projection.
 
 Lemma ideal_fetch m t address :
-  fetch (ideal_memory m) t (option_map ideal_value address) = option_map ideal_value (fetch m t address).
+  fetch (ideal_memory m) t (option_map ideal_value address)
+    = option_map ideal_value (fetch m t address).
 Proof. destruct address as [[]|]; try reflexivity. apply ideal_load. Qed.
 
 Lemma ideal_locate s p : locate (ideal_scene s) p = option_map ideal_value (locate s p).
 Proof.
-  induction p as [b|x|base located bytes|base located]; try reflexivity; cbn [locate]; rewrite located.
+  induction p as [b|x|base located bytes|base located]; try reflexivity; cbn [locate];
+    rewrite located.
   - now destruct (locate s base) as [[]|].
   - apply ideal_fetch.
 Qed.

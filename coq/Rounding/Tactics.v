@@ -1,6 +1,7 @@
 (** The steps of a generated proof of a rounding bound. Not trusted. *)
 From Coq Require Import ZArith QArith Reals List Lra.
-From Certgen Require Import C.Determinism Spec.Call Spec.Rounding Numbers.Enclosure Eval.Run Rounding.Check.
+From Certgen Require Import C.Determinism Spec.Call Spec.Rounding Numbers.Enclosure Eval.Run
+  Rounding.Check.
 Local Open Scope R_scope.
 
 Lemma error_claim_weaken m (small larger : R -> Prop) s :
@@ -37,7 +38,8 @@ Ltac check_rounding_with accurate limits :=
       let o := outline_of c in
       let limits := without_lets limits in
       let m := without_lets m in
-      refine (check_rounding_sound w j types c o limits at_ m bound _ lib accurate _ _ (fun _ small => small) _);
+      refine (check_rounding_sound w j types c o limits at_ m bound _ lib accurate _ _
+        (fun _ small => small) _);
       [ describe
       | repeat apply Forall_cons; try apply Forall_nil
       | vm_cast_no_check (eq_refl true) ]
