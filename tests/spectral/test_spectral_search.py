@@ -85,6 +85,12 @@ RIGHT = {
         r"\D[u,{x,2}] + a*\D[u,{x,1}] - u == g on x: periodic(L)",
         WITH_A,
     ),
+    "interval": solver(
+        "k *= L/(L - a); " + INVERSE_LAPLACIAN,
+        POISSON.replace("(L)", "(L - a)"),
+        WITH_A,
+        "requires L > 0;",
+    ),
     "three-point": solver(THREE_POINT, POISSON + " to order 2"),
 }
 

@@ -11,6 +11,7 @@ from math import prod
 from typing import NamedTuple, assert_never
 
 import gmpy2
+import sympy
 
 from certgen import tree
 from certgen.contract.terms import Boundary
@@ -103,11 +104,19 @@ def preamble(solver: Solver, exact: bool) -> dict[str, object]:
             }
             for name, parameter in zip(solver.names, solver.hints.parameters, strict=True)
         ],
+        "divisors": [_pair(divisor, solver.axes).real for divisor in _divisors(solver.symbols)],
         "functions": [
             {"name": name, "meaning": meaning, **_pair(formula, modes)._asdict()}
             for name, meaning, formula, modes in functions[: None if exact else -1]
         ],
     }
+
+
+def _divisors(symbols: h.Symbols) -> list[h.Formula]:
+    """The equation's own, such as a length, which the signs alone may not keep from zero."""
+    sides = map(formulas.to_sympy, (symbols.on_output, symbols.on_input))
+    powers = (power for side in sides for power in side.atoms(sympy.Pow) if power.exp < 0)
+    return [formulas.to_formula(base) for base in sorted({power.base for power in powers}, key=str)]
 
 
 def _composition(solver: Solver) -> Query:
