@@ -70,6 +70,7 @@ class ObjectBuilder:
         roots: list[walk.Node] = [claim.goal, *claim.vectors, *(h.term for h in claim.hypotheses)]
         roots += [*frame.conventions, *frame.further_requires, *(e.pointer for e in self.extents)]
         self.followed = walk.find(t.Follow, *roots)
+        self.steps = walk.find(t.Plus, *roots)
         self.namer = Namer()
         scalars = (variable.name for variable in walk.find(Variable, *roots))
         for name in (*_claim_names(claim), *self.functions, *scalars):
@@ -141,6 +142,12 @@ class ObjectBuilder:
             return cell is not None and cell.segment.content == Pointers(len(self.objects))
         return place == self.queue[len(self.objects)].pointer
 
+    def _is_subscripted(self, unit: int) -> bool:
+        """Whether the contract speaks of the next object's elements after the first."""
+        return any(
+            s.unit == unit > 1 and s.count != _ZERO and self._is_next(s.base) for s in self.steps
+        )
+
     def _object(self, pointee: _Pointee) -> Object:
         element = layout.innermost(pointee.type)
         unit = layout.fixed_size(element) or 1
@@ -157,6 +164,7 @@ class ObjectBuilder:
             new = replace(blank, count=_count(extent, unit), storage=storage)
         else:
             is_lone = isinstance(pointee.type, ctype.Struct) and element not in pointee.ancestors
+            is_lone = is_lone and not self._is_subscripted(unit)
             new = replace(blank, count=_ONE if is_lone else _ZERO, stated=False)
         if self.claim.assigned is not None and not any(map(self._is_next, self.claim.assigned)):
             new = replace(new, storage=Storage.READ_ONLY)

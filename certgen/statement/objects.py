@@ -79,6 +79,8 @@ class Object:
     copies: Term | None = None
     """The rows of a `double **` are one object with copies. Such objects come last."""
     stated: bool = True
-    """False when no extent says how far it reaches: it then has one struct, or else no cells."""
+    """False when no extent says how far it reaches: it then has no cells, or one struct
+    if the contract speaks of no other.
+    """
     initialised: bool = False
     """A global that has no segments, and gets its values from `Entry.setup`."""

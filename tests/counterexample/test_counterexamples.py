@@ -164,6 +164,7 @@ def test_what_cannot_be_confirmed_refutes_nothing(contract, body):
         ("ensures \\result == h;", "return m == 0 ? c : h;", "m = 0"),
         ("ensures \\result == x[0];", "return x[0] > 1e6 ? 0 : x[0];", "is false"),
         ("ensures y[n-1] == 1;", "if (n <= 3000) y[n-1] = 1; return 0;", "n = 3001"),
+        ("ensures \\result == n + m;", "return n + m;", "overflow"),
         ("ensures 1;", "double a[2]; a[0] = 1; return a[1];", "uninitialised"),
         ("assigns y[0..n-1];", "*(double *)x = 0; return 0;", "read-only"),
         ("assigns y[1..n-2];", "y[0] = 0; return 0;", "\\old(y[k])"),
@@ -176,6 +177,15 @@ def test_what_cannot_be_confirmed_refutes_nothing(contract, body):
 )
 def test_faults_that_ordinary_inputs_miss(contract, body, words):
     assert words in search(function(contract, body=body)).reason
+
+
+def test_hypotheses_on_arrays_of_structs_and_on_rows_are_met():
+    contract = """assume forall {int i | 0 <= i < n} z[i].re > 5 && rows[i][1] == 2*z[i].re;
+        requires n > 1; ensures \\result > BOUND;"""
+    signature = "double f(int n, struct z *z, double **rows)"
+    source = function(contract, signature, "return rows[n-1][1];", "struct z { double re, im; };")
+    assert passes(search(source.replace("BOUND", "10")))
+    assert isinstance(search(source.replace("BOUND", "11")), Refuted)
 
 
 def false_cases():

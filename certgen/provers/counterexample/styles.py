@@ -41,6 +41,7 @@ def styles(claim: Claim, entry: Entry, variables: Sequence[t.Variable]) -> Itera
     reals = [v.name for v in variables if v.sort is t.Sort.REAL]
     code = list(traverse.walk(*claim.subject.program.functions.values()))
     sizes = _sizes(claim, entry)
+    parameters = {parameter.name for parameter in claim.subject.parameters}
     least = _least_size(claim, code)
 
     def values(size: int, scale: float = 1, turn: int = 0) -> dict[str, object]:
@@ -65,9 +66,18 @@ def styles(claim: Claim, entry: Entry, variables: Sequence[t.Variable]) -> Itera
     for name in (name for name in integers if name not in sizes):
         for value in (0, 1, 2, 3, -1):
             yield Style({**values(usual), name: value}, trusts_faults=value > 0, is_costly=True)
+    for name in (
+        name for name in integers if name in parameters and name not in sizes | _counting(code)
+    ):
+        if isinstance(type := entry.types.get(name), tree.IntType):
+            yield from (
+                Style({**values(usual), name: n}, is_costly=True) for n in (type.max, type.min) if n
+            )
+    yield Style(values(usual), amplitude=0, is_costly=True)
     whole, fractional = _thresholds(code)
     for threshold in fractional:
-        yield Style(values(usual), amplitude=4 * threshold, is_costly=True)
+        for sign in (1, -1):
+            yield Style(values(usual), amplitude=sign * 32 * threshold, is_costly=True)
         yield Style(values(usual, 4 * threshold), is_costly=True)
     for size in (n + step for n in whole if least <= n <= _LARGEST_SIZE for step in (0, 1)):
         for name in integers:
@@ -82,6 +92,27 @@ def _sizes(claim: Claim, entry: Entry) -> set[str]:
     parts += [*walk.find(t.Plus, *roots), *walk.find(t.Element, *roots), *walk.find(t.View, *roots)]
     parts += [o.count for o in entry.objects]
     return {variable.name for variable in walk.find(t.Variable, *parts)}
+
+
+def _counting(code: Sequence[tree.Node]) -> set[str]:
+    """The names of all registers that may reach a loop's test, an address, a size or a call."""
+
+    def names(*roots: tree.Node) -> set[str]:
+        return {node.register.name for node in traverse.walk(*roots) if isinstance(node, tree.Var)}
+
+    found: set[str] = set()
+    for node in code:
+        match node:
+            case tree.Loop() | tree.Shift() | tree.Call() | tree.Malloc():
+                found |= names(node)
+            case tree.Local(size=size) | tree.Zero(size=size) | tree.Copy(size=size):
+                found |= names(size)
+            case tree.Store(tree.IntType()):
+                found |= names(node)
+    settings = [(node.target.name, names(node)) for node in code if isinstance(node, tree.Set)]
+    while more := {name for target, used in settings if target in found for name in used} - found:
+        found |= more
+    return found
 
 
 def _least_size(claim: Claim, code: Sequence[tree.Node]) -> int:

@@ -62,8 +62,8 @@ class Trials:
                 continue
             seen.append(key)
             if not self.claim.functions:
-                seeds = range(1 if style.is_costly else _SEEDS)
-                yield from (Trial(style, scalars, {}, len(seen) * _SEEDS + seed) for seed in seeds)
+                seeds = [0] if style.is_costly else range(len(seen) * _SEEDS)[-_SEEDS:]
+                yield from (Trial(style, scalars, {}, seed) for seed in seeds)
                 continue
             for seed, functions in enumerate(self._functions(scalars, style)):
                 yield self._tightened(Trial(style, scalars, functions, seed))
