@@ -22,13 +22,13 @@ from certgen.tree import Register
 
 T = TypeVar("T")
 
-_IDENTIFIER = re.compile(r"(?:[\w$'#@]|(?:\.|->)(?=\w)|\[\d+\])*")
+_IDENTIFIER = re.compile(r"(?:[\w$'#@]|(?:\.|->)(?=\w)|\[\d*\]|\\(?=\w))*")
 _ANYTHING = re.compile(r".*", re.DOTALL)
 _FRACTION = re.compile(r"-?\d+(/0*[1-9]\d*)?", re.ASCII)
 _LOOSER = {
     Span: _ANYTHING,
     OrderTerm: re.compile(r"(?!.*(\(\*|\*\)|\.\s|\.$))[^\";:]*", re.DOTALL),
-    Register: re.compile(r"\\?\w+([.#]\w+|\[\d+\])*", re.ASCII),
+    Register: re.compile(r"\\?\w+([.#]\w+|\[\d*\]|\\(?=\w))*", re.ASCII),
 }
 _NONE = type(None)
 

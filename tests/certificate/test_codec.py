@@ -49,6 +49,11 @@ def test_hints_survive_json(hints):
     assert decode(json.loads(json.dumps(encode(hints, Hints))), Hints) == hints
 
 
+@pytest.mark.parametrize("name", ["p->length", "grid.size[2]", "rows[].n", "\\result", "i#index"])
+def test_the_names_of_cells_are_accepted(name):
+    assert decode(PLAIN | {"name": name}, Hints).name == name
+
+
 def test_a_frame_survives_json():
     n = terms.Variable("n", terms.Sort.INT)
     frame = Frame((Extent(terms.Follow(terms.Start("rows", False)), 8, n),), (terms.Truth(True),))

@@ -1,0 +1,23 @@
+/* The temperature of a rod whose ends are held at zero, after some explicit time steps. */
+
+/*@ C(4) real T(real t, real x);
+    real A, B;
+    requires points >= 3 && steps >= 0 && h > 0 && tau > 0;
+    requires tau/h^2 <= 1/2;
+    assume forall {real t, x | t >= 0} \D[T,{t,1}](t,x) == \D[T,{x,2}](t,x);
+    assume forall {real t, x | t >= 0} fabs(\D[T,{t,2}](t,x)) <= A && fabs(\D[T,{x,4}](t,x)) <= B;
+    assume forall {real t | t >= 0} T(t, 0) == 0 && T(t, (points - 1)*h) == 0;
+    assume forall {int i | 0 <= i < points} rod[i] == T(0, i*h);
+    ensures converges: forall {int i | 0 <= i < points}
+        fabs(rod[i] - T(steps*tau, i*h)) <= steps*tau * (A*tau/2 + B*h^2/12);
+*/
+void cool(int points, int steps, double h, double tau, double *rod, double *next)
+{
+    double ratio = tau / (h * h);
+    for (int step = 0; step < steps; step++) {
+        for (int i = 1; i < points - 1; i++)
+            next[i] = (1 - 2 * ratio) * rod[i] + ratio * (rod[i - 1] + rod[i + 1]);
+        for (int i = 1; i < points - 1; i++)
+            rod[i] = next[i];
+    }
+}

@@ -1,0 +1,2 @@
+function shift:
+  ensures larger: \result > x;
