@@ -77,8 +77,34 @@ Definition try_radical (a : number) (r : radical) : option number :=
        if number_equal rs (number_mul rs candidate candidate) a then Some candidate else None
   else None.
 
+(** Gauss's sum, which is the square root of the odd prime [p]. *)
+Definition prime_root (p : Z) : option number :=
+  let shift := if (p mod 4 =? 1)%Z then 0%Q else (1 # 2) in
+  fold_right (fun t sum => do s <- sum; do c <- cos_pi (((2 * t * t) # Z.to_pos p) - shift); Some (number_add rs s c))
+    (Some (of_Z 0)) (tabulate (Z.to_nat p) (fun t => t)).
+
+(** A candidate for the square root of [a], with the roots of some of the [primes] as factors. *)
+Fixpoint root_with_primes (primes : list Z) (a : number) : option number :=
+  match first_some (try_radical a) (plain_radicals a), primes with
+  | None, p :: others =>
+      match root_with_primes others a with
+      | None => do rest <- root_with_primes others (number_mul rs (of_Q (1 # Z.to_pos p)) a);
+                do root <- prime_root p; Some (number_mul rs rest root)
+      | found => found
+      end
+  | found, _ => found
+  end.
+
 Definition number_sqrt (a : number) : option number :=
-  first_some (try_radical a) (plain_radicals a ++ radicals).
+  match first_some (try_radical a) (plain_radicals a ++ radicals) with
+  | None =>
+      do candidate <- root_with_primes (map prime (odd_primes rs)) a;
+      match number_equal rs (number_mul rs candidate candidate) a, number_sign rs candidate with
+      | true, Some Gt => Some candidate
+      | _, _ => None
+      end
+  | found => found
+  end.
 
 Definition number_of_constant (c : Syntax.constant) : option number :=
   match c with

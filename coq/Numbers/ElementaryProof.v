@@ -171,20 +171,55 @@ Proof.
   apply cos_pi_sound.
 Qed.
 
-Lemma number_sqrt_sound a z b :
-  denotes a z -> number_sqrt rs radicals a = Some b -> 0 <= Re z /\ is_real b (sqrt (Re z)).
+Definition is_root (a b : number) : Prop :=
+  exists x, 0 <= x /\ is_real b x /\ number_equal rs (number_mul rs b b) a = true.
+
+Lemma try_radicals_sound a candidates b : first_some (try_radical rs a) candidates = Some b -> is_root a b.
 Proof.
-  intros is_z [[q v turns] tried]%first_some_sound. revert tried. unfold try_radical.
+  intros [[q v turns] tried]%first_some_sound. revert tried. unfold try_radical.
   cbn [factor radical_powers half_turns].
   destruct (Qle_bool_spec 0 q) as [sign|], (Qle_bool_spec 0 turns) as [low|],
     (Qle_bool_spec turns (1 # 2)) as [high|]; try easy. cbn [andb].
   destruct (cos_pi rs turns) as [cosine|] eqn:is_cosine; [|easy]. apply cos_pi_sound in is_cosine.
   pose proof (real_mul _ _ _ _ (monomial_sound v q) is_cosine) as candidate.
   destruct (number_equal _ _ _) eqn:square; [|easy]. intros <-%Some_injective.
-  rewrite <- (number_equal_sound _ _ _ _ _ _ (real_mul _ _ _ _ candidate candidate) is_z square).
-  cbn [Re RtoC fst]. split; [apply Rle_0_sqr|]. rewrite sqrt_square; [assumption|].
+  eexists. split; [|split; eassumption].
   rewrite Q2R_0 in *. rewrite Q2R_make in high. pose proof PI_RGT_0.
   pose proof (magnitude_positive parameters v). apply Rmult_le_pos; [|apply cos_ge_0]; nra.
+Qed.
+
+Lemma prime_root_real p : forall b, prime_root rs p = Some b -> exists x, is_real b x.
+Proof.
+  unfold prime_root. induction (tabulate _ _) as [|t rest IH]; intros b; cbn [fold_right].
+  - intros <-%Some_injective. eexists. apply of_Z_sound.
+  - destruct (fold_right _ _ rest) as [sum|]; [|easy]. destruct (IH sum eq_refl) as [x is_x].
+    destruct (cos_pi rs _) eqn:cosine; [|easy]. intros <-%Some_injective. eauto using real_add, cos_pi_sound.
+Qed.
+
+Lemma root_with_primes_real primes : forall a b, root_with_primes rs primes a = Some b -> exists x, is_real b x.
+Proof.
+  induction primes as [|p others IH]; intros a b; cbn [root_with_primes];
+    destruct (first_some _ _) eqn:plain; try discriminate.
+  1, 2: intros <-%Some_injective; apply try_radicals_sound in plain as (x & _ & is_x & _); eauto.
+  destruct (root_with_primes rs others a) eqn:without; [intros <-%Some_injective; eauto|].
+  destruct (root_with_primes rs others (number_mul _ _ _)) eqn:rest; [|easy].
+  destruct (prime_root rs p) eqn:root; [|easy]. intros <-%Some_injective.
+  destruct (IH _ _ rest), (prime_root_real _ _ root). eauto using real_mul.
+Qed.
+
+Lemma number_sqrt_sound a z b :
+  denotes a z -> number_sqrt rs radicals a = Some b -> 0 <= Re z /\ is_real b (sqrt (Re z)).
+Proof.
+  intros is_z found. assert (is_root a b) as (x & sign & is_x & square).
+  { revert found. unfold number_sqrt. destruct (first_some _ _) eqn:tried.
+    - intros <-%Some_injective. now apply try_radicals_sound in tried.
+    - destruct (root_with_primes _ _ a) as [candidate|] eqn:guessed; [|easy].
+      apply root_with_primes_real in guessed as [x is_x].
+      destruct (number_equal _ _ _) eqn:square, (number_sign rs candidate) as [[]|] eqn:sign; try discriminate.
+      intros <-%Some_injective. exists x. split; [|now split].
+      apply Rlt_le, (number_sign_sound _ _ _ _ _ is_x sign). }
+  rewrite <- (number_equal_sound _ _ _ _ _ _ (real_mul _ _ _ _ is_x is_x) is_z square).
+  cbn [Re RtoC fst]. split; [apply Rle_0_sqr|]. now rewrite sqrt_square.
 Qed.
 
 Lemma number_of_constant_sound c a :

@@ -19,7 +19,9 @@ def test_proves_right_code(verify, program):
 def fails_in_the_kernel(certificate, check):
     """Whether the computation named `check` came out false, rather than something else failing."""
     made = certificate.make("proofs")
-    return made.returncode != 0 and re.search(rf'"true = true".*"\(?{check}', made.stdout, re.DOTALL)
+    return made.returncode != 0 and re.search(
+        rf'"true = true".*"\(?{check}', made.stdout, re.DOTALL
+    )
 
 
 def test_the_unaltered_certificate_checks(emit):
@@ -29,8 +31,8 @@ def test_the_unaltered_certificate_checks(emit):
 @pytest.mark.parametrize(
     ("pattern", "replacement"),
     [
-        pytest.param(r"(\(\* line 78:.*?)\(Qmake 4 1\)", r"\1(Qmake 5 1)", id="constant"),
-        pytest.param(r"(\(\* line 95:.*?)\(Eint 2\)", r"\1(Eint 1)", id="index"),
+        pytest.param(r"(\(\* line 77:.*?)\(Qmake 4 1\)", r"\1(Qmake 5 1)", id="constant"),
+        pytest.param(r"(\(\* line 94:.*?)\(Eint 2\)", r"\1(Eint 1)", id="index"),
         pytest.param(r"(\(\* line 70:.*?)Clt", r"\1Cle", id="out of bounds"),
     ],
 )
