@@ -52,7 +52,7 @@ Definition plan_for (s : setting) (shape : list Z) (on_input : signal) (sign : Z
     (multipliers : table number) (on_spectrum : signal) : plan :=
   let count := cell_count shape in
   let small := (count <=? 128)%Z in
-  let mirrors := Z.of_nat (length shape + length (symmetries on_input)) in
+  let mirrors := Z.of_nat (length shape + 3 * length (symmetries on_input)) in
   let spread := fold_right (fun f n => (prime f - 1) * n)%Z 1%Z (odd_primes s) in
   {| plan_setting := s; plan_grid := grid_of s shape; input_signal := on_input; forward_sign := sign;
      plan_multipliers := multipliers; spectrum_signal := on_spectrum;
