@@ -13,6 +13,18 @@ Ltac arith :=
   | |- _ => lia
   end.
 
+(** For positions in rows of unknown length: the equations in the context are put in. *)
+Ltac by_equations :=
+  repeat match goal with both : _ /\ _ |- _ => destruct both end;
+  repeat match goal with
+         | other : ?P |- _ =>
+             lazymatch P with @eq Z _ _ => fail | _ => idtac end;
+             let sort := type of P in constr_eq sort Prop; clear other
+         end;
+  nia.
+
+Ltac real_ring := repeat rewrite ?plus_IZR, ?minus_IZR, ?mult_IZR, ?opp_IZR; unfold Rdiv; ring.
+
 Lemma apply_equal {A B} (f g : A -> B) a b : f = g -> a = b -> f a = g b.
 Proof. congruence. Qed.
 
@@ -24,8 +36,8 @@ Lemma sum_equal low low' high high' f g :
   sum low high f = sum low' high' g.
 Proof. intros [<- <-]. apply sum_ext. Qed.
 
-Lemma when_holds {A} (Q : A -> Prop) (P : Prop) yes no : P -> Q yes -> Q (when P yes no).
-Proof. intros. now rewrite when_true. Qed.
+Lemma when_holds {A} (Q : A -> Prop) (P : Prop) yes no : P -> (P -> Q yes) -> Q (when P yes no).
+Proof. intros. rewrite when_true; auto. Qed.
 
 Lemma when_fails {A} (Q : A -> Prop) (P : Prop) yes no : ~ P -> Q no -> Q (when P yes no).
 Proof. intros. now rewrite when_false. Qed.
@@ -53,7 +65,7 @@ Ltac same :=
   | |- ?x = ?y =>
       tryif constr_eq x y then exact eq_refl else
       lazymatch goal with
-      | |- @eq Z _ _ => first [arith | by_parts ()]
+      | |- @eq Z _ _ => first [arith | by_equations | by_parts ()]
       | |- (if ?test then _ else _) = _ => split_test test; same
       | |- _ = (if ?test then _ else _) => split_test test; same
       | |- sum _ _ _ = sum _ _ _ => apply sum_equal; [arith | intros ? ?; same]
@@ -61,6 +73,7 @@ Ltac same :=
       | |- IZR _ = (- IZR _)%R => rewrite <- opp_IZR; same
       | |- (_ -> _) = (_ -> _) => apply implication_equal; same
       | |- (forall _, _) = _ => reflexivity
+      | |- @eq R _ _ => first [by_parts () | real_ring]
       | |- _ => by_parts ()
       end
   end.
@@ -79,7 +92,8 @@ Ltac evident :=
 
 (** Goes on with [next] in each case of [when P yes no] that can occur. The goal is [Q] of it. *)
 Ltac by_cases Q P yes no next :=
-  tryif (refine (when_holds Q P yes no _ _); [evident|]) then (cbv beta; next)
+  tryif (refine (when_holds Q P yes no _ _); [evident|])
+  then (lazymatch P with context [@eq Z] => intro | _ => intros _ end; cbv beta; next)
   else tryif (refine (when_fails Q P yes no _ _); [evident|]) then (cbv beta; next)
   else (refine (when_cases Q P yes no _ _); intro; cbv beta; next).
 
@@ -108,11 +122,13 @@ Ltac accumulated :=
          end;
   cbv beta;
   repeat lazymatch goal with |- context [if ?test then _ else _] => split_test test end;
-  repeat rewrite ?plus_IZR, ?minus_IZR, ?mult_IZR, ?opp_IZR; ring.
+  real_ring.
 
 Ltac same_value :=
   lazymatch goal with
-  | |- Vreal ?x = Vreal ?y => refine (f_equal Vreal _); first [same | accumulated]
+  | |- Vreal ?x = Vreal ?y =>
+      refine (f_equal Vreal _);
+      lazymatch y with context [sum] => first [accumulated | same] | _ => first [same | accumulated] end
   | |- _ => same
   end.
 

@@ -28,6 +28,7 @@ def require_state(
             if register not in increments and not agrees(given, value, path):
                 raise path.stuck(f"`{register.name}` follows no pattern in the loop")
 
+    ending.state_pins()
     explore(ending.branch(), check_values)
     checked = wanted
     for place in increments:

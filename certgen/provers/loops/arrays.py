@@ -148,6 +148,8 @@ def _carry(column: Polynomial, length: Polynomial, path: Path) -> Polynomial:
             return lift(carry)
     if column.value is not None:
         return lift(-1 if column.value < 0 else 0)
+    if not within(-1, 2):
+        path.learn_rows(column, length)
     if length.value is not None and length.value > 0 and not within(-1, 2):
         return quotient(column, length.value)
     if path.is_fixed(column) or not within(-1, 2):

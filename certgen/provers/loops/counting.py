@@ -27,6 +27,8 @@ from certgen.tree import Relation
 class Counting:
     """The trips that come back to the head of the loop are `first <= variable < last`."""
 
+    loop: int
+    """Its identity, or 0 for the part of a loop that runs along one row."""
     variable: str
     first: Polynomial
     last: Polynomial
@@ -40,6 +42,14 @@ class Counting:
     @property
     def count(self) -> int | None:
         return (self.last - self.first).value
+
+    def renamed(self, name: str, count: Polynomial, trip: Polynomial) -> "Counting":
+        """For `0 <= name < count`, where this loop's own variable is `trip`."""
+        inductions, others = (
+            {place: substitute_value(value, {self.variable: trip}) for place, value in part.items()}
+            for part in (self.inductions, self.others)
+        )
+        return Counting(self.loop, name, ZERO, count, inductions, others, self.reals)
 
 
 def value_at(location: Location, path: Path) -> Value | Unknown:
@@ -69,9 +79,10 @@ def count_trips(loop: tree.Loop, path: Path, trip: Trip) -> Counting | None:
             return None
         cells = [c for c in dict.fromkeys(endings[0].stored) if _is_always_set(c, path, endings)]
         new = [cell for cell in cells if cell not in locations]
-        locations += new
-        if all(isinstance(type_of(cell, path.state), tree.Precision) for cell in new):
-            return _Glance(loop, path, symbols, endings).counting(locations)
+        numbers = [c for c in new if not isinstance(type_of(c, path.state), tree.Precision)]
+        if not numbers:
+            return _Glance(loop, path, symbols, endings).counting(locations + new)
+        locations.append(numbers[0])
 
 
 def _assigned(loop: tree.Loop) -> dict[tree.Register, None]:
@@ -146,7 +157,8 @@ class _Glance:
             place: _with_number(value_at(place, self.before), number)
             for place, number in numbers.items()
         }
-        return Counting(name, first, last, inductions, self._left_by(rest, known, name), reals)
+        others = self._left_by(rest, known, name) | self._toggles(rest, variable(name) - first)
+        return Counting(id(self.loop), name, first, last, inductions, others, reals)
 
     def _start(self, place: Location) -> Polynomial:
         return _number(value_at(place, self.before)) or ZERO
@@ -198,6 +210,16 @@ class _Glance:
             elif last is None or path.test(at_most(limit, last)):
                 last = limit
         return last
+
+    def _toggles(self, places: list[Location], done: Polynomial) -> dict[Location, Value | Unknown]:
+        """As by `weight = 6 - weight`."""
+        values: dict[Location, Value | Unknown] = {}
+        for place in places:
+            symbol, end = self.symbols.get(place), self._end(place)
+            total = (end + variable(symbol)).value if symbol and isinstance(end, Polynomial) else None
+            if total is not None and (start := self._start(place)).value is not None:
+                values[place] = start + (done - quotient(done, 2) * 2) * (start * -2 + total)
+        return values
 
     def _left_by(
         self, places: list[Location], known: dict[str, Polynomial], name: str

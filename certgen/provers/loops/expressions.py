@@ -56,7 +56,8 @@ def evaluate(e: tree.Expr, path: Path) -> Value:
         case tree.ToInt(type, operand):
             return integers.wrap(type, integer(operand, path), path)
         case tree.ToReal(_, operand):
-            path.hint(Hint("Is", (converted := integer(operand, path),)))
+            converted = integers.by_residue(integer(operand, path), path)
+            path.hint(Hint("Is", (converted,)))
             return reals.of_integer(converted)
         case tree.Shift(base, unit, count):
             pointer = memory.as_pointer(evaluate(base, path), path)

@@ -2,7 +2,7 @@
 
 from certgen.contract.terms import Sort
 from certgen.provers.loops.bounds import upper_bound
-from certgen.provers.loops.conditions import Condition, at_most, below, every
+from certgen.provers.loops.conditions import Condition, at_most, below, equal, every
 from certgen.provers.loops.path import Mode, Path, is_opaque
 from certgen.provers.loops.polynomial import (
     ZERO,
@@ -48,11 +48,29 @@ def divide(x: Polynomial, y: Polynomial, path: Path) -> Polynomial:
             return quotient(x, y.value)
     if not path.proves(below(0, y)) and (y.value is not None or not path.test(below(0, y))):
         raise path.failure(below(0, y), "an integer divisor may not be positive", True)
+    rows, column = x.divide(y)
+    if path.evident(every([at_most(0, column), below(column, y)])) and path.proves(at_most(0, x)):
+        return rows
+    if not path.evident(below(x, y * _MOST_TURNS)):
+        path.learn_rows(x, y)
     sign = 1 if path.test(at_most(0, x)) else -1
     for turns in range(_MOST_TURNS):
         if path.test(below(x * sign, y * (turns + 1))):
             return lift(turns * sign)
     raise path.stuck("a quotient by a size that is not just a wrap-around")
+
+
+def by_residue(value: Polynomial, path: Path) -> Polynomial:
+    """A weight such as `2 + 2*(i % 2)` is a constant in each case."""
+    for atom in value.atoms if path.mode is not Mode.GLANCE else ():
+        dividend, divisor = atom.division or (ZERO, _MOST_TURNS + 1)
+        residue = dividend - of_atom(atom) * divisor
+        scale = -dict(value.terms).get((atom,), 0) // divisor
+        is_weight = divisor <= _MOST_TURNS and (value - residue * scale).value is not None
+        if is_weight and path.evident(at_most(0, dividend)):
+            found = next(r for r in range(divisor) if path.test(equal(residue, r)))
+            return value + (-residue + found) * scale
+    return value
 
 
 def _on_bits(op: IntOp, type: IntType, x: Polynomial, y: Polynomial, path: Path) -> Polynomial:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import partial
 
 from certgen import tree
 from certgen.contract.terms import Sort
@@ -12,7 +13,7 @@ from certgen.provers.loops.conditions import at_most
 from certgen.provers.loops.counting import Counting, count_trips, value_at
 from certgen.provers.loops.outcomes import Endings, Outcome, Trip
 from certgen.provers.loops.path import Mode, NoClosedForm, Path, Restart, Stuck, explore
-from certgen.provers.loops.polynomial import variable
+from certgen.provers.loops.polynomial import Polynomial, variable
 from certgen.provers.loops.script import Arrive, Changes, Restate, Summarise
 from certgen.provers.loops.state import Cell, Unknown
 from certgen.provers.loops.stepping import step_through
@@ -33,9 +34,9 @@ _HINGES = "whether the loop ends hinges on a comparison of floating-point number
 
 
 class _Next(Enum):
-    ONE_TRIP = "one trip"
-    COUNTED_TRIPS = "counted trips"
-    UNCOUNTED_TRIPS = "uncounted trips"
+    FIRST_TRIP = "first trip"
+    LAST_TRIP = "last trip"
+    EVERY_TRIP = "every trip"
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,8 +44,12 @@ class _Skip:
     then: _Next
     left: Sequence[tuple[Outcome, Path]] = ()
     """The paths that leave the loop among the trips that are skipped."""
-    phases: Sequence[Path] = ()
+    phases: Sequence[Path] | None = None
     """After a time loop, the path in each phase."""
+    count: int | None = None
+
+    def heads(self, path: Path) -> Sequence[Path]:
+        return [path] if self.phases is None else self.phases
 
 
 def run_loop(loop: tree.Loop, path: Path, trip: Trip, peeled: int = 0) -> Endings:
@@ -54,37 +59,38 @@ def run_loop(loop: tree.Loop, path: Path, trip: Trip, peeled: int = 0) -> Ending
     endings: Endings = []
     cases = explore(path, lambda p: _skip(loop, p, trip))
     endings += [end for skip, _ in cases for end in skip.left]
-    for then, head in [(skip.then, h) for skip, p in cases for h in skip.phases or [p]]:
-        if then is _Next.ONE_TRIP:
-            again, left = _checked_trip(loop, head, trip)
-            endings += left + [end for p in again for end in run_loop(loop, p, trip, peeled + 1)]
+    for skip, head in [(skip, head) for skip, p in cases for head in skip.heads(p)]:
+        if skip.then is _Next.EVERY_TRIP:
+            endings += _unroll(loop, head, trip, skip.count)
         else:
-            endings += _unroll(loop, head, trip, then is _Next.COUNTED_TRIPS)
+            again, left = _checked_trip(loop, head, trip, skip.then is _Next.LAST_TRIP)
+            endings += left + [end for p in again for end in run_loop(loop, p, trip, peeled + 1)]
     return endings
 
 
-def _checked_trip(loop: tree.Loop, path: Path, trip: Trip) -> tuple[list[Path], Endings]:
+def _checked_trip(loop: tree.Loop, path: Path, trip: Trip, is_last: bool = False) -> tuple[list[Path], Endings]:
+    """Only the last trip by the count may both compare reals and leave the loop."""
     real_tests, span = path.real_tests, path.span
     again, left = trip(loop, path)
     for _, ending in left:
-        if again and ending.real_tests > real_tests:
+        if (again or not is_last) and ending.real_tests > real_tests:
             raise replace(ending, span=span).stuck(_HINGES)
     return again, left
 
 
-def _unroll(loop: tree.Loop, path: Path, trip: Trip, is_counted: bool) -> Endings:
+def _unroll(loop: tree.Loop, path: Path, trip: Trip, count: int | None) -> Endings:
     going, endings = [path], []
     at_head = replace(path)
-    for _ in range(MOST_UNROLLED + 2):
-        trips = [_checked_trip(loop, p, trip) for p in going]
+    for done in range(MOST_UNROLLED + 2):
+        trips = [_checked_trip(loop, p, trip, done == count) for p in going]
         going = [p for again, _ in trips for p in again]
         endings += [end for _, left in trips for end in left]
         paths = [*going, *(p for _, p in endings)]
-        if not is_counted and any(p.real_tests > at_head.real_tests for p in paths):
+        if count is None and any(p.real_tests > at_head.real_tests for p in paths):
             raise at_head.stuck(_HINGES)
         if not going:
             return endings
-        if not is_counted and endings and path.mode is not Mode.GLANCE:
+        if count is None and endings and path.mode is not Mode.GLANCE:
             break
     raise at_head.stuck("the number of trips of the loop is not found")
 
@@ -95,22 +101,22 @@ def _skip(loop: tree.Loop, path: Path, trip: Trip) -> _Skip:
     if counting is None:
         if path.mode is Mode.GLANCE:
             raise path.stuck("the number of trips of the loop is not found")
-        return _Skip(_Next.UNCOUNTED_TRIPS)
+        return _Skip(_Next.EVERY_TRIP)
     if path.evident(at_most(counting.last, counting.first)) or not path.test(
         at_most(counting.first, counting.last)
     ):
-        return _Skip(_Next.ONE_TRIP)
+        return _Skip(_Next.LAST_TRIP)
     if path.mode is Mode.GLANCE:
         dropped = {place: Unknown(loop, place) for place in counting.reals}
         glanced = Summary(counting, counters(loop, counting, path) | dropped, {}, {})
         _pass_over(_with_open_reals(glanced, path), path)
-        return _Skip(_Next.ONE_TRIP)
+        return _Skip(_Next.LAST_TRIP)
     if _is_unrolled(loop, counting, path):
-        return _Skip(_Next.COUNTED_TRIPS)
+        return _Skip(_Next.EVERY_TRIP, count=counting.count)
     try:
         return _summarised(loop, counting, path, trip)
     except Peel:
-        return _Skip(_Next.ONE_TRIP)
+        return _Skip(_Next.FIRST_TRIP)
     except Stuck:
         if counting.count is None or counting.count > MOST_UNROLLED:
             raise
@@ -121,13 +127,14 @@ def _skip(loop: tree.Loop, path: Path, trip: Trip) -> _Skip:
 def _summarised(loop: tree.Loop, counting: Counting, path: Path, trip: Trip) -> _Skip:
     """An outermost loop whose arrays have no closed form may be a time loop."""
     try:
-        return _Skip(_Next.ONE_TRIP, _by_summary(loop, counting, path, trip))
-    except NoClosedForm:
+        return _Skip(_Next.LAST_TRIP, _by_summary(loop, counting, path, trip))
+    except NoClosedForm as failure:
         has_sweep = any(isinstance(n, tree.Loop | tree.Call) for n in walk(loop.body, loop.step))
         if path.mode is not Mode.PROVE or path.variables or not has_sweep:
             raise
-    phases, left = step_through(loop, counting, path, lambda s, p: _checked_trip(s, p, trip))
-    return _Skip(_Next.ONE_TRIP, left, phases)
+        checked = partial(_checked_trip, trip=trip)
+        phases, left = step_through(loop, counting, path, checked, failure)
+        return _Skip(_Next.LAST_TRIP, left, phases)
 
 
 def _with_open_reals(summary: Summary, path: Path) -> Summary:
@@ -145,6 +152,28 @@ def _is_unrolled(loop: tree.Loop, counting: Counting, path: Path) -> bool:
 
 
 def _by_summary(loop: tree.Loop, counting: Counting, path: Path, trip: Trip) -> Endings:
+    for length in path.run.knowledge.rows.get(id(loop), ()):
+        rows = (counting.last - counting.first).exact_quotient(length)
+        if rows is None or not path.test_all([at_most(0, rows), at_most(1, length)]):
+            break
+        trip = partial(_along_row, counting, length, trip)
+        name = f"{counting.variable}row"
+        counting = counting.renamed(name, rows, counting.first + variable(name) * length)
+    return _skip_trips(loop, counting, path, trip)
+
+
+def _along_row(
+    whole: Counting, length: Polynomial, trip: Trip, loop: tree.Loop, path: Path
+) -> tuple[list[Path], Endings]:
+    """The trips of one row, as if they were one trip of a loop over the rows."""
+    name = f"{whole.variable}column"
+    position = whole.first + variable(f"{whole.variable}row") * length + variable(name)
+    counting = replace(whole.renamed(name, length, position), loop=0)
+    cases = explore(path, lambda p: _skip_trips(loop, counting, p, trip))
+    return [p for _, p in cases], [end for left, _ in cases for end in left]
+
+
+def _skip_trips(loop: tree.Loop, counting: Counting, path: Path, trip: Trip) -> Endings:
     summary = summarise(loop, counting, path, trip)
     left = _prove_trip(loop, summary, path, trip) if path.mode is Mode.PROVE else []
     _pass_over(summary, path)

@@ -18,6 +18,7 @@ from certgen.tree import Relation
 
 def conclude(goal: Term, path: Path) -> None:
     """Ends the path with a proof of `goal`."""
+    path.state_pins()
     formula = formula_of(goal)
     is_equation = isinstance(goal, t.Compare) and goal.relation is Relation.EQ
     if formula and path.evident(formula):
@@ -33,25 +34,18 @@ def conclude(goal: Term, path: Path) -> None:
 
 def establish(fact: Term, path: Path) -> None:
     """Adds a fact about reals to the path."""
+    path.state_pins()
     path.steps.append(replace(_discharge(fact, path), fact=fact))
     path.real_facts += (fact,)
     path.established += (fact,)
 
 
 def _same(a: Term, b: Term, path: Path) -> bool:
-    return reals.same(a, b, path.evident)
-
-
-def _pins(path: Path) -> dict[str, Polynomial]:
-    pins: dict[str, Polynomial] = {}
-    for name in path.variables:
-        if pin := path.pin(name):
-            pins[name] = pin.substitute(pins)
-    return pins
+    return reals.same(a, b, path.equates)
 
 
 def _discharge(goal: Term, path: Path) -> Discharge:
-    pins = _pins(path)
+    pins = path.pins()
     goal = reals.substitute(goal, pins)
     given: dict[Term, Evidence] = {term: name for name, term in path.run.hypotheses.items()}
     stated = {*given, *path.established}

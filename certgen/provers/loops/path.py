@@ -28,8 +28,8 @@ from certgen.provers.loops.conditions import (
     formula_of,
 )
 from certgen.provers.loops.oracle import Facts, Oracle
-from certgen.provers.loops.polynomial import Polynomial, product, variable
-from certgen.provers.loops.script import Cases, Clause, Hint, Multiply, Step
+from certgen.provers.loops.polynomial import ONE, ZERO, Polynomial, product, variable
+from certgen.provers.loops.script import Cases, Clause, Hint, Multiply, Note, Step
 from certgen.provers.loops.state import ArrayKey, Cell, Index, Site, State, Test, Unknown, Value
 from certgen.statement.entry import Entry
 from certgen.tree import Relation
@@ -81,6 +81,8 @@ class Knowledge:
     wanted: set[tuple[int, tree.Register | ArrayKey]] = field(default_factory=set)
     """By the identity of a loop, what is read after a trip has set it."""
     unrolled: set[int] = field(default_factory=set)
+    rows: dict[int, list[Polynomial]] = field(default_factory=dict)
+    """For one loop over a whole grid, the lengths of its rows, the innermost first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +110,8 @@ class Run:
     """Of `named_arrays`."""
     sampled: dict[ArrayKey, tuple[Condition, ...]] = field(default_factory=dict)
     """The cells of each array whose values on entry a hypothesis gives."""
+    counts: dict[str, tuple[int, Polynomial]] = field(default_factory=dict)
+    """For each loop's variable, the identity of the loop and its number of trips."""
     conventions: dict[Term, None] = field(default_factory=dict)
     """Those that the run needs and the frame lacks."""
     reaches: dict[Reach, None] = field(default_factory=dict)
@@ -226,7 +230,7 @@ class Path:
     def real_truth(self, test: Term) -> bool | None:
         for fact in self.real_facts:
             holds, stated = (False, fact.operand) if isinstance(fact, t.Not) else (True, fact)
-            if reals.same(stated, test, self.evident):
+            if reals.same(stated, test, self.equates):
                 return holds
         for holds, goal in ((True, test), (False, t.Not(test))):
             if self.run.oracle.reals_imply(self.real_facts, goal):
@@ -266,6 +270,24 @@ class Path:
         pins = (value for value in found if self.evident(equal(variable(name), value)))
         return min(pins, key=lambda value: len(value.terms), default=None)
 
+    def pins(self) -> dict[str, Polynomial]:
+        pins: dict[str, Polynomial] = {}
+        for name in self.variables:
+            if pin := self.pin(name):
+                pins[name] = pin.substitute(pins)
+        return pins
+
+    def equates(self, equation: Condition) -> bool:
+        """As `evident`, but it may put in the values of pinned variables: see `state_pins`."""
+        if self.evident(equation):
+            return True
+        return equation.value.degree > 1 and bool(equation.substitute(self.pins()).truth)
+
+    def state_pins(self) -> None:
+        """Coq can put an equation into a product, but not two inequalities."""
+        if any(length.value is None for _, a in self.state.arrays() for length in a.shape[1:]):
+            self.steps += [Note(equal(variable(n), value)) for n, value in self.pins().items()]
+
     def require(self, condition: Condition, otherwise: str, is_fixed_index: bool = False) -> None:
         if self.mode is Mode.PROVE and not self.proves(condition):
             raise self.failure(condition, otherwise, is_fixed_index)
@@ -275,6 +297,16 @@ class Path:
         error.facts += (condition.negation,)
         error.is_fixed_index = is_fixed_index
         return error
+
+    def learn_rows(self, position: Polynomial, length: Polynomial) -> None:
+        """A loop whose trips take `position` through whole rows is to be seen as a nest."""
+        for name in self.variables:
+            loop, count = self.run.counts.get(name, (0, ONE))
+            slope = (position.linear_in(name) or (ZERO, ZERO))[0]
+            rows = count.exact_quotient(length)
+            if loop and slope.value in (1, -1) and rows and rows != ONE and length != ONE:
+                self.run.knowledge.rows.setdefault(loop, []).append(length)
+                raise Restart
 
     def is_fixed(self, value: Polynomial) -> bool:
         """Whether it depends on the parameters alone."""

@@ -9,11 +9,20 @@ from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.contract.terms import Operator, Sort, Term
 from certgen.provers.loops.conditions import Condition, formula_of
-from certgen.provers.loops.polynomial import Polynomial, polynomial, variable
+from certgen.provers.loops.polynomial import Polynomial, lift, opaque, polynomial, variable
 from certgen.tree import RealFn
 
 LinearForm = dict[Term | None, Fraction]
 """The factor of each part that is not linear. The constant is under None."""
+
+
+_MOST_TERMS = 200
+_RING = {
+    Operator.ADD: Polynomial.__add__,
+    Operator.SUB: Polynomial.__sub__,
+    Operator.MUL: Polynomial.__mul__,
+    Operator.DIV: Polynomial.__mul__,
+}
 
 
 def of_integer(value: Polynomial) -> Term:
@@ -96,7 +105,7 @@ def names_in(term: Term) -> frozenset[str]:
 
 
 def same(a: Term, b: Term, holds: Callable[[Condition], bool]) -> bool:
-    """Whether two terms differ only in integers that are equal: the twin of the tactic `same`."""
+    """Whether two terms differ only in scalars that are equal: the twin of the tactic `same`."""
     if a == b:
         return True
     x, y = _integer_in(a), _integer_in(b)
@@ -110,9 +119,29 @@ def same(a: Term, b: Term, holds: Callable[[Condition], bool]) -> bool:
     if isinstance(a, t.Compare) and (test := formula_of(a)) and test == formula_of(b):
         return True
     parts_a, parts_b = _parts(a), _parts(b)
-    return map_parts(a, _blank) == map_parts(b, _blank) and all(
+    if map_parts(a, _blank) == map_parts(b, _blank) and all(
         same(p, q, holds) for p, q in zip(parts_a, parts_b, strict=True)
-    )
+    ):
+        return True
+    return (expanded := _expanded(a)) is not None and expanded == _expanded(b)
+
+
+def _expanded(term: Term) -> Polynomial | None:
+    """As `ring` sees plain arithmetic on scalars, to which each reciprocal is one more unknown."""
+    match term:
+        case t.Number(value, Sort.REAL):
+            return lift(int(value)) if value.denominator == 1 else _expanded(_fraction(value))
+        case t.Variable(sort=Sort.REAL):
+            return opaque(term)
+        case t.Promote(operand) if all(atom.is_variable for atom in polynomial(operand).atoms):
+            return polynomial(operand)
+        case t.Unary(RealFn.NEG, operand):
+            return (inner := _expanded(operand)) and -inner
+        case t.Binary(operator, left, right) if (a := _expanded(left)) and (b := _expanded(right)):
+            b = opaque(t.Power(right, build.integer(-1))) if operator is Operator.DIV else b
+            if len(a.terms) * len(b.terms) < _MOST_TERMS and operator in _RING:
+                return _RING[operator](a, b)
+    return None
 
 
 def _blank(_: Term) -> Term:

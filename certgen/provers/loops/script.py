@@ -8,7 +8,7 @@ from enum import Enum
 
 from certgen import tree
 from certgen.contract.terms import Term, Variable
-from certgen.provers.loops.conditions import Formula
+from certgen.provers.loops.conditions import Condition, Formula
 from certgen.provers.loops.oracle import Facts, Product
 from certgen.provers.loops.polynomial import Polynomial
 from certgen.provers.loops.state import Array, ArrayKey, Index, Layer, Unknown, Value
@@ -72,6 +72,11 @@ class Act:
 @dataclass(frozen=True, slots=True)
 class Multiply:
     factors: Product
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    fact: Condition
 
 
 @dataclass(frozen=True, slots=True)
@@ -270,6 +275,7 @@ class Discharge:
 Step = (
     Act
     | Multiply
+    | Note
     | Cases
     | Introduce
     | InPhase

@@ -68,14 +68,16 @@ Guards = dict[ArrayKey, dict[tuple[Condition, ...], None]]
 
 
 def step_through(
-    loop: tree.Loop, counting: Counting, path: Path, trip: Trip
+    loop: tree.Loop, counting: Counting, path: Path, trip: Trip, failure: Stuck
 ) -> tuple[list[Path], Endings]:
-    """The path after the last step in each phase, and the paths that leave before."""
+    """The path after the last step in each phase, and the paths that leave before.
+
+    `failure` is why there is no closed form.
+    """
     counting = replace(
         counting, reals=tuple(p for p in counting.reals if isinstance(p, tree.Register))
     )
     summaries, written, read = _cycle(loop, counting, path, trip)
-    failure = path.stuck("no one array carries the state of this loop", kind=NoClosedForm)
     for key in sorted(read & set(written), key=lambda key: (key.region, key.array)):
         invariant = invariant_of(counting, path.state.array(key), path)
         keys = [_moved(key, summaries[0].values, summary.values) for summary in summaries]

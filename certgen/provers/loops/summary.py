@@ -16,7 +16,7 @@ from certgen.provers.loops.conditions import at_most, below, equal, every
 from certgen.provers.loops.counting import Counting, trial_of, value_at
 from certgen.provers.loops.outcomes import Trip
 from certgen.provers.loops.path import Mode, Path, explore
-from certgen.provers.loops.polynomial import Polynomial, variable
+from certgen.provers.loops.polynomial import Polynomial, quotient, variable
 from certgen.provers.loops.script import Changes
 from certgen.provers.loops.state import (
     ArrayKey,
@@ -81,6 +81,7 @@ def changed(state: State, changes: Changes) -> State:
 def enter_trip(counting: Counting, path: Path) -> None:
     trip = variable(counting.variable)
     path.variables += (counting.variable,)
+    path.run.counts[counting.variable] = counting.loop, counting.last - counting.first
     path.serial += 1
     path.assume(at_most(counting.first, trip), below(trip, counting.last))
 
@@ -111,13 +112,13 @@ def agrees(given: Value | Unknown, wanted: Value | Unknown, path: Path) -> bool:
         case _, Unknown():
             return True
         case Polynomial(), Polynomial():
-            return path.evident(equal(given, wanted))
+            return path.equates(equal(given, wanted))
         case Pointer(), Pointer():
             return given.region == wanted.region and agrees(given.offset, wanted.offset, path)
     a, b = real_in(given), real_in(wanted)
     if a is None or b is None:
         return given == wanted
-    return a == b or reals.same(settled(a, path), settled(b, path), path.evident)
+    return a == b or reals.same(settled(a, path), settled(b, path), path.equates)
 
 
 def real_in(choice: Choice) -> Term | None:
@@ -199,31 +200,57 @@ def with_reals(
         )
         return closed if own.isdisjoint(names_in(closed)) else Unknown(loop)
 
+    ends = {place: _ends(place, trial) for place in trial.symbols}
+    wanted = _wanted(loop, trial, ends, path)
     for place, symbol in [*trial.symbols.items()] * len(trial.symbols):
-        if symbol in solved:
-            continue
-        ends = [(real_in(value), p) for e in trial.endings for value, p in _read(place, e)]
-        added = [((end and reals.increment(end, symbol)) or Unknown(), p) for end, p in ends]
         start = real_in(value_at(place, path))
-        if start and (step := real_in(close(writes.merged(added)))):
+        if symbol in solved or start is None:
+            continue
+        added = [((e and reals.increment(e, symbol)) or Unknown(), p) for e, p in ends[place]]
+        end = writes.merged([(e or Unknown(), p) for e, p in ends[place]])
+        if step := real_in(close(writes.merged(added))):
             increments[place], solved[symbol] = step, _accumulated(start, step, counting)
-        elif is_wanted(loop, place, path) and (
-            left := real_in(close(writes.merged([(end or Unknown(), p) for end, p in ends])))
-        ):
+        elif place not in wanted or isinstance(end, When):
+            continue
+        elif left := real_in(close(end)):
             before = {counting.variable: variable(counting.variable) - 1}
             solved[symbol] = reals.substitute(left, before)
-            if isinstance(solved[symbol], t.Cond):
-                del solved[symbol]
-            else:
-                _require_same_start(place, solved[symbol], counting, path)
+            _require_same_start(place, solved[symbol], counting, path)
+        elif toggled := _toggled(start, symbol, real_in(end), counting):
+            solved[symbol] = toggled
     values = dict(guess.values)
     for place in counting.reals:
         values[place] = solved.get(trial.symbols.get(place, t.Pi()), Unknown(loop, place))
     return Summary(counting, values, {}, increments), close
 
 
-def _read(place: Location, ending: Path) -> list[tuple[Value | Unknown, Path]]:
-    return explore(ending.branch(), lambda p: value_at(place, p))
+Ends = list[tuple[Term | None, Path]]
+
+
+def _ends(place: Location, trial: Trial) -> Ends:
+    cases = (explore(e.branch(), lambda p: value_at(place, p)) for e in trial.endings)
+    return [(real_in(value), p) for case in cases for value, p in case]
+
+
+def _wanted(
+    loop: tree.Loop, trial: Trial, ends: Mapping[Location, Ends], path: Path
+) -> list[Location]:
+    """The reals that are read, and those that they are made from."""
+    wanted = [place for place in trial.symbols if is_wanted(loop, place, path)]
+    for place in wanted:
+        used = frozenset().union(*(reals.names_in(end) for end, _ in ends[place] if end))
+        wanted += [p for p, s in trial.symbols.items() if p not in wanted and names_in(s) <= used]
+    return wanted
+
+
+def _toggled(start: Term, symbol: Term, end: Term | None, counting: Counting) -> Term | None:
+    """For `sign = -sign` or `weight = 6 - weight`."""
+    form = reals.linear_form(end or symbol)
+    if end is None or form.pop(symbol, None) != -1 or set(form) - {None}:
+        return None
+    done = variable(counting.variable) - counting.first
+    is_even = equal(done, quotient(done, 2) * 2)
+    return t.Cond(is_even.term, start, reals.replace_terms(end, {symbol: start}))
 
 
 def _accumulated(start: Term, step: Term, counting: Counting) -> Term:
