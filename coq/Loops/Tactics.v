@@ -100,7 +100,8 @@ Tactic Notation "advance" uconstr(plan) :=
 
 Ltac cases P := destruct (Classical_Prop.classic P).
 
-Ltac multiply := repeat apply Z.mul_nonneg_nonneg; arith.
+(** A product is not negative, as none of its factors is. It has one more than [more]. *)
+Tactic Notation "multiply" int_or_var(more) := do more (apply Z.mul_nonneg_nonneg; [|arith]); arith.
 
 Tactic Notation "lay_out" uconstr(key) uconstr(all) :=
   by_rule uconstr:(declare _ _ _ _ _ _ key all _ _).

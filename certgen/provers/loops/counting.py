@@ -216,7 +216,9 @@ class _Glance:
         values: dict[Location, Value | Unknown] = {}
         for place in places:
             symbol, end = self.symbols.get(place), self._end(place)
-            total = (end + variable(symbol)).value if symbol and isinstance(end, Polynomial) else None
+            total = (
+                (end + variable(symbol)).value if symbol and isinstance(end, Polynomial) else None
+            )
             if total is not None and (start := self._start(place)).value is not None:
                 values[place] = start + (done - quotient(done, 2) * 2) * (start * -2 + total)
         return values

@@ -10,7 +10,7 @@ from certgen.contract.terms import Term
 from certgen.provers.loops.conditions import Condition, at_most, formula_of
 from certgen.provers.loops.execution import Execution, Executor
 from certgen.provers.loops.oracle import Facts
-from certgen.provers.loops.path import Reach, Stuck
+from certgen.provers.loops.path import Reach, Run, Stuck
 from certgen.provers.loops.polynomial import (
     ZERO,
     Polynomial,
@@ -45,6 +45,18 @@ def _strength(term: Term) -> tuple[object, int]:
     if isinstance(formula, Condition) and formula == at_most(0, formula.value):
         return formula.value - formula.value.constant, -formula.value.constant
     return term, 0
+
+
+def with_needs(frame: Frame, run: Run) -> Frame:
+    """That arithmetic does not overflow is a convention only for sizes and step counts."""
+    passed = {parameter.name for parameter in run.claim.subject.parameters}
+    frame = assuming(frame, run.conventions, is_convention=True)
+    for limit in run.limits:
+        names = limit.value.names
+        is_tick = limit.value.degree == len(names) == 1 and names.isdisjoint(passed)
+        is_tick &= limit.value.constant + 1 in (type.max for type in IntType)
+        frame = assuming(frame, [limit.term], is_tick or names <= run.sizes)
+    return frame
 
 
 def least_size(facts: Facts, executor: Executor) -> Condition | None:

@@ -68,7 +68,9 @@ def run_loop(loop: tree.Loop, path: Path, trip: Trip, peeled: int = 0) -> Ending
     return endings
 
 
-def _checked_trip(loop: tree.Loop, path: Path, trip: Trip, is_last: bool = False) -> tuple[list[Path], Endings]:
+def _checked_trip(
+    loop: tree.Loop, path: Path, trip: Trip, is_last: bool = False
+) -> tuple[list[Path], Endings]:
     """Only the last trip by the count may both compare reals and leave the loop."""
     real_tests, span = path.real_tests, path.span
     again, left = trip(loop, path)
@@ -102,6 +104,7 @@ def _skip(loop: tree.Loop, path: Path, trip: Trip) -> _Skip:
         if path.mode is Mode.GLANCE:
             raise path.stuck("the number of trips of the loop is not found")
         return _Skip(_Next.EVERY_TRIP)
+    path.run.sizes |= counting.first.names | counting.last.names
     if path.evident(at_most(counting.last, counting.first)) or not path.test(
         at_most(counting.first, counting.last)
     ):

@@ -113,7 +113,11 @@ class Run:
     counts: dict[str, tuple[int, Polynomial]] = field(default_factory=dict)
     """For each loop's variable, the identity of the loop and its number of trips."""
     conventions: dict[Term, None] = field(default_factory=dict)
-    """Those that the run needs and the frame lacks."""
+    """Divisors that the frame does not yet keep from zero."""
+    limits: dict[Condition, None] = field(default_factory=dict)
+    """What the frame lacks to rule out an overflow."""
+    sizes: set[str] = field(default_factory=set)
+    """The variables in indices, and in the sizes of objects."""
     reaches: dict[Reach, None] = field(default_factory=dict)
     stated_facts: int = 0
     """How many of a path's facts come from the statement."""

@@ -40,9 +40,9 @@ def _execute(assumed: Frame, executor: Executor) -> tuple[Frame, Execution]:
         raise _Widen(frames.assuming(assumed, sizes, is_convention=True))
     frame, execution = frames.with_extents(assumed, draft), draft
     for _ in range(_MOST_ROUNDS):
-        frame = frames.assuming(frame, execution.run.conventions, is_convention=True)
+        frame = frames.with_needs(frame, execution.run)
         execution = executor.execute(frame)
-        if not execution.run.conventions:
+        if not execution.run.conventions and not execution.run.limits:
             return frame, execution
     raise UnsupportedError("no limit on the sizes rules out an overflow", executor.claim.span)
 
