@@ -60,7 +60,7 @@ def _require_cells(given: Array, wanted: Array, path: Path) -> None:
 
 def any_index(array: Array, path: Path) -> Index:
     """Binds the index of a cell."""
-    names = tuple(f"@cell{axis}" for axis in range(len(array.shape)))
+    names = tuple(f"{chr(ord('i') + axis)}#at" for axis in range(len(array.shape)))
     index = tuple(map(variable, names))
     path.variables += names
     ends = [*map(below, index, array.shape)][array.is_open :]

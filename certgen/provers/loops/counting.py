@@ -141,7 +141,7 @@ class _Glance:
         )
         first = self._start(counter) if counter else ZERO
         name = f"{counter.name if isinstance(counter, tree.Register) else 'trip'}"
-        name = f"{name}@{self.before.serial + 1}"
+        name = f"{name}#loop{self.before.serial + 1}"
         numbers = {p: self._start(p) + s * (variable(name) - first) for p, s in steps.items()}
         known = {self.symbols[place] or "": number for place, number in numbers.items()}
         conditions = [test.substitute(known) for test in tests]
@@ -202,6 +202,8 @@ class _Glance:
         """The first trip at which one of the tests fails."""
         path, last = self.before, None
         for test in filter(self._is_closed, tests):
+            if path.evident(test.substitute({name: first}).negation):
+                return first
             if (limit := _first_failure(test, name, path)) is None:
                 continue
             if test.is_disequality and not path.test(at_most(first, limit)):

@@ -59,7 +59,7 @@ def run_loop(loop: tree.Loop, path: Path, trip: Trip, peeled: int = 0) -> Ending
     endings: Endings = []
     cases = explore(path, lambda p: _skip(loop, p, trip))
     endings += [end for skip, _ in cases for end in skip.left]
-    for skip, head in [(skip, head) for skip, p in cases for head in skip.heads(p)]:
+    for skip, head in [(case, one) for case, p in cases for one in case.heads(p)]:
         if skip.then is _Next.EVERY_TRIP:
             endings += _unroll(loop, head, trip, skip.count)
         else:

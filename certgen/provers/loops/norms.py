@@ -46,7 +46,7 @@ def cell_by_cell(goal: Term) -> t.Logic | None:
         return None
     if (view := _measured(goal.left, Moment.CLAIM)) is None:
         return None
-    apart = {index: t.Variable(f"{index.name}@entry", index.sort) for index in view.indices}
+    apart = {index: t.Variable(f"{index.name}#entry", index.sort) for index in view.indices}
     read = t.Read(view.precision, walk.substitute(view.real, {**apart}), Moment.CLAIM)
     cells = _bounded(read, goal.right)
     for index, length in reversed([*zip(apart.values(), view.shape, strict=True)]):

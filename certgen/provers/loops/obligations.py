@@ -10,7 +10,7 @@ from certgen.contract.terms import Term, Variable
 from certgen.provers.loops import clauses, reals
 from certgen.provers.loops.conditions import Condition, Formula, conditions_in, formula_of
 from certgen.provers.loops.path import Path
-from certgen.provers.loops.polynomial import Polynomial
+from certgen.provers.loops.polynomial import Polynomial, variable
 from certgen.provers.loops.script import Close, Discharge, Evidence, Recall
 from certgen.provers.obligation import Obligation
 from certgen.tree import Relation
@@ -55,7 +55,7 @@ def _discharge(goal: Term, path: Path) -> Discharge:
     bound = frozenset().union(*map(reals.names_in, (goal, *tests, *given)))
     for term in (*_integer_facts(path, pins, bound), *tests):
         given.setdefault(term, None)
-    cells = _cell_variables([goal, *given])
+    cells = _cell_variables([goal, *given], path)
     hypotheses = tuple(reals.replace_terms(term, cells) for term in given)
     goal = reals.replace_terms(goal, cells)
     variables = tuple(dict.fromkeys(v for h in (*hypotheses, goal) for v in walk.free_variables(h)))
@@ -68,32 +68,31 @@ def _discharge(goal: Term, path: Path) -> Discharge:
         hypotheses=hypotheses,
         goal=goal,
         span=path.span if path.span.file else claim.span,
-        case=" && ".join(f"{_spelt(name)} == {_shown(p, path)}" for name, p in pins.items()),
+        case=" && ".join(
+            f"{_shown(variable(name).term, path)} == {_shown(p.term, path)}"
+            for name, p in pins.items()
+        ),
     )
     arguments = tuple(elements.get(v, v) for v in variables)
     return Discharge(obligation, arguments, tuple(given.values()), path.facts)
 
 
-def _spelt(name: str) -> str:
-    return name.partition("@")[0] or name
-
-
-def _shown(value: Polynomial, path: Path) -> str:
-    return show(value.term, path.run.claim.subject)
+def _shown(term: Term, path: Path) -> str:
+    return show(term, path.run.claim.subject)
 
 
 def _integer_facts(path: Path, pins: dict[str, Polynomial], used: frozenset[str]) -> Iterator[Term]:
     """Those that tell the case, and speak of no variable that the obligation lacks."""
-    foreign = frozenset(path.variables) - used
+    known = used | path.run.parameters
     for fact in path.facts[path.run.stated_facts :]:
         pinned: Formula = fact.substitute(pins)
         parts = conditions_in(pinned)
         is_idle = isinstance(pinned, Condition) and (pinned.truth or pinned.value.degree > 1)
-        if not is_idle and all(not c.is_huge and foreign.isdisjoint(c.value.names) for c in parts):
+        if not is_idle and all(not c.is_huge and c.value.names <= known for c in parts):
             yield pinned.term
 
 
-def _cell_variables(terms: list[Term]) -> dict[Term, Term]:
+def _cell_variables(terms: list[Term], path: Path) -> dict[Term, Term]:
     """A variable for each cell whose index has no variable that the terms bind."""
     binders = {s.index for s in walk.find(t.Sum, *terms)}
     binders |= {v for forall in walk.find(t.Forall, *terms) for v in forall.variables}
@@ -101,7 +100,9 @@ def _cell_variables(terms: list[Term]) -> dict[Term, Term]:
     summed = {e.name for e in elements if binders.intersection(walk.free_variables(e))}
     plain = (element for element in elements if element.name not in summed)
     cells: dict[Term, Term] = {
-        e: Variable(f"{e.name}@cell{n}", e.sort) for n, e in enumerate(plain)
+        e: Variable(f"{_shown(e, path)}#cell{n}", e.sort) for n, e in enumerate(plain)
     }
     norms = enumerate(walk.find(t.Measure, *terms))
-    return cells | {norm: Variable(f"@norm{n}", t.Sort.REAL) for n, norm in norms}
+    return cells | {
+        norm: Variable(f"{_shown(norm, path)}#norm{n}", t.Sort.REAL) for n, norm in norms
+    }

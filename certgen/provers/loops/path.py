@@ -124,6 +124,10 @@ class Run:
     forks: int = 0
     statements: int = 0
 
+    @property
+    def parameters(self) -> frozenset[str]:
+        return frozenset(variable.name for variable in self.entry.variables)
+
 
 @dataclass(slots=True)
 class Log:
@@ -264,12 +268,12 @@ class Path:
 
     def pin(self, name: str) -> Polynomial | None:
         """The only value that a bound variable can have, in terms of those outside it."""
-        inner = self.variables[self.variables.index(name) + 1 :]
+        outer = {*self.variables[: self.variables.index(name)], *self.run.parameters}
         found = []
         for fact in self.facts:
             if isinstance(fact, Condition) and name in fact.value.names and not fact.is_huge:
                 slope, rest = fact.value.linear_in(name) or (fact.value, fact.value)
-                if slope.value in (1, -1) and rest.names.isdisjoint(inner):
+                if slope.value in (1, -1) and rest.names <= outer:
                     found.append(-rest * slope)
         pins = (value for value in found if self.evident(equal(variable(name), value)))
         return min(pins, key=lambda value: len(value.terms), default=None)

@@ -195,6 +195,13 @@ class _TimeLoop:
                 end.steps.append(Close.ABSURD)
         return [end for end in ends if Close.ABSURD not in end.steps], left
 
+    def _name(self, role: str) -> str:
+        """Of open cells. Messages show it up to the `#`."""
+        spelt = self.before.state.regions[self.keys[0].region].name
+        return (
+            f"{spelt.strip('`') if spelt.startswith('`') else 'buffer'}#{role}{self.before.serial}"
+        )
+
     def _covered(self, key: ArrayKey) -> Formula:
         """The claim's cells, and those with a sample on entry that no step writes."""
         covered = self.invariant.range
@@ -221,7 +228,7 @@ class _TimeLoop:
     def _head(self, phase: int, trip: Polynomial) -> Path:
         """At the head of a step, or after the last one."""
         counting, path = self.counting, self.before.branch()
-        cycles, name = f"{counting.variable}cycles", f"{counting.variable}cells"
+        cycles, name = f"{counting.variable}cycles", self._name("now")
         if trip == variable(counting.variable):
             enter_trip(counting, path)
         else:
@@ -239,12 +246,12 @@ class _TimeLoop:
         kept = head.state.array(key)
         is_widened = self._kept_open(key) != self._covered(key)
         if is_widened:
-            self._open(f"{name}wider", key, self._covered(key), now, head)
+            self._open(self._name("wider"), key, self._covered(key), now, head)
         start = replace(head)
         again, left = self.trip(self.loop, head)
         for ending in again:
             if is_widened and ending.state.array(key) is start.state.array(key):
-                ending.steps.append(CloseCells(f"{name}wider"))
+                ending.steps.append(CloseCells(self._name("wider")))
                 ending.state = ending.state.with_array(key, kept)
             cycles = variable(f"{name}cycles") + (0 if following else 1)
             self._arrive(ending, following, now + 1, cycles, start)
@@ -254,7 +261,7 @@ class _TimeLoop:
         self, path: Path, phase: int, trip: Polynomial, cycles: Polynomial, head: Path | None
     ) -> None:
         key, summary = self.keys[phase], self.summaries[phase]
-        name, guard = f"{self.counting.variable}next", self._kept_open(key)
+        name, guard = self._name("next"), self._kept_open(key)
         path.span = self.before.span
         clause = self._open(name, key, guard, trip, path)
         wanted = self._opened(name, key, guard, summary.state_at(trip, self.before.state))
