@@ -61,7 +61,7 @@ def _direct(
             raise _mismatch(function)
         return result
     if definition is None:
-        if declared is None or not _could_be_callback(function.name, declared):
+        if declared is None or not _could_be_callback(context, function.name, declared):
             raise _no_body(function)
         values = _passed(context, declared, values_of(context, arguments))
         return _emit(context, _address(context, function.name), values, declared.result, is_used)
@@ -120,10 +120,11 @@ def _no_body(function: FunctionName) -> UnsupportedError:
     return UnsupportedError(f"`{function.name}` has no body here, so what it does is not known")
 
 
-def _could_be_callback(name: str, type: FunctionType) -> bool:
+def _could_be_callback(context: Context, name: str, type: FunctionType) -> bool:
     """Whether a contract could declare it as a pure function."""
     is_real = all(isinstance(part, Precision) for part in (type.result, *type.parameters))
-    return is_real and not type.variadic and not name.startswith("__builtin")
+    is_taken = name in context.linker.definitions  # By another file's static function.
+    return is_real and not type.variadic and not is_taken and not name.startswith("__builtin")
 
 
 def _passed(context: Context, type: FunctionType, values: list[Value]) -> list[Value]:
@@ -151,7 +152,7 @@ def function_operand(context: Context, function: FunctionName, node: Node) -> At
     if definition is None and builtins.find(function.name):
         definition = context.linker.wrapper_of(function.name)
     if definition is None:
-        if builtins.find(function.name) or not _could_be_callback(function.name, declared):
+        if builtins.find(function.name) or not _could_be_callback(context, function.name, declared):
             raise _no_body(function)
         return AtAddress(declared, _address(context, function.name))
     if not are_compatible(definition.type, declared) or definition.type.variadic:

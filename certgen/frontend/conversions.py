@@ -111,13 +111,11 @@ def convert(code: Code, value: Value, target: CType) -> Value:
 
 def plain(part: Expr) -> Expr:
     """A part of a complex number as an ordinary real: no longer `ZERO` or `ONE` itself."""
-    return real_constant(part.precision, part.written) if is_marker(part) else part  # type: ignore[union-attr]
-
-
-def is_marker(part: Expr) -> bool:
-    return isinstance(part, tree.Real) and (
+    if isinstance(part, tree.Real) and (
         part is ZERO[part.precision] or part is ONE[part.precision]
-    )
+    ):
+        return real_constant(part.precision, part.written)
+    return part
 
 
 def _may_convert(source: Pointer, expr: Expr, target: Pointer) -> bool:

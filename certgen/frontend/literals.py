@@ -7,6 +7,7 @@ from certgen import tree
 from certgen.errors import Span, UnsupportedError
 from certgen.frontend import readings
 from certgen.frontend.folding import wrap
+from certgen.frontend.tokens import NOWHERE
 from certgen.tree import IntType, Precision
 
 _DECIMAL = re.compile(r"(\d*)\.?(\d*)(?:e([-+]?\d{1,4}))?([fl]?)")
@@ -35,7 +36,7 @@ def integer_literal(text: str) -> tuple[IntType, int]:
     raise UnsupportedError("an integer literal this large is not supported")
 
 
-def real_literal(text: str, span: Span = Span("")) -> tree.Real:  # noqa: B008
+def real_literal(text: str, span: Span = NOWHERE) -> tree.Real:
     is_hexadecimal = text.lower().startswith("0x")
     found = (_HEXADECIMAL if is_hexadecimal else _DECIMAL).fullmatch(text.lower())
     if found is None or len(text) > _LONGEST:

@@ -57,7 +57,10 @@ class Preprocessed:
 
 def preprocess(file: str, options: Options) -> Preprocessed:
     if Path(file).suffix in _OTHER_LANGUAGES:
-        raise InputError("certgen reads only C", Span(file))
+        message = (
+            f"certgen reads only C, and compilers take `{Path(file).suffix}` for another language"
+        )
+        raise InputError(message, Span(file), "if it is C, give it the suffix `.c`")
     sources = {file: read_source(file, options.root)}
     run = partial(compiler.run, subject=Span(file), cwd=options.root)
     stream = tokenise(run(["-E", "-dD", *options.arguments(file)]), Span(file))

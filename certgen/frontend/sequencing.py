@@ -75,8 +75,9 @@ def footprint(nodes: Iterable[tree.Node], objects: Collection[Register]) -> Foot
                 result.reads.add(Access(None, _object(source, objects)))
             case tree.Call(targets, callee):
                 result.sets.update(targets)
-                is_direct = isinstance(callee, tree.FunctionAddress)
-                result.calls.add(callee.name if is_direct else ANY_FUNCTION)  # type: ignore[union-attr]
+                result.calls.add(
+                    callee.name if isinstance(callee, tree.FunctionAddress) else ANY_FUNCTION
+                )
     return result
 
 

@@ -66,6 +66,7 @@ def test_type_generic_mathematics(tmp_path):
         ("typedef float v __attribute__((vector_size(16)));", "return sizeof(v);", ""),
         ("typedef double row[(int)2.5];", "int k = 9; return sizeof(row);", ""),
         ("", "const double *const p = 0; static const double *q = p; return !q;", ""),
+        ("", "double g(double); return g(1);", "static double g(double x) { return x; }"),
         ("typedef int v __attribute__((mode(QI)));", "v x = 300; return x;", ""),
     ],
 )
@@ -180,3 +181,17 @@ def test_every_header_parses_and_agrees_with_the_others(tmp_path):
     (tmp_path / "all.c").write_text(includes)
     unit = Unit(preprocess("all.c", Options(root=tmp_path)))
     assert [declaration.refusal for declaration in unit.declarations if declaration.refusal] == []
+
+
+def test_the_models_of_the_system_behave_as_specified(tmp_path):
+    headers = ("omp", "stdio", "stdlib", "string", "sys/time")
+    body = """struct timeval now; gettimeofday(&now, 0); srand(time(0));
+        double *p, start = omp_get_wtime() + drand48() + now.tv_usec;
+        int failed = posix_memalign((void **)&p, 64, 8) + omp_get_thread_num();
+        *p = omp_get_max_threads() + (strcmp("ab", "ac") < 0) + !strcmp("a", "a");
+        FILE *file = fopen("out", "w"); fwrite(p, 8, 1, file); fprintf(file, "%g", *p);
+        failed += fclose(file); return *p + failed + 0 * start;"""
+    prelude = "".join(f"#include <{header}.h>\n" for header in headers)
+    assert result_of(tmp_path, body, prelude) == 3
+    assert isinstance(result_of(tmp_path, "realloc(malloc(1), 2); return 0;", prelude), Refused)
+    assert isinstance(result_of(tmp_path, 'fopen("in", "r"); return 0;', prelude), Refused)

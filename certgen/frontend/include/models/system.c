@@ -103,11 +103,16 @@ size_t fwrite(const void *data, size_t size, size_t count, FILE *file)
     return count;
 }
 
-int omp_get_thread_num(void) { return 0; }
-int omp_get_num_threads(void) { return 1; }
-int omp_get_max_threads(void) { return 1; }
-int omp_get_num_procs(void) { return 1; }
-int omp_in_parallel(void) { return 0; }
+int omp_get_num_threads(void)
+{
+    __certgen_assume("OpenMP's runtime reports one thread and one processor");
+    return 1;
+}
+
+int omp_get_thread_num(void) { return omp_get_num_threads() - 1; }
+int omp_get_max_threads(void) { return omp_get_num_threads(); }
+int omp_get_num_procs(void) { return omp_get_num_threads(); }
+int omp_in_parallel(void) { return omp_get_num_threads() > 1; }
 void omp_set_num_threads(int count) {}
 void omp_set_dynamic(int is_on) {}
 double omp_get_wtime(void) { return clock() / 1e9; }
