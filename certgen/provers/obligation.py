@@ -12,6 +12,7 @@ from typing import Generic, Protocol, TypeVar
 from certgen.contract.model import Claim
 from certgen.contract.terms import SmoothFunction, Term, Variable
 from certgen.errors import Span
+from certgen.provers.figures import Figure
 from certgen.provers.interface import Query, Unknown
 
 Hints = TypeVar("Hints")
@@ -71,6 +72,7 @@ class Lemmas:
     queries: tuple[Query, ...] = ()
     notes: tuple[str, ...] = ()
     constants: Mapping[str, Fraction] = field(default_factory=dict)
+    figures: tuple[Figure, ...] = ()
 
 
 class Analyst(Protocol[Hints]):

@@ -35,7 +35,9 @@ def _tag(name: str, *children: object) -> Markup:
 
 def _row(*parts: str) -> Markup:
     """Plain strings are operators."""
-    return _tag("mrow", *(p if isinstance(p, Markup) else _tag("mo", p) for p in parts))
+    is_tall = any("<mfrac>" in part for part in parts)
+    operator = Markup("<mo>{}</mo>" if is_tall else '<mo stretchy="false">{}</mo>')
+    return _tag("mrow", *(p if isinstance(p, Markup) else operator.format(p) for p in parts))
 
 
 def _name(name: str) -> Markup:

@@ -64,6 +64,7 @@ def test_a_stencils_report_shows_users_text_as_text(emit, tmp_path):
     seen = in_browser(certificate.folder / "report.html", tmp_path)
     assert markup in seen["text"]
     assert "the constant of dt^4 is 1/30" in seen["text"]
+    assert seen["drawings"] == 2
 
 
 @pytest.mark.parametrize("logarithmic", [False, True])

@@ -17,7 +17,7 @@ from certgen.provers.accuracy import goals, requirements
 from certgen.provers.accuracy.algebra import facts
 from certgen.provers.accuracy.algebra.facts import Fact, StuckError
 from certgen.provers.accuracy.orders import Factor, FactorFinder
-from certgen.provers.accuracy.output import coq, notes, queries
+from certgen.provers.accuracy.output import coq, figures, notes, queries
 from certgen.provers.accuracy.reasoning import assumptions
 from certgen.provers.accuracy.reasoning.scope import Search
 from certgen.provers.interface import Unknown
@@ -99,6 +99,13 @@ class Accuracy:
                 )
             ),
             constants={f.order.text: f.constant for f in hints.factors if f.constant is not None},
+            figures=tuple(
+                dict.fromkeys(
+                    figure
+                    for o, outcome in zip(obligations, outcomes, strict=True)
+                    for figure in figures.figures_of(o.case, outcome.search.plans)
+                )
+            ),
         )
 
 

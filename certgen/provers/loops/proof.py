@@ -47,6 +47,7 @@ def proof_of(claim: Claim, found: Found[Hints], analyst: Analyst[Hints], name: s
         queries=lemmas.queries,
         notes=lemmas.notes,
         constants=lemmas.constants,
+        figures=lemmas.figures,
     )
 
 

@@ -24,7 +24,7 @@ def notes_on(case: str, plans: Sequence[Plan]) -> Iterator[str]:
 
 
 def _of_plan(plan: Plan) -> Iterator[str]:
-    scale = _equation_scale(plan)
+    scale = equation_scale(plan)
     formula = printing.show(operator(plan, plan.samples / (scale or ONE)))
     costs = tuple(cost / (scale or ONE) for cost in plan.truncation)
     bound = printing.show(errors.bound_of(plan.scope, costs))
@@ -37,7 +37,7 @@ def _of_plan(plan: Plan) -> Iterator[str]:
         yield f"fabs({formula}) <= {bound}"
 
 
-def _equation_scale(plan: Plan) -> Ratio | None:
+def equation_scale(plan: Plan) -> Ratio | None:
     """The factor by which the error exceeds the residual of the equation that it uses."""
     slopes = (plan.taylor.slope(use.symbol) for use in plan.uses)
     orders = (sum(plan.scope.symbols.samples[use.symbol].orders) for use in plan.uses)
@@ -50,7 +50,7 @@ def operator(plan: Plan, ratio: Ratio) -> Term:
     scope = plan.scope
     weights = ratio.collect([s for s in ratio.symbols if s in scope.symbols.samples]) or {}
     ordered = sorted(weights, key=lambda monomial: _place(plan, monomial), reverse=True)
-    is_uneven = any(len(x.terms) > 1 for m in weights for x in _offsets(plan, m)) and any(
+    is_uneven = any(len(x.terms) > 1 for m in weights for x in offsets(plan, m)) and any(
         len(weight.terms) > 1 for weight in weights.values()
     )
     groups: dict[Ratio, dict[Monomial, Fraction]] = defaultdict(dict)
@@ -79,7 +79,7 @@ def _content(values: Sequence[Fraction]) -> Fraction:
     return size if values[0] > 0 else -size
 
 
-def _offsets(plan: Plan, monomial: Monomial) -> list[Ratio]:
+def offsets(plan: Plan, monomial: Monomial) -> list[Ratio]:
     samples = (plan.scope.symbols.samples[symbol] for symbol, _ in monomial)
     return [
         x - plan.centre.get(name, x)
@@ -91,7 +91,7 @@ def _offsets(plan: Plan, monomial: Monomial) -> list[Ratio]:
 def _place(plan: Plan, monomial: Monomial) -> tuple[bool, list[Fraction]]:
     """Values go before derivatives, and later points before earlier ones."""
     is_value = not any(any(plan.scope.symbols.samples[symbol].orders) for symbol, _ in monomial)
-    return is_value, [x.leading if x else Fraction(0) for x in _offsets(plan, monomial)]
+    return is_value, [x.leading if x else Fraction(0) for x in offsets(plan, monomial)]
 
 
 def _samples(plan: Plan, monomial: Monomial, as_written: bool) -> Term:
@@ -102,7 +102,7 @@ def _samples(plan: Plan, monomial: Monomial, as_written: bool) -> Term:
         names = (t.Variable(name, Sort.REAL) for name in sample.function.arguments)
         point = tuple(
             _joined(name, scope.symbols.factored(offset)) if offset else name
-            for name, offset in zip(names, _offsets(plan, ((symbol, 1),)), strict=True)
+            for name, offset in zip(names, offsets(plan, ((symbol, 1),)), strict=True)
         )
         moved = t.Apply(sample.function, sample.orders, point)
         factors += [scope.symbols.atoms[symbol] if as_written else moved] * power
