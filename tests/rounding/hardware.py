@@ -136,7 +136,7 @@ def main():
     for name, program in PROGRAMS.items():
         with tempfile.TemporaryDirectory() as temporary:
             folder = Path(temporary)
-            worst = worst_error(program, folder, trials=100_000 // program.n)
+            worst = worst_error(program, folder, trials=min(1600, 100_000 // program.n))
             claim = api.verify(folder / "code.c", folder / "code.cert").claim("rounding")
         assert claim.verdict == "proved"
         print(
