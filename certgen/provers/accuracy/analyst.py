@@ -69,6 +69,8 @@ class Accuracy:
                 if queries.has_own_query(o, outcome_of(o, parameters).proof())
             )
             return Analysis(replace(hints, queried=tuple(queried)))
+        if divisors := requirements.nonzero_divisors(failed, parameters - set(claim.constants)):
+            return Analysis(hints, conventions=divisors)
         further = requirements.further_requires(
             failed, parameters, lambda o: outcome_of(o, parameters, thorough=False).proof()
         )

@@ -21,6 +21,7 @@ from certgen.provers.obligation import Obligation
 
 _ADDED = "#bound"
 _MOST_STEPS_IN_A_GAP = 4
+_LIKELY_CENTRES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +80,8 @@ class FactorFinder:
             invented[scope.symbol_of(variable)] = variable, bound
             return scope.value(variable)
 
-        for demand in (Demand(grid.affords), Demand(grid.affords, invent)):
+        quick = (Demand(grid.affords, bounds, _LIKELY_CENTRES) for bounds in (None, invent))
+        for demand in (*quick, Demand(grid.affords), Demand(grid.affords, invent)):
             if estimate := next(errors.estimates(scope, goal.error, demand), None):
                 used = {symbol for cost in estimate.costs for symbol in cost.symbols}
                 self.added.update(invented[symbol] for symbol in sorted(used & set(invented)))
@@ -230,8 +232,14 @@ class _Grid:
         return prod(filter(None, widths), start=regular * coefficient) if all(widths) else None
 
     def _steps_above(self, gap: Ratio) -> Iterator[Ratio]:
+        """Multiples of a step, and then fixed limits such as that of a coefficient's cells."""
         gap = errors.unsigned(self.scope, gap)
         for multiple in range(1, _MOST_STEPS_IN_A_GAP + 1):
             for name, value in self.steps.items():
                 if all(signs.holds(self.scope, value * multiple + side) for side in (gap, -gap)):
                     yield Ratio.symbol(name) * multiple
+        for fact in self.scope.comparisons:
+            limit = self.scope.value(fact.comparison.right)
+            sides = (limit + gap, limit - gap)
+            if self._is_regular(limit) and all(signs.holds(self.scope, side) for side in sides):
+                yield limit

@@ -10,7 +10,7 @@ from certgen.provers.accuracy import goals
 from certgen.provers.accuracy.algebra import facts
 from certgen.provers.accuracy.algebra.facts import Fact, attempt
 from certgen.provers.accuracy.algebra.ratios import Ratio, total
-from certgen.provers.accuracy.reasoning import assumptions, clauses, signs
+from certgen.provers.accuracy.reasoning import assumptions, clauses, identities, signs
 from certgen.provers.accuracy.reasoning.scope import Scope, Search
 from certgen.provers.obligation import Obligation
 from certgen.statement.solver import Solver
@@ -44,6 +44,25 @@ def further_requires(
     return tuple(found)
 
 
+def nonzero_divisors(
+    obligations: Sequence[Obligation], arguments: frozenset[Variable]
+) -> tuple[Term, ...]:
+    """The calling convention for the function's arguments that only the claim divides by."""
+    found = []
+    for obligation in obligations:
+        scope = assumptions.opening_scope(Search(arguments), obligation.hypotheses)
+        for variable in _divisors(obligation.goal):
+            if variable in arguments and not signs.is_nonzero(scope, scope.value(variable)):
+                found.append(t.Compare(Relation.NE, variable, build.real(0)))
+    return tuple(facts.distinct(found))
+
+
+def _divisors(goal: Term) -> list[Variable]:
+    quotients = (b for b in walk.find(t.Binary, goal) if b.operator is t.Operator.DIV)
+    parts = (part for b in quotients for part in identities.written_factors(b.right))
+    return [part for part in parts if isinstance(part, Variable) and part.sort is Sort.REAL]
+
+
 def _with(obligation: Obligation, conditions: Sequence[Term]) -> Obligation:
     return replace(obligation, hypotheses=(*obligation.hypotheses, *conditions))
 
@@ -70,7 +89,9 @@ def _positive_parameters(scope: Scope, goal: Term) -> Iterator[Term]:
         value = scope.value(variable)
         is_signed = signs.holds(scope, value) or signs.holds(scope, -value)
         if variable in scope.search.parameters and not is_signed:
-            is_nonzero = variable.sort is Sort.REAL and signs.is_nonzero(scope, value)
+            is_nonzero = variable.sort is Sort.REAL and (
+                variable in _divisors(goal) or signs.is_nonzero(scope, value)
+            )
             zero = build.promote(build.integer(0), variable.sort)
             yield t.Compare(Relation.GT if is_nonzero else Relation.GE, variable, zero)
 

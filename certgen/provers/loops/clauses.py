@@ -101,9 +101,10 @@ def definition(clause: Clause) -> tuple[t.Element, Term, bool] | None:
 
 
 def instances(elements: list[t.Element], path: Path) -> list[Instance]:
-    """Those that hold here, and bring in no further cell of the same arrays."""
+    """Those that hold here, and bring in no further cell of the same arrays but to link two."""
     found = {Instance(clause, ()): None for clause in path.clauses if not clause.variables}
     known = list(elements)
+    links: dict[t.Element, dict[Instance, None]] = {}
     for element in known:
         index = index_of(element, path)
         for clause in path.clauses:
@@ -115,4 +116,7 @@ def instances(elements: list[t.Element], path: Path) -> list[Instance]:
                 if not {e.name for e in new} & {e.name for e in known}:
                     found[instance] = None
                     known += new
+                elif len(new) == 1:
+                    links.setdefault(new[0], {})[instance] = None
+    found |= {i: None for linking in links.values() if len(linking) > 1 for i in linking}
     return [instance for instance in found if path.evident(guard_of(instance))]

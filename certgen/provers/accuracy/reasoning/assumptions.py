@@ -84,7 +84,7 @@ def _is_rich(clause: Clause) -> bool:
 
 
 def _defining(scope: Scope, equation: Fact) -> Scope:
-    """Eliminates a cell for choice, and then a variable that stands alone on one side."""
+    """Eliminates a cell for choice, then a variable that stands alone, then the least mentioned."""
     sides = equation.comparison
     if build.sort_of(sides.left) not in (Sort.INT, Sort.REAL):
         return scope
@@ -97,10 +97,14 @@ def _defining(scope: Scope, equation: Fact) -> Scope:
         if v == Ratio.symbol(s)
     ]
 
-    def preference(symbol: Symbol) -> tuple[bool, int, bool]:
+    stated = [*(f.statement for f in scope.comparisons), *(c.written for c in scope.clauses)]
+
+    def preference(symbol: Symbol) -> tuple[bool, int, int, bool]:
         slope = residual.slope(symbol)
         place = alone.index(symbol) if symbol in alone else len(alone)
-        return scope.search.is_parameter(symbol), place, bool(slope and slope.symbols)
+        atom = scope.symbols.atoms[symbol]
+        mentions = sum(atom in walk.descendants(term) for term in stated)
+        return scope.search.is_parameter(symbol), place, mentions, bool(slope and slope.symbols)
 
     for symbol in sorted(residual.symbols, key=preference):
         if _is_definable(scope, residual, symbol, build.sort_of(sides.left)):

@@ -90,7 +90,7 @@ def _divisors(scope: Scope, term: Term) -> Iterator[Ratio]:
     """`field` asks about each factor of a divisor, as far as the text shows the factors."""
     for node in symbols.arithmetic_nodes(term):
         if isinstance(node, t.Binary) and node.operator is Operator.DIV:
-            for part in _written_factors(node.right):
+            for part in written_factors(node.right):
                 factors = scope.value(part).factors[1]
                 yield from factors
                 if sum(max(power, 0) for power in factors.values()) > 1:
@@ -100,12 +100,12 @@ def _divisors(scope: Scope, term: Term) -> Iterator[Ratio]:
                     yield whole
 
 
-def _written_factors(term: Term) -> Iterator[Term]:
+def written_factors(term: Term) -> Iterator[Term]:
     match term:
         case t.Binary(Operator.MUL | Operator.DIV, left, right):
-            yield from _written_factors(left)
-            yield from _written_factors(right)
+            yield from written_factors(left)
+            yield from written_factors(right)
         case t.Power(inner, t.Number()) | t.Unary(RealFn.NEG, inner) | t.Promote(inner, Sort.REAL):
-            yield from _written_factors(inner)
+            yield from written_factors(inner)
         case _:
             yield term

@@ -61,7 +61,8 @@ class Expander:
 
     def expand(self, functional: Functional, done: tuple[Factor, ...] = ()) -> list[list[Product]]:
         """A few ways to write it as a sum, with the lowest degrees first."""
-        return list(islice(self._expansions(functional, done), ALTERNATIVES))
+        most = ALTERNATIVES**2 if len(self.smoothness) == 1 else ALTERNATIVES
+        return list(islice(self._expansions(functional, done), most))
 
     def _expansions(
         self, functional: Functional, done: tuple[Factor, ...]

@@ -34,6 +34,7 @@ class Demand:
     affords: Callable[[Ratio], bool]
     invent: Callable[[t.SmoothFunction, tuple[int, ...]], Ratio] | None = None
     """Gives a bound for a derivative that has none."""
+    centres: int = _CENTRES_TRIED
 
 
 @dataclass(frozen=True, slots=True)
@@ -191,7 +192,9 @@ class Planner:
         has_axes = len({n for s in lifted.values() for n in s.function.arguments}) > 1 or any(
             sum(k for s, k in monomial if s in samples) > 1 for monomial in by_monomial
         )
-        for centre in islice(_centres(list(lifted.values()), bool(self.equations)), _CENTRES_TRIED):
+        for centre in islice(
+            _centres(list(lifted.values()), bool(self.equations)), self.demand.centres
+        ):
             groups = _groups(by_monomial, lifted, noises, centre)
             for turn in (1, -1) if has_axes else (1,):
                 choices = [self._expand(*group, centre, turn) for group in groups.items()]
