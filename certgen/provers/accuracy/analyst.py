@@ -131,7 +131,7 @@ def outcome_of(
         if premise and isinstance(goal, t.Logic):
             return Outcome(search, facts.given(premise, goals.prove(scope, goal.right)))
         return Outcome(search, goals.prove(scope, goal))
-    except StuckError as error:
+    except (StuckError, UnsupportedError) as error:
         return Outcome(search, None, str(error))
 
 

@@ -1,6 +1,6 @@
 """Moves the samples of a periodic function next to each other, where a stencil wraps around."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
 
@@ -28,14 +28,19 @@ class Period:
     length: Ratio
 
 
-def unwrapped(scope: Scope, error: Term) -> Iterator[tuple[Ratio, list[Use]]]:
-    """Ways to read the error, each with the equations that make it so."""
+def unwrapped(
+    scope: Scope, error: Term, without_cells: Callable[[Ratio], Ratio]
+) -> Iterator[tuple[Ratio, list[Use]]]:
+    """Ways to read the error, each with the equations that make it so.
+
+    `without_cells` puts, in place of each cell, the sample that it is close to. That moves too.
+    """
     periods = [period for clause in scope.clauses if (period := _period_of(scope, clause))]
     uses: list[Use] = []
-    nearest = scope.value(error)
+    nearest = noiseless = without_cells(scope.value(error)) if periods else scope.value(error)
     for period in periods:
         nearest = _gathered(scope, period, nearest, uses)
-    yield nearest, uses
+    yield scope.value(error) + nearest - noiseless, uses
     if uses:
         yield scope.value(error), []
     if len(periods) == 1:

@@ -103,7 +103,7 @@ class Planner:
         self._limits: dict[Sample, list[Ratio] | None] = {}
 
     def plans(self, error: Ratio, uses: Sequence[Use]) -> Iterator[Plan]:
-        error, noises = self._with_noise(error)
+        error, noises = self.with_noise(error)
         aliases = [equation for equation in self.equations if not any(equation.pivot.orders)]
         renamed, renamings = equations.reduced(self.scope, aliases, error)
         if renamings:
@@ -155,7 +155,7 @@ class Planner:
         costs = self.costs(piece)
         return costs is not None and all(map(self.demand.affords, costs))
 
-    def _with_noise(self, error: Ratio) -> tuple[Ratio, dict[Symbol, Noise]]:
+    def with_noise(self, error: Ratio) -> tuple[Ratio, dict[Symbol, Noise]]:
         """Each cell that is known only to within a bound becomes its value plus a new symbol."""
         scope, noises = self.scope, {}
         for fact in scope.comparisons:

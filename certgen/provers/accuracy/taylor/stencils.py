@@ -33,7 +33,7 @@ class Estimate:
 def estimates(scope: Scope, error: Term, demand: Demand) -> Iterator[Estimate]:
     """Of an error that has no sum in it."""
     planner = Planner(scope, demand)
-    for reading, uses in periods.unwrapped(scope, error):
+    for reading, uses in periods.unwrapped(scope, error, lambda e: planner.with_noise(e)[0]):
         for plan in planner.plans(reading, uses):
             yield Estimate(
                 (*plan.truncation, *plan.inherited), partial(prove, plan, error), (plan,)
