@@ -7,7 +7,7 @@ From Coq Require Import ZArith QArith Qreals Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Semantics Spec.Fourier Fourier.Sums Fourier.Turn.
 From Certgen Require Import Numbers.Exponents Numbers.Roots Numbers.Polynomial Numbers.Quotient
-  Numbers.Number.
+  Numbers.Reciprocal Numbers.Number.
 From Certgen Require Import Spectral.Indices Spectral.Coset Spectral.CosetProof Spectral.Symmetry
   Spectral.Form.
 Import ListNotations.
@@ -46,7 +46,7 @@ Context (rs : roots) (g : grid) (sign : Z) (multipliers : table number) (spectru
 (** [amplitude / (d * m)], if that is a polynomial. *)
 Definition exact_ratio (amplitude : poly) (d : divisor) (m : number) : option poly :=
   match quotient rs (expand (denominator m)) (expand d) with
-  | Some cofactor => quotient rs (mul rs cofactor amplitude) (numerator m)
+  | Some cofactor => thorough_quotient rs (mul rs cofactor amplitude) (numerator m)
   | None => quotient rs (times_divisor rs (denominator m) amplitude) (times_divisor rs d (numerator m))
   end.
 
@@ -102,7 +102,8 @@ Lemma exact_ratio_sound point amplitude d D m z ratio :
 Proof.
   intros is_D (E & is_E & is_z). unfold exact_ratio.
   destruct (quotient rs (expand _) _) as [cofactor|] eqn:divided;
-    intros exact%(quotient_sound rs parameters point); apply (Cmult_cancel E); try apply is_E.
+    [intros exact%(thorough_quotient_sound rs parameters point)|intros exact%(quotient_sound rs parameters point)];
+    apply (Cmult_cancel E); try apply is_E.
   - apply (quotient_sound rs parameters point) in divided.
     rewrite (proj2 is_E), (proj2 is_D) in divided. rewrite value_mul, is_z in exact.
     transitivity (D * (value point cofactor * value point amplitude)); [rewrite divided|rewrite exact]; ring.

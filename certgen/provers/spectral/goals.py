@@ -88,9 +88,11 @@ class Response:
         if close(actual, needed, self.scale):
             return 0
         coarseness = sum(angle**2 for angle in self.grid.angles(self.grid.modes[position]))
-        if self.order is None or not coarseness or close(needed, 0, self.scale):
+        waves = self.grid.waves(self.grid.modes[position])  # A highest mode has several.
+        each = [self.equation.on_wave(wave) * self.input[position] for wave in waves]
+        if self.order is None or not coarseness or any(close(z, 0, self.scale) for z in each):
             return gmpy2.inf()
-        return abs(actual / needed - 1) / gmpy2.sqrt(coarseness) ** self.order
+        return max(abs(actual / z - 1) for z in each) / gmpy2.sqrt(coarseness) ** self.order
 
 
 @dataclass(frozen=True)

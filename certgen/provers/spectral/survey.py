@@ -27,6 +27,8 @@ _MOST_CASES = 81
 _LARGEST_SURVEYED = 8192
 """Beyond this size, a run is too slow to spend on extreme values."""
 _EXTREME_BITS = 70
+_LARGE_BITS = 16
+"""With no threshold to cross, more would only make a small pivot, as in `2 + a*h*h`, cancel."""
 _RESONANT_MODES = 6
 _PRODUCTS = (RealOp.MUL, RealOp.DIV, RealFn.NEG)
 _CONDITIONS = {
@@ -117,10 +119,11 @@ def _extremes(study: Study) -> list[dict[t.Term, float]]:
     free = [term for term in study.relevant if term in study.trial.sample.primes]
     branches = study.trace is None or bool(study.trace.compared)
     odd_ones = [None, *(free if branches and len(free) > 1 else ())] if free else []
+    size = _EXTREME_BITS if branches else _LARGE_BITS
     return [
         {term: 2.0 ** (-bits if term == odd else bits) for term in free}
         for odd in odd_ones
-        for bits in (_EXTREME_BITS, -_EXTREME_BITS)
+        for bits in (size, -size)
     ]
 
 
