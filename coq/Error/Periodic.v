@@ -14,7 +14,8 @@ Proof. intros derivative. eexists. apply derivative. Qed.
 Lemma derives_value F F' x : derives F F' -> Derive (fun y => F y) x = F' x.
 Proof. intros derivative. apply is_derive_unique, derivative. Qed.
 
-(** Proves [derives] up to an equation, from the [derives] hypotheses about the unknown functions. *)
+(** Proves [derives] up to an equation, from the [derives] hypotheses about the unknown
+    functions. *)
 Ltac differentiate :=
   let x := fresh "x" in intros x; auto_derive;
   [repeat split; eauto using derives_exists
@@ -22,10 +23,17 @@ Ltac differentiate :=
              rewrite (derives_value F _ at_ known) end].
 
 Lemma derives_continuous F F' x : derives F F' -> continuity_pt F x.
-Proof. intros derivative. apply derivable_continuous_pt. exists (F' x). apply is_derive_Reals, derivative. Qed.
+Proof.
+  intros derivative. apply derivable_continuous_pt. exists (F' x).
+  apply is_derive_Reals, derivative.
+Qed.
 
-Lemma mean_value F F' a b : derives F F' -> a < b -> exists c, F b - F a = F' c * (b - a) /\ a < c < b.
-Proof. intros derivative ordered. apply MVT_cor2; [exact ordered|]. intros c _. apply is_derive_Reals, derivative. Qed.
+Lemma mean_value F F' a b : derives F F' -> a < b ->
+  exists c, F b - F a = F' c * (b - a) /\ a < c < b.
+Proof.
+  intros derivative ordered. apply MVT_cor2; [exact ordered|]. intros c _.
+  apply is_derive_Reals, derivative.
+Qed.
 
 Lemma bounded_derivative F F' B : derives F F' -> bounded B F' -> lipschitz B F.
 Proof.
@@ -48,7 +56,9 @@ Lemma lipschitz_weaken K K' F : lipschitz K F -> K <= K' -> lipschitz K' F.
 Proof. intros slow larger x y. specialize (slow x y). pose proof (Rabs_pos (x - y)). nra. Qed.
 
 Lemma lipschitz_step K F x t : lipschitz K F -> Rabs (F (x + t) - F x) <= K * Rabs t.
-Proof. intros slow. specialize (slow (x + t) x). now replace (x + t - x) with t in slow by ring. Qed.
+Proof.
+  intros slow. specialize (slow (x + t) x). now replace (x + t - x) with t in slow by ring.
+Qed.
 
 Lemma lipschitz_continuous K F x : lipschitz K F -> continuity_pt F x.
 Proof.
@@ -85,7 +95,8 @@ Proof.
   intros small. pose proof (bounded_derivative _ _ _ second small) as slow.
   replace (C * d ^ 2 / 2) with (C * d ^ 2 / INR 2 * 1 ^ 2) by (simpl; field).
   rewrite <- (Rmult_1_l d) at 1 2.
-  apply (growth (fun t => U (x + t * d) - U x - t * d * U' x) (fun t => d * (U' (x + t * d) - U' x))); [| | |lra].
+  apply (growth (fun t => U (x + t * d) - U x - t * d * U' x) (fun t =>
+    d * (U' (x + t * d) - U' x))); [| | |lra].
   - differentiate. ring.
   - rewrite Rmult_0_l, Rplus_0_r. ring.
   - intros t sign. pose proof (lipschitz_step _ _ x (t * d) slow) as step.
@@ -93,7 +104,8 @@ Proof.
     rewrite Rabs_mult, <- (pow2_abs d). pose proof (Rabs_pos d). nra.
 Qed.
 
-Lemma second_difference_bounded C x h : bounded C U'' -> Rabs (U (x + h) - 2 * U x + U (x - h)) <= C * h ^ 2.
+Lemma second_difference_bounded C x h : bounded C U'' ->
+  Rabs (U (x + h) - 2 * U x + U (x - h)) <= C * h ^ 2.
 Proof.
   intros small. pose proof (taylor_first C x h small). pose proof (taylor_first C x (- h) small).
   unfold Rminus in *. split_Rabs; lra.
@@ -118,9 +130,11 @@ Qed.
 Lemma midpoint_rule W C x h : derives W U -> bounded C U'' -> 0 <= h ->
   Rabs (W (x + h / 2) - W (x - h / 2) - h * U x) <= C / 24 * h ^ 3.
 Proof.
-  intros primitive small sign. replace (C / 24 * h ^ 3) with (C / INR 3 * (h / 2) ^ 3) by (simpl; field).
+  intros primitive small sign.
+  replace (C / 24 * h ^ 3) with (C / INR 3 * (h / 2) ^ 3) by (simpl; field).
   replace (h * U x) with (2 * (h / 2) * U x) by field.
-  apply (growth (fun t => W (x + t) - W (x - t) - 2 * t * U x) (fun t => U (x + t) - 2 * U x + U (x - t))); [| | |lra].
+  apply (growth (fun t => W (x + t) - W (x - t) - 2 * t * U x) (fun t =>
+    U (x + t) - 2 * U x + U (x - t))); [| | |lra].
   - differentiate. unfold Rminus. ring.
   - rewrite Rplus_0_r, Rminus_0_r. ring.
   - intros t _. now apply second_difference_bounded.
@@ -134,9 +148,11 @@ Proof.
   pose proof (taylor_first C x ((1 - t) * h) small) as ahead.
   replace (x + - t * h) with a in behind by (unfold x; ring).
   replace (x + (1 - t) * h) with (a + h) in ahead by (unfold x; ring).
-  replace (_ + _ - U x) with ((1 - t) * (U a - U x - - t * h * U' x) + t * (U (a + h) - U x - (1 - t) * h * U' x))
+  replace (_ + _ - U x)
+    with ((1 - t) * (U a - U x - - t * h * U' x) + t * (U (a + h) - U x - (1 - t) * h * U' x))
     by ring.
-  eapply Rle_trans; [apply Rabs_triang|]. rewrite !Rabs_mult, (Rabs_pos_eq (1 - t)), (Rabs_pos_eq t) by lra.
+  eapply Rle_trans; [apply Rabs_triang|].
+  rewrite !Rabs_mult, (Rabs_pos_eq (1 - t)), (Rabs_pos_eq t) by lra.
   apply (Rmult_le_compat_l (1 - t)) in behind; [|lra]. apply (Rmult_le_compat_l t) in ahead; [|lra].
   assert (sign : 0 <= C) by (eapply Rle_trans; [apply Rabs_pos | apply (small 0)]).
   pose proof (Rmult_le_pos _ _ sign (pow2_ge_0 (h * (2 * t - 1)))). lra.
@@ -172,7 +188,8 @@ Lemma periodic_derivative_bounded P K F F' :
   0 < P -> derives F F' -> periodic P F -> lipschitz K F' -> bounded (K * P / 2) F'.
 Proof.
   intros positive derivative repeats slow x.
-  destruct (mean_value F F' 0 (0 + P) derivative) as (c & flat & _); [lra|]. rewrite repeats in flat.
+  destruct (mean_value F F' 0 (0 + P) derivative) as (c & flat & _); [lra|].
+  rewrite repeats in flat.
   destruct (periodic_window P F' (c - P / 2) x) as (y & near & ->); eauto using periodic_derivative.
   pose proof (lipschitz_nonnegative _ _ slow). specialize (slow y c).
   replace (F' c) with 0 in slow by nra. rewrite Rminus_0_r in slow.
@@ -193,7 +210,8 @@ Lemma smooth_scaled c p : forall M M' F,
 Proof.
   induction p as [|[|p] IH]; intros M M' F smooth larger; [exact smooth| |].
   - refine (lipschitz_weaken _ _ _ _ larger). intros x y.
-    rewrite <- Rmult_minus_distr_l, Rabs_mult, Rmult_assoc. apply Rmult_le_compat_l; [apply Rabs_pos | apply smooth].
+    rewrite <- Rmult_minus_distr_l, Rabs_mult, Rmult_assoc.
+    apply Rmult_le_compat_l; [apply Rabs_pos | apply smooth].
   - destruct smooth as (F' & derivative & smooth). exists (fun x => c * F' x).
     split; [intros x; apply is_derive_scal, derivative | now apply (IH M)].
 Qed.
@@ -204,14 +222,17 @@ Lemma periodic_maximum P W W' W'' : 0 < P -> periodic P W -> derives W W' -> der
   exists top, (forall x, W x <= W top) /\ W'' top <= 0.
 Proof.
   intros positive repeats first second.
-  destruct (continuity_ab_maj W 0 (0 + P)) as (top & highest & _); [lra | eauto using derives_continuous|].
+  destruct (continuity_ab_maj W 0 (0 + P)) as (top & highest & _);
+    [lra | eauto using derives_continuous|].
   assert (global : forall x, W x <= W top).
-  { intros x. destruct (periodic_window P W 0 x positive repeats) as (y & range & ->). now apply highest. }
+  { intros x. destruct (periodic_window P W 0 x positive repeats) as (y & range & ->).
+    now apply highest. }
   exists top. split; [exact global|]. apply Rnot_lt_le. intros convex.
   assert (flat : W' top = 0).
   { pose proof (proj1 (is_derive_Reals _ _ _) (first top)) as limit.
     apply (deriv_maximum W (top - 1) (top + 1) top (exist _ (W' top) limit)); auto; lra. }
-  destruct (proj1 (is_derive_Reals _ _ _) (second top) _ convex) as [[delta wide] near]. simpl in near.
+  destruct (proj1 (is_derive_Reals _ _ _) (second top) _ convex) as [[delta wide] near].
+  simpl in near.
   destruct (mean_value W W' top (top + delta) first) as (c & rise & range); [lra|].
   assert (slope : 0 < W' c / (c - top)).
   { specialize (near (c - top) ltac:(lra) ltac:(split_Rabs; lra)).
@@ -220,13 +241,16 @@ Proof.
 Qed.
 
 Lemma maximum_principle P decay B W W' W'' : 0 < P -> 0 <= decay -> periodic P W ->
-  derives W W' -> derives W' W'' -> bounded B (fun x => W'' x - decay * W x) -> bounded B (fun x => decay * W x).
+  derives W W' -> derives W' W'' -> bounded B (fun x => W'' x - decay * W x) ->
+  bounded B (fun x => decay * W x).
 Proof.
   intros positive sign repeats first second small x.
   destruct (periodic_maximum P W W' W'') as (top & highest & concave); try assumption.
-  destruct (periodic_maximum P (fun x => - W x) (fun x => - W' x) (fun x => - W'' x)) as (bottom & lowest & convex);
+  destruct (periodic_maximum P (fun x => - W x) (fun x => - W' x) (fun x => - W'' x))
+    as (bottom & lowest & convex);
     [exact positive | intros y; now rewrite repeats | differentiate; ring | differentiate; ring |].
-  pose proof (small top) as above%Rabs_le_between. pose proof (small bottom) as below%Rabs_le_between.
+  pose proof (small top) as above%Rabs_le_between.
+  pose proof (small bottom) as below%Rabs_le_between.
   specialize (highest x). specialize (lowest x). apply Rabs_le. nra.
 Qed.
 
@@ -238,9 +262,11 @@ Proof.
   intros positive sign repeats first second equation slow x y. set (t := x - y).
   assert (damped : Rabs (decay * (U (y + t) - U y)) <= K * Rabs t).
   { apply (maximum_principle P decay _ (fun y => U (y + t) - U y) (fun y => U' (y + t) - U' y)
-             (fun y => U'' (y + t) - U'' y) positive sign); [| differentiate; ring | differentiate; ring |].
+             (fun y => U'' (y + t) - U'' y) positive sign);
+               [| differentiate; ring | differentiate; ring |].
     - intros z. rewrite <- (repeats (z + t)), (repeats z). do 2 f_equal. ring.
-    - intros z. eapply Rle_trans; [|apply (lipschitz_step _ _ z t slow)]. rewrite !equation. right. f_equal. ring. }
+    - intros z. eapply Rle_trans; [|apply (lipschitz_step _ _ z t slow)]. rewrite !equation. right.
+      f_equal. ring. }
   replace (y + t) with x in damped by (unfold t; ring). specialize (slow x y). fold t in slow.
   rewrite !equation. revert damped slow. generalize (Rabs t). intros. split_Rabs; lra.
 Qed.

@@ -2,7 +2,8 @@
 From Coq Require Import ZArith Reals Lia Lra.
 From Coquelicot Require Import Hierarchy Derive Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation Spec.Error Numbers.Enclosure.
-From Certgen Require Import Fourier.Sums Fourier.Turn Fourier.Extension Fourier.Chord Error.Periodic Error.Norms.
+From Certgen Require Import Fourier.Sums Fourier.Turn Fourier.Extension Fourier.Chord Error.Periodic
+    Error.Norms.
 Local Open Scope R_scope.
 
 Lemma pi_closely : 3.1415 <= PI <= 3.1416.
@@ -28,14 +29,19 @@ Lemma differences_bounded h M p : 0 <= h -> forall F,
   derivative_bound p M F -> bounded (M * h ^ p) (Nat.iter p (difference h) F).
 Proof.
   intros sign. induction p as [|p IH]; intros F smooth x; [contradiction|].
-  replace (M * h ^ S p) with (M * h ^ p * Rabs h) by (rewrite Rabs_pos_eq by exact sign; simpl; ring).
-  apply (lipschitz_step _ (Nat.iter p (difference h) F)). destruct p as [|p]; [now rewrite Rmult_1_r|].
+  replace (M * h ^ S p) with (M * h ^ p * Rabs h) by (rewrite Rabs_pos_eq by exact sign; simpl;
+    ring).
+  apply (lipschitz_step _ (Nat.iter p (difference h) F)).
+  destruct p as [|p]; [now rewrite Rmult_1_r|].
   destruct smooth as (F' & derivative & smooth).
   apply (bounded_derivative _ _ _ (differences_derive h _ _ _ derivative)), IH, smooth.
 Qed.
 
 Lemma difference_periodic P h F : periodic P F -> periodic P (difference h F).
-Proof. intros repeats x. unfold difference. rewrite <- (repeats (x + h)), (repeats x). do 2 f_equal. ring. Qed.
+Proof.
+  intros repeats x. unfold difference. rewrite <- (repeats (x + h)), (repeats x). do 2 f_equal.
+  ring.
+Qed.
 
 Definition off_zero (k : Z) (x : R) : R := if (k =? 0)%Z then 0 else x.
 
@@ -52,7 +58,8 @@ Proof. unfold step. field. apply not_0_IZR. lia. Qed.
 
 Definition modes (F : R -> R) : Z -> C := spectrum n (fun j => F (start + IZR j * step)).
 
-Lemma modes_linear a F G H k : (forall x, H x = a * F x + G x) -> modes H k = (a * modes F k + modes G k)%C.
+Lemma modes_linear a F G H k : (forall x, H x = a * F x + G x) ->
+  modes H k = (a * modes F k + modes G k)%C.
 Proof.
   intros value. unfold modes. rewrite <- spectrum_linear. apply spectrum_ext. intros j _.
   now rewrite value, RtoC_plus, RtoC_mult.
@@ -64,29 +71,37 @@ Proof. intros small. apply spectrum_bounded; [exact size|]. intros j. now rewrit
 Lemma modes_energy B F : bounded B F -> real_sum n (fun k => Cmod (modes F k) ^ 2) <= B ^ 2.
 Proof. intros small. apply spectrum_energy; [exact size|]. intros j. now rewrite Cmod_R. Qed.
 
-Lemma modes_shift F G k : periodic P F -> (forall x, G x = F (x + step)) -> modes G k = (root n k 1 * modes F k)%C.
+Lemma modes_shift F G k : periodic P F -> (forall x, G x = F (x + step)) ->
+  modes G k = (root n k 1 * modes F k)%C.
 Proof.
   intros repeats value. unfold modes. rewrite <- spectrum_shift; [|exact size|].
   - apply spectrum_ext. intros j _. rewrite value, plus_IZR. do 2 f_equal. ring.
   - now rewrite steps_make_period, repeats, Rmult_0_l, Rplus_0_r.
 Qed.
 
-Lemma modes_difference F k : periodic P F -> modes (difference step F) k = ((root n k 1 - 1) * modes F k)%C.
+Lemma modes_difference F k : periodic P F ->
+  modes (difference step F) k = ((root n k 1 - 1) * modes F k)%C.
 Proof.
-  intros repeats. rewrite (modes_linear (- (1)) F (fun x => F (x + step))) by (intros; unfold difference; ring).
+  intros repeats. rewrite (modes_linear (- (1)) F (fun x => F (x + step)))
+    by (intros; unfold difference; ring).
   rewrite (modes_shift F (fun x => F (x + step))), RtoC_opp by easy. ring.
 Qed.
 
 Lemma mean_of_difference F : periodic P F -> modes (difference step F) 0 = 0.
-Proof. intros repeats. rewrite modes_difference by exact repeats. unfold root, Rdiv. rewrite !Rmult_0_l, turn_0. ring. Qed.
+Proof.
+  intros repeats. rewrite modes_difference by exact repeats. unfold root, Rdiv.
+  rewrite !Rmult_0_l, turn_0. ring.
+Qed.
 
-Definition second_difference (F : R -> R) (x : R) : R := (F (x + step) - 2 * F x + F (x - step)) / step ^ 2.
+Definition second_difference (F : R -> R) (x : R) : R :=
+  (F (x + step) - 2 * F x + F (x - step)) / step ^ 2.
 
 Lemma modes_second_difference F k : periodic P F ->
   modes (second_difference F) k = ((- (chord n k / step) ^ 2)%R * modes F k)%C.
 Proof.
   intros repeats. pose proof step_positive. pose (behind x := F (x - step)).
-  assert (behind_repeats : periodic P behind) by (intros x; unfold behind; rewrite <- (repeats (x - step)); f_equal; ring).
+  assert (behind_repeats : periodic P behind)
+    by (intros x; unfold behind; rewrite <- (repeats (x - step)); f_equal; ring).
   assert (same : forall x, F x = behind (x + step)) by (intros; unfold behind; f_equal; ring).
   rewrite (modes_shift behind F k behind_repeats same).
   transitivity ((/ step ^ 2)%R * modes (difference step (difference step behind)) k)%C.
@@ -97,7 +112,8 @@ Proof.
     replace (- (chord n k / step) ^ 2) with (/ step ^ 2 * (2 * Re (root n k 1) - 2))
       by (rewrite root_cosine by exact size; field; lra).
     rewrite RtoC_mult, <- !Cmult_assoc. f_equal.
-    pose proof (sin2_cos2 (2 * PI * (IZR k * 1 / IZR n))) as unit. unfold Rsqr in unit. complex_parts; lra.
+    pose proof (sin2_cos2 (2 * PI * (IZR k * 1 / IZR n))) as unit. unfold Rsqr in unit.
+    complex_parts; lra.
 Qed.
 
 Theorem modes_decay p M F : periodic P F -> derivative_bound p M F ->

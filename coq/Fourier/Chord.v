@@ -1,4 +1,5 @@
-(** The chord [2 sin (pi |k| / n)] that a first difference multiplies mode [k] by, against its arc. *)
+(** The chord [2 sin (pi |k| / n)] that a first difference multiplies mode [k] by, against its
+    arc. *)
 From Coq Require Import ZArith Reals Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation Fourier.Sums Fourier.Turn Fourier.Extension.
@@ -10,15 +11,18 @@ Definition chord (n k : Z) : R := 2 * sin (half_angle n k).
 Lemma signed_cases n k : (2 * k <= n /\ signed n k = k \/ n < 2 * k /\ signed n k = k - n)%Z.
 Proof. unfold signed. destruct (Z.leb_spec (2 * k) n); lia. Qed.
 
-Lemma signed_range n k : (0 <= k < n -> 2 * Z.abs (signed n k) <= n /\ (signed n k = 0 <-> k = 0))%Z.
+Lemma signed_range n k :
+  (0 <= k < n -> 2 * Z.abs (signed n k) <= n /\ (signed n k = 0 <-> k = 0))%Z.
 Proof. pose proof (signed_cases n k). lia. Qed.
 
 Lemma half_angle_range n k : (0 <= k < n)%Z -> 0 <= half_angle n k <= PI / 2.
 Proof.
-  intros range. destruct (signed_range n k range) as [at_most_half%IZR_le _]. rewrite mult_IZR in at_most_half.
+  intros range. destruct (signed_range n k range) as [at_most_half%IZR_le _].
+  rewrite mult_IZR in at_most_half.
   assert (size : 0 < IZR n) by (apply IZR_lt; lia). pose proof PI_RGT_0.
   pose proof (IZR_le _ _ (Z.abs_nonneg (signed n k))).
-  assert (half_angle n k * IZR n = PI * IZR (Z.abs (signed n k))) by (unfold half_angle; field; lra).
+  assert (half_angle n k * IZR n = PI * IZR (Z.abs (signed n k)))
+    by (unfold half_angle; field; lra).
   split; apply (Rmult_le_reg_r (IZR n)); nra.
 Qed.
 
@@ -31,7 +35,8 @@ Qed.
 Lemma sine_bounds t : 0 <= t <= PI / 2 -> t - t ^ 3 / 6 <= sin t <= t.
 Proof.
   intros range. pose proof PI_RGT_0. split.
-  - destruct (sin_bound t 0) as [lower _]; try lra. unfold sin_approx, sin_term in lower. simpl in lower. lra.
+  - destruct (sin_bound t 0) as [lower _]; try lra. unfold sin_approx, sin_term in lower.
+    simpl in lower. lra.
   - destruct range as [[positive | <-] _]; [now apply Rlt_le, sin_lt_x | rewrite sin_0; lra].
 Qed.
 
@@ -46,7 +51,8 @@ Qed.
 
 Lemma chord_positive n k : (0 < k < n)%Z -> 0 < chord n k.
 Proof.
-  intros range. pose proof (half_angle_range n k ltac:(lia)). pose proof (half_angle_positive n k range).
+  intros range. pose proof (half_angle_range n k ltac:(lia)).
+  pose proof (half_angle_positive n k range).
   apply Rmult_lt_0_compat, sin_gt_0; lra.
 Qed.
 
@@ -61,7 +67,8 @@ Proof.
   - transitivity (cos (2 * half_angle n k)); [|rewrite cos_2a_sin; unfold chord; field].
     unfold half_angle. cbn [Re turn fst]. destruct (Z.abs_eq_or_opp (signed n k)) as [-> | ->];
       [|rewrite <- cos_neg, opp_IZR]; f_equal; field; lra.
-  - unfold signed. destruct (2 * k <=? n)%Z; [apply (turn_congruent 0) | apply (turn_congruent (-1))];
+  - unfold signed. destruct (2 * k <=? n)%Z;
+      [apply (turn_congruent 0) | apply (turn_congruent (-1))];
       rewrite ?minus_IZR; field; lra.
 Qed.
 

@@ -2,7 +2,8 @@
 From Coq Require Import ZArith Reals List Bool Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation.
-From Certgen Require Import Fourier.Sums Fourier.Waves Fourier.Modes Fourier.Extension Fourier.Solution.
+From Certgen Require Import Fourier.Sums Fourier.Waves Fourier.Modes Fourier.Extension
+    Fourier.Solution.
 Import ListNotations.
 Local Open Scope R_scope.
 Local Open Scope C_scope.
@@ -77,9 +78,11 @@ Fixpoint owner (axes : list axis) (f : list R) : list Z :=
 Lemma owner_of_wave axes : valid_axes axes -> forall k halves, inside (shape_of axes) k ->
   In halves (waves_of (map layout_of axes) k) -> owner axes (frequencies axes halves) = k.
 Proof.
-  induction 1 as [|a axes [size nonzero] _ IH]; intros index all within listed; [now inversion within|].
+  induction 1 as [|a axes [size nonzero] _ IH]; intros index all within listed;
+    [now inversion within|].
   apply inside_cons in within as (first & k & -> & range & within). cbn [map waves_of] in listed.
-  assert (cases : exists h halves, all = h :: halves /\ In halves (waves_of (map layout_of axes) k) /\
+  assert (cases : exists h halves, all = h :: halves /\
+    In halves (waves_of (map layout_of axes) k) /\
     (h = half_waves (layout_of a) first \/
      two_sided (layout_of a) first = true /\ h = (- half_waves (layout_of a) first)%Z)).
   { destruct (two_sided _ _); apply in_app_or in listed as [listed|listed]; try contradiction;
@@ -99,7 +102,8 @@ Qed.
 Definition tolerance (p : nat) (c : R) (axes : list axis) (f : list R) : R :=
   c * sqrt (coarseness_squared axes f) ^ p.
 
-Lemma tolerance_monotone p c c' axes f : (c <= c')%R -> (tolerance p c axes f <= tolerance p c' axes f)%R.
+Lemma tolerance_monotone p c c' axes f : (c <= c')%R ->
+  (tolerance p c axes f <= tolerance p c' axes f)%R.
 Proof. intros larger. apply Rmult_le_compat_r; [apply pow_le, sqrt_pos | exact larger]. Qed.
 
 Lemma tolerance_nonnegative p c axes f : (0 <= c)%R -> (0 <= tolerance p c axes f)%R.
@@ -117,12 +121,14 @@ Definition relatively_close (bound : R) (exact computed : C) : Prop :=
   exists error, computed = (1 + error) * exact /\ (Cmod error <= bound)%R.
 
 (** The multiplier [m] of basis function [k] is exact, or close on each of its waves. *)
-Definition accurate_mode (p : nat) (c : R) (P Q : operator) (axes : list axis) (k : list Z) (m : C) :=
+Definition accurate_mode (p : nat) (c : R) (P Q : operator) (axes : list axis) (k : list Z) (m :
+  C) :=
   m = exact_multiplier P Q axes k \/
   forall halves, In halves (waves_of (map layout_of axes) k) ->
     let f := frequencies axes halves in relatively_close (tolerance p c axes f) (ratio P Q f) m.
 
-Definition filters_accurately (p : nat) (c : R) (P Q : operator) (axes : list axis) (g u : vector) :=
+Definition filters_accurately (p : nat) (c : R) (P Q : operator) (axes : list axis) (g u :
+  vector) :=
   exists m, equal_on (shape_of axes) u (filtered axes m g) /\
             forall k, inside (shape_of axes) k -> accurate_mode p c P Q axes k (m k).
 
@@ -132,7 +138,9 @@ Definition clipped_error (bound : R) (exact computed : C) : C :=
 
 Lemma clipped_error_small bound exact computed :
   (0 <= bound)%R -> (Cmod (clipped_error bound exact computed) <= bound)%R.
-Proof. intros sign. unfold clipped_error. destruct (Rle_dec _ _); [assumption | now rewrite Cmod_0]. Qed.
+Proof.
+  intros sign. unfold clipped_error. destruct (Rle_dec _ _); [assumption | now rewrite Cmod_0].
+Qed.
 
 Lemma clipped_error_exact bound exact computed : relatively_close bound exact computed ->
   exact * (1 + clipped_error bound exact computed) = computed.
@@ -158,9 +166,11 @@ Proof.
   - intros j within. rewrite output, value, (proj2 combination) by exact within.
     apply sum_over_ext. intros k inner. rewrite (Cmult_comm (m k)), <- Cmult_assoc. f_equal.
     destruct (Ceq_dec (m k) (exact_multiplier P Q axes k)) as [exact|inexact].
-    + rewrite exact. unfold exact_multiplier at 1. rewrite <- over_waves_at_grid by auto using ratio_even.
+    + rewrite exact. unfold exact_multiplier at 1.
+      rewrite <- over_waves_at_grid by auto using ratio_even.
       apply over_waves_ext_on; [exact inner|]. intros halves listed.
-      rewrite (owner_of_wave _ valid k) by assumption. destruct (Ceq_dec _ _); [ring | contradiction].
+      rewrite (owner_of_wave _ valid k) by assumption.
+      destruct (Ceq_dec _ _); [ring | contradiction].
     + destruct (accurate k inner) as [|close]; [contradiction|].
       rewrite <- over_waves_wave, <- over_waves_scale by assumption.
       apply over_waves_ext_on; [exact inner|]. intros halves listed.

@@ -122,7 +122,8 @@ Proof.
     + intros k. apply (over_waves_vanish (fun _ => 1) _ _ _ _ _ _ found even).
       intros first A B ->; [|reflexivity]. cbn. rewrite turn_at_wall by assumption. ring.
   - eexists. split.
-    + eapply partial_ext; [| |apply (partial_series i s r)]; intros x; [now rewrite value | reflexivity].
+    + eapply partial_ext; [| |apply (partial_series i s r)]; intros x;
+        [now rewrite value | reflexivity].
     + intros x wall. apply (vanishes x (fun f => Ci * (2 * PI * f)%R)). intros k.
       apply (over_waves_vanish (fun f => Ci * (2 * PI * f)%R) _ _ _ _ _ _ found even).
       intros first A B ->; [|reflexivity]. cbn. rewrite turn_at_wall by assumption.
@@ -166,8 +167,10 @@ Proof.
   assert (kept_waves : made_of axes (fun f => ~ annihilates P f) kept).
   { apply made_of_only; [exact sized|]. intros f. rewrite annihilates_symbol.
     unfold is_dropped. now destruct (Ceq_dec _ _). }
-  assert (value : forall h, total (weighted (ratio P Q) kept) h = total s (fun f => ratio P Q f * h f)).
-  { intros h. unfold kept, is_dropped. rewrite total_weighted, total_only. apply total_ext. intros f.
+  assert (value : forall h,
+    total (weighted (ratio P Q) kept) h = total s (fun f => ratio P Q f * h f)).
+  { intros h. unfold kept, is_dropped. rewrite total_weighted, total_only. apply total_ext.
+    intros f.
     destruct (Ceq_dec _ _) as [zero|]; simpl; [rewrite ratio_dropped by exact zero|]; ring. }
   exists (weighted (ratio P Q) kept). split; [|exact value].
   exists kept, (only is_dropped s), (fun x => total kept (fun f => symbol Q f * wave f x)).

@@ -19,7 +19,8 @@ Proof. apply Forall_impl. tauto. Qed.
 Lemma vanishing_weight axes s (w : list R -> C) origin : sized axes s ->
   (forall i h, total s (fun f => w f * (slope i f - slope i origin) * h f) = 0) ->
   forall count (h : list R -> C),
-  (forall f, length f = length axes -> (forall i, (i < count)%nat -> slope i f = slope i origin) -> h f = 0) ->
+  (forall f, length f = length axes -> (forall i, (i < count)%nat -> slope i f = slope i origin) ->
+    h f = 0) ->
   total s (fun f => w f * h f) = 0.
 Proof.
   intros all differences. induction count as [|i IH]; intros h vanishes.
@@ -42,17 +43,20 @@ Theorem waves_independent axes s : sized axes s -> forall w : list R -> C,
   (forall x, total s (fun f => w f * wave f x) = 0) -> forall h, total s (fun f => w f * h f) = 0.
 Proof.
   induction 1 as [|[c origin] s [size _] all IH]; intros w zero h; [reflexivity|].
-  assert (differences : forall i h, total s (fun f => w f * (slope i f - slope i origin) * h f) = 0).
+  assert (differences :
+    forall i h, total s (fun f => w f * (slope i f - slope i origin) * h f) = 0).
   { intros i. apply IH. intros x.
     assert (derivative : total ((c, origin) :: s) (fun f => w f * slope i f * wave f x) = 0).
     { apply (partial_unique i _ _ (fun _ => 0) (partial_series i _ w)).
-      apply (partial_ext i _ _ _ _ (fun y => eq_sym (zero y)) (fun _ => eq_refl) (partial_series i [] w)). }
+      apply (partial_ext i _ _ _ _ (fun y => eq_sym (zero y)) (fun _ => eq_refl)
+        (partial_series i [] w)). }
     transitivity (total ((c, origin) :: s)
       (fun f => - slope i origin * (w f * wave f x) + w f * slope i f * wave f x)).
     - cbn [total]. rewrite (total_ext s _
         (fun f => - slope i origin * (w f * wave f x) + w f * slope i f * wave f x)); intros; ring.
     - rewrite total_linear, zero, derivative. ring. }
-  rewrite (total_ext _ _ (fun f => h origin * (w f * wave f (fun _ => 0%R)) + w f * (h f - h origin)))
+  rewrite (total_ext _ _ (fun f =>
+    h origin * (w f * wave f (fun _ => 0%R)) + w f * (h f - h origin)))
     by (intros; rewrite wave_origin; ring).
   rewrite total_linear, zero. cbn [total].
   rewrite (vanishing_weight axes s w origin all differences (length axes)); [ring|].
@@ -70,7 +74,8 @@ Proof.
     = total s (fun f => v f * h f) - total t (fun f => w f * h f)).
   { clear h. intros h. unfold difference. rewrite total_scale, total_app, !total_weighted.
     rewrite (total_ext t _ (fun f => - (1) * (w f * h f))), total_scale; intros; ring. }
-  rewrite <- (Cplus_0_l (total t _)), <- (waves_independent axes difference) with (w := fun _ => RtoC 1) (h := h).
+  rewrite <- (Cplus_0_l (total t _)), <- (waves_independent axes difference)
+    with (w := fun _ => RtoC 1) (h := h).
   - rewrite value. ring.
   - apply Forall_app. split; now apply (made_of_weighted _ (fun _ => True)).
   - intros x. rewrite value, same. ring.
@@ -88,7 +93,8 @@ Proof.
 Qed.
 
 Theorem solution_unique P Q axes g U s : valid_axes axes -> solution P Q axes g U ->
-  combines axes (coefficient axes g) s -> forall h, total U h = total s (fun f => ratio P Q f * h f).
+  combines axes (coefficient axes g) s ->
+  forall h, total U h = total s (fun f => ratio P Q f * h f).
 Proof.
   intros valid (kept & dropped & side & interpolant & null & [kept_waves U_waves]%made_of_app
     & on_output & on_input & _) combination h.
@@ -96,7 +102,8 @@ Proof.
   rewrite (applies_series _ _ _ (fun _ => eq_refl)) in on_output.
   rewrite (applies_series _ _ _ (fun _ => eq_refl)) in on_input.
   transitivity (total (kept ++ dropped) (fun f => 1 * (ratio P Q f * h f))).
-  - rewrite total_scale, total_app, (total_ext_on _ _ dropped _ (fun _ => 0) null), (total_zero dropped).
+  - rewrite total_scale, total_app, (total_ext_on _ _ dropped _ (fun _ => 0) null),
+      (total_zero dropped).
     + rewrite (total_ext_on _ _ U h (fun f => symbol P f * (h f / symbol P f)) U_waves).
       * rewrite (same_amplitudes axes U kept _ (symbol Q) (made_of_sized _ _ _ U_waves) kept_sized)
           by (intros x; now rewrite <- on_output).
@@ -106,7 +113,8 @@ Proof.
     + intros f _ zero%annihilates_symbol. rewrite ratio_dropped by exact zero. ring.
   - rewrite (same_amplitudes axes _ s _ (fun _ => 1)), total_scale; [ring | | apply combination |].
     + apply Forall_app. split; [exact kept_sized | exact (made_of_sized _ _ _ null)].
-    + intros x. rewrite !total_scale. f_equal. now apply (interpolant_unique axes _ g s valid interpolant).
+    + intros x. rewrite !total_scale. f_equal.
+      now apply (interpolant_unique axes _ g s valid interpolant).
 Qed.
 
 Theorem solves_unique P Q axes g u u' : valid_axes axes ->

@@ -43,7 +43,9 @@ Lemma unit_size_positive : 0 < IZR unit_size.
 Proof. now apply IZR_lt. Qed.
 
 Lemma ball_of_Z_sound z : contains (ball_of_Z z) (IZR z).
-Proof. unfold contains. cbn [ball_of_Z centre radius]. rewrite mult_IZR, Rminus_diag_eq, Rabs_R0; lra. Qed.
+Proof.
+  unfold contains. cbn [ball_of_Z centre radius]. rewrite mult_IZR, Rminus_diag_eq, Rabs_R0; lra.
+Qed.
 
 Lemma ball_opp_sound a x : contains a x -> contains (ball_opp a) (- x).
 Proof. unfold contains. cbn [ball_opp centre radius]. rewrite opp_IZR. split_Rabs; lra. Qed.
@@ -51,16 +53,19 @@ Proof. unfold contains. cbn [ball_opp centre radius]. rewrite opp_IZR. split_Rab
 Lemma ball_add_sound a b x y : contains a x -> contains b y -> contains (ball_add a b) (x + y).
 Proof. unfold contains. cbn [ball_add centre radius]. rewrite !plus_IZR. split_Rabs; lra. Qed.
 
-Lemma quotient_bounds (a d : Z) : (0 < d)%Z -> IZR (a / d) * IZR d <= IZR a < (IZR (a / d) + 1) * IZR d.
+Lemma quotient_bounds (a d : Z) : (0 < d)%Z ->
+  IZR (a / d) * IZR d <= IZR a < (IZR (a / d) + 1) * IZR d.
 Proof.
   intros positive. rewrite <- plus_IZR, <- !mult_IZR.
-  pose proof (Z.div_mod a d). pose proof (Z.mod_pos_bound a d). split; [apply IZR_le | apply IZR_lt]; lia.
+  pose proof (Z.div_mod a d). pose proof (Z.mod_pos_bound a d).
+  split; [apply IZR_le | apply IZR_lt]; lia.
 Qed.
 
 Lemma divided_contains (c r d : Z) x : (0 < d)%Z ->
   Rabs (x * IZR unit_size * IZR d - IZR c) <= IZR r -> contains (Ball (c / d) (r / d + 2)) x.
 Proof.
-  intros positive. pose proof (quotient_bounds c d positive). pose proof (quotient_bounds r d positive).
+  intros positive. pose proof (quotient_bounds c d positive).
+  pose proof (quotient_bounds r d positive).
   apply IZR_lt in positive. unfold contains. cbn [centre radius]. rewrite plus_IZR. split_Rabs; nra.
 Qed.
 
@@ -86,7 +91,8 @@ Qed.
 
 Lemma ball_pow_sound a x n : contains a x -> contains (ball_pow a n) (x ^ n).
 Proof.
-  intros near. induction n as [|[|n] IH]; [apply ball_of_Z_sound | now rewrite pow_1 | now apply ball_mul_sound].
+  intros near. induction n as [|[|n] IH];
+    [apply ball_of_Z_sound | now rewrite pow_1 | now apply ball_mul_sound].
 Qed.
 
 Lemma ball_series_sound term exact last x : (forall i, contains (term i) (exact i)) ->
@@ -101,17 +107,20 @@ Qed.
 
 Lemma ball_positive b x : contains b x -> (radius b <? centre b)%Z = true -> 0 < x.
 Proof.
-  unfold contains. intros near apart%Z.ltb_lt%IZR_lt. pose proof unit_size_positive. split_Rabs; nra.
+  unfold contains. intros near apart%Z.ltb_lt%IZR_lt. pose proof unit_size_positive.
+  split_Rabs; nra.
 Qed.
 
 (** * Pi and the cosine *)
 
 Definition alternating (i : nat) (divisor : Z) : Q := (Enclosure.power (-1) i / inject_Z divisor)%Q.
 
-Lemma alternating_sound i divisor : divisor <> 0%Z -> Q2R (alternating i divisor) = (-1) ^ i / IZR divisor.
+Lemma alternating_sound i divisor : divisor <> 0%Z ->
+  Q2R (alternating i divisor) = (-1) ^ i / IZR divisor.
 Proof.
   intros nonzero. unfold alternating, Qdiv.
-  rewrite Q2R_mult, Q2R_inverse, Q2R_power, Q2R_inject_Z by (rewrite Q2R_inject_Z; now apply not_0_IZR).
+  rewrite Q2R_mult, Q2R_inverse, Q2R_power, Q2R_inject_Z
+    by (rewrite Q2R_inject_Z; now apply not_0_IZR).
   now rewrite (Q2R_inject_Z (-1) : Q2R (-1) = _).
 Qed.
 
@@ -121,7 +130,8 @@ Definition arctangent_term (q : Q) (i : nat) : ball :=
 Lemma arctangent_term_sound d i :
   contains (arctangent_term (1 # d) i) ((-1) ^ i * Ratan_seq (/ IZR (Zpos d)) i).
 Proof.
-  replace (_ * _) with (Q2R (alternating i (Z.of_nat (2 * i + 1)) * Enclosure.power (1 # d) (2 * i + 1)) * 1).
+  replace (_ * _) with
+    (Q2R (alternating i (Z.of_nat (2 * i + 1)) * Enclosure.power (1 # d) (2 * i + 1)) * 1).
   - apply ball_scale_sound, ball_of_Z_sound.
   - rewrite Q2R_mult, alternating_sound, Q2R_power, Q2R_make, <- INR_IZR_INZ by lia.
     unfold Ratan_seq, Rdiv. rewrite Rmult_1_l. ring.

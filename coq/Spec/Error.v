@@ -21,7 +21,8 @@ Definition continues (a : axis) (F : R -> R) : Prop :=
   | Neumann => forall x, F (- x) = F x
   end.
 
-Definition lipschitz (K : R) (F : R -> R) : Prop := forall x y, Rabs (F x - F y) <= K * Rabs (x - y).
+Definition lipschitz (K : R) (F : R -> R) : Prop :=
+  forall x y, Rabs (F x - F y) <= K * Rabs (x - y).
 
 (** The [p]-th derivative is at most [M] in size, in the weak sense that the one before it is
     [M]-Lipschitz. [\lipschitz(g) <= K] is the case [p = 1]. *)
@@ -50,9 +51,11 @@ Definition applied (P : operator) (F : R -> R) (x : R) : R :=
 Definition true_solution (on_output on_input : operator) (a : axis) (G U : R -> R) : Prop :=
   let drops_mean := applied on_output (fun _ => 1) 0 = 0 in
   exists mean,
-    (drops_mean -> is_RInt G 0 (full_period a) (mean * full_period a) /\ is_RInt U 0 (full_period a) 0) /\
+    (drops_mean -> is_RInt G 0 (full_period a) (mean * full_period a) /\
+      is_RInt U 0 (full_period a) 0) /\
     (~ drops_mean -> mean = 0) /\
-    continues a U /\ differentiable_for on_output U /\ differentiable_for on_input (fun x => G x - mean) /\
+    continues a U /\ differentiable_for on_output U /\
+    differentiable_for on_input (fun x => G x - mean) /\
     forall x, applied on_output U x = applied on_input (fun x => G x - mean) x.
 
 (** For every function that [g] may sample there is a true solution, and each is [close]. *)
@@ -64,7 +67,8 @@ Definition true_solutions (on_output on_input : operator) (a : axis) (bounds : l
 
 (** * Distances from it. [holds index z] says that the output may hold [z] at [index]. *)
 
-Definition errors_at_points (a : axis) (holds : list Z -> C -> Prop) (small : R -> Prop) (U : R -> R) :=
+Definition errors_at_points (a : axis) (holds : list Z -> C -> Prop) (small : R -> Prop)
+    (U : R -> R) :=
   forall j z, (0 <= j < axis_points a)%Z -> holds [j] z -> small (Cmod (z - U (coordinate a j))%C).
 
 (** The output, with one more point at each end as the boundary conditions give it. *)
@@ -77,7 +81,8 @@ Definition holds_padded (a : axis) (holds : list Z -> C -> Prop) (j : Z) (z : C)
   end.
 
 (** Along the straight line from each point to the next. These lines cover the whole axis. *)
-Definition errors_between (a : axis) (holds : list Z -> C -> Prop) (small : R -> Prop) (U : R -> R) :=
+Definition errors_between (a : axis) (holds : list Z -> C -> Prop) (small : R -> Prop)
+    (U : R -> R) :=
   forall j t y z, (-1 <= j < axis_points a)%Z -> 0 <= t <= 1 ->
     holds_padded a holds j y -> holds_padded a holds (j + 1) z ->
     small (Cmod (RtoC (1 - t) * y + t * z - U (coordinate a j + t * spacing a)%R)%C).

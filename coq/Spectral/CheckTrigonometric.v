@@ -2,12 +2,14 @@
     period of the reflected input. Not trusted. *)
 From Coq Require Import ZArith QArith Qreals Reals List Bool Lia Lra.
 From Coquelicot Require Import Complex.
-From Certgen Require Import C.Syntax C.Semantics C.Exact Spec.Call Spec.Fourier Spec.Trigonometric Eval.Run.
+From Certgen Require Import C.Syntax C.Semantics C.Exact Spec.Call Spec.Fourier Spec.Trigonometric
+    Eval.Run.
 From Certgen Require Import Fourier.Sums Fourier.Turn Fourier.Reflection.
 From Certgen Require Import Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial
   Numbers.Number Numbers.Formula.
 From Certgen Require Import Spectral.Indices Spectral.Coset Spectral.CosetProof Spectral.Symmetry
-  Spectral.Form Spectral.Symbolic Spectral.SymbolicProof Spectral.Walls Spectral.Parameters Spectral.Run Spectral.Chain Spectral.Facts
+  Spectral.Form Spectral.Symbolic Spectral.SymbolicProof Spectral.Walls Spectral.Parameters
+    Spectral.Run Spectral.Chain Spectral.Facts
   Spectral.CheckTransform.
 Import ListNotations.
 
@@ -25,7 +27,8 @@ Definition origin_of (J : Z) : Z * Z :=
   let j := J - offset kind in
   if (0 <=? j) && (j <? n) then (sign, j) else (0, 0).
 
-Definition is_multiple (sign : Z) (a b : Z * Z) : bool := (fst a =? sign * fst b) && (snd a =? snd b).
+Definition is_multiple (sign : Z) (a b : Z * Z) : bool :=
+  (fst a =? sign * fst b) && (snd a =? snd b).
 
 Definition check_reflects (centre sign : Z) : bool :=
   every_index [period kind n] (fun J =>
@@ -34,7 +37,8 @@ Definition check_reflects (centre sign : Z) : bool :=
 (** True of every size that the transform has, and quicker to compute than to prove. *)
 Definition check_axis : bool :=
   (0 <? gap kind n) && (0 <=? n)
-  && check_reflects (left_centre kind) (left_sign kind) && check_reflects (right_centre kind n) (right_sign kind)
+  && check_reflects (left_centre kind) (left_sign kind) && check_reflects (right_centre kind n)
+    (right_sign kind)
   && every_index [n] (fun j => is_multiple 1 (origin_of (offset kind + hd 0 j)) (1, hd 0 j)).
 
 End Axis.
@@ -61,7 +65,8 @@ Fixpoint reflection_walls (shape : list Z) : list wall :=
 
 Fixpoint profile_product (shape k index : list Z) : R :=
   match shape, k, index with
-  | n :: shape, first :: k, J :: index => share kind * profile kind n first J * profile_product shape k index
+  | n :: shape, first :: k, J :: index =>
+    share kind * profile kind n first J * profile_product shape k index
   | _, _, _ => 1
   end%R.
 
@@ -77,7 +82,8 @@ Fixpoint profile_weights (rs : roots) (shape k : list Z) : poly :=
       let e := (- left_centre kind * count * (order rs / (8 * gap kind n))
                 - if is_sine kind then Zpos (quarter rs) else 0)%Z in
       let q := if walls_differ kind then 1 # 4 else 1 # 2 in
-      let times m e := map (fun t => Term (cons_trimmed m (mode t)) (powers t) (e + angle t) (q * weight t))
+      let times m e := map (fun t =>
+        Term (cons_trimmed m (mode t)) (powers t) (e + angle t) (q * weight t))
                            (profile_weights rs shape k) in
       times m e ++ times (- m)%Z (- e)%Z
   | _, _ => rational 1
@@ -85,18 +91,22 @@ Fixpoint profile_weights (rs : roots) (shape k : list Z) : poly :=
 
 End Shape.
 
-Definition check_trigonometric (task : job) (kind : trigonometric) (shape kept : list Z) (factor : formula) :=
+Definition check_trigonometric (task : job) (kind : trigonometric) (shape kept : list Z) (factor :
+  formula) :=
   let periods := map (period kind) shape in
   let mirrors := map wall_symmetry (reflection_walls kind shape) in
-  let known := Signal ((if is_real_input (job_input task) then [real_symmetry] else []) ++ mirrors) [] in
+  let known := Signal ((if is_real_input (job_input task) then [real_symmetry] else []) ++ mirrors)
+    [] in
   forallb (check_axis kind) shape && (length kept =? length shape)%nat &&
   every_case (job_numbers task) (fun s =>
     let P := transform_plan s periods (Signal mirrors []) in
-    match compute s [] factor, fits_roots s (grid_of s periods) && forallb (fits_phases kind s) shape with
+    match compute s [] factor,
+      fits_roots s (grid_of s periods) && forallb (fits_phases kind s) shape with
     | Some (Number scale None), true =>
         check_run P task shape (map (Z.add (offset kind))) (fun final =>
           every_index kept (fun k =>
-            output_is P task OnInput known final k (mul s scale (normalise s (profile_weights kind s shape k)))))
+            output_is P task OnInput known final k
+              (mul s scale (normalise s (profile_weights kind s shape k)))))
     | _, _ => false
     end).
 
@@ -115,7 +125,8 @@ Proof. intros [->%Z.eqb_eq ->%Z.eqb_eq]%andb_prop. rewrite mult_IZR, RtoC_mult. 
 Lemma check_reflects_sound kind n centre sign F :
   check_reflects kind n centre sign = true -> reflects kind n centre sign (along kind n F).
 Proof.
-  intros all J range. apply is_multiple_sound, (every_index_sound _ _ [J] all). now repeat constructor.
+  intros all J range. apply is_multiple_sound, (every_index_sound _ _ [J] all).
+  now repeat constructor.
 Qed.
 
 Record axis_holds (kind : trigonometric) (n : Z) (F : Z -> C) : Prop := {
@@ -130,7 +141,8 @@ Proof.
   unfold check_axis. rewrite !andb_true_iff. intros [[[[positive size] left] right] embeds].
   split; try lia; try now apply check_reflects_sound.
   intros j range. apply (every_index_sound _ _ [j]) in embeds; [|now repeat constructor].
-  unfold along. cbn [hd] in embeds. rewrite (is_multiple_sound _ _ _ F embeds). cbn [fst snd hd]. ring.
+  unfold along. cbn [hd] in embeds. rewrite (is_multiple_sound _ _ _ F embeds). cbn [fst snd hd].
+  ring.
 Qed.
 
 Section Soundness.
@@ -145,7 +157,8 @@ Proof.
 Qed.
 
 Lemma reflected_real shape : forall v index,
-  (forall j, Cconj (v j) = v j) -> Cconj (reflected kind shape v index) = reflected kind shape v index.
+  (forall j, Cconj (v j) = v j) ->
+  Cconj (reflected kind shape v index) = reflected kind shape v index.
 Proof.
   induction shape as [|n shape IH]; intros v [|J index] real; try apply real.
   cbn [reflected]. now rewrite conj_mult, conj_real, IH.
@@ -157,18 +170,21 @@ Lemma reflected_mirrored rs shape : forallb (check_axis kind) shape = true ->
 Proof.
   induction shape as [|n shape IH]; [easy|].
   intros [first others]%andb_prop v a listed index (J & rest & -> & range & within)%inside_cons.
-  pose proof (check_axis_sound _ _ (fun i => reflected kind shape (fun j => v (i :: j)) rest) first) as holds.
+  pose proof (check_axis_sound _ _ (fun i => reflected kind shape (fun j => v (i :: j)) rest) first)
+    as holds.
   destruct listed as [<-|[listed|(b & <- & listed)%in_map_iff]%in_app_or];
     [|destruct (walls_differ kind) in listed; [destruct listed as [<-|[]] | contradiction]|];
     cbn [grid_of map wall_centres wall_sign mirror reflected points]; rewrite ?mirror_nowhere.
   - exact (axis_left _ _ _ holds J range).
   - exact (axis_right _ _ _ holds J range).
-  - rewrite (IH others _ b listed rest within : reflected _ _ _ (mirror (map _ (map _ _)) _ _) = _). ring.
+  - rewrite (IH others _ b listed rest within : reflected _ _ _ (mirror (map _ (map _ _)) _ _) = _).
+    ring.
 Qed.
 
 Lemma sum_of_reflected shape : forallb (check_axis kind) shape = true ->
   forall v k, length k = length shape ->
-  sum_over (map (period kind) shape) (fun J => reflected kind shape v J * profile_product kind shape k J)
+  sum_over (map (period kind) shape) (fun J =>
+    reflected kind shape v J * profile_product kind shape k J)
   = transform kind shape v k.
 Proof.
   induction shape as [|n shape IH]; [reflexivity|].
@@ -187,7 +203,8 @@ Context (rs : roots) (parameters : list R).
 Notation value := (value rs parameters).
 
 Lemma value_on_new_axis m e q x point p :
-  value (x :: point) (map (fun t => Term (cons_trimmed m (mode t)) (powers t) (e + angle t) (q * weight t)) p)
+  value (x :: point) (map (fun t =>
+    Term (cons_trimmed m (mode t)) (powers t) (e + angle t) (q * weight t)) p)
   = Q2R q * turn (IZR m * x + IZR e / IZR (order rs)) * value point p.
 Proof.
   induction p as [|t p IH]; cbn [map Polynomial.value]; [ring|]. rewrite IH. unfold term_value.
@@ -200,14 +217,18 @@ Lemma profile_weights_sound shape : forallb (check_axis kind) shape = true ->
   value (point_of (grid_of rs (map (period kind) shape)) J) (profile_weights kind rs shape k)
   = profile_product kind shape k J.
 Proof.
-  induction shape as [|n shape IH]; [intros; cbn [profile_weights]; now rewrite value_rational, Q2R_1|].
-  intros [first others]%andb_prop [fits%Z.eqb_eq fit]%andb_prop [|b k] index (J & rest & -> & _ & within)%inside_cons;
+  induction shape as [|n shape IH];
+    [intros; cbn [profile_weights]; now rewrite value_rational, Q2R_1|].
+  intros [first others]%andb_prop [fits%Z.eqb_eq fit]%andb_prop [|b k] index (J & rest & ->
+    & _ & within)%inside_cons;
     [cbn [profile_weights]; now rewrite value_rational, Q2R_1|].
   pose proof (axis_gap _ _ _ (check_axis_sound _ _ (fun _ => 0) first)) as positive.
   cbn [profile_weights profile_product map grid_of point_of points].
-  rewrite value_app, !value_on_new_axis, (IH others fit k rest within : value (point_of (map _ (map _ _)) _) _ = _).
+  rewrite value_app, !value_on_new_axis,
+    (IH others fit k rest within : value (point_of (map _ (map _ _)) _) _ = _).
   rewrite RtoC_mult, <- Cmult_plus_distr_r, <- Cmult_plus_distr_l. f_equal.
-  match goal with |- context [turn ?t + turn ?s] => set (phase := t); replace s with (- phase)%R end.
+  match goal with |- context [turn ?t + turn ?s] => set (phase := t);
+    replace s with (- phase)%R end.
   2:{ unfold phase, Rdiv. rewrite !opp_IZR. ring. }
   replace (profile kind n b J) with (cos (2 * PI * phase)).
   { rewrite RtoC_mult, cos_turn, Cmult_assoc, <- RtoC_mult. do 2 f_equal.
@@ -234,22 +255,26 @@ Theorem check_trigonometric_sound shape kept kind factor w j c parameters task :
          (input_vector w (on_entry j (call_objects c)) shape (job_input task))))).
 Proof.
   unfold check_trigonometric. rewrite !andb_true_iff.
-  intros matches [[axes rank%Nat.eqb_eq] (s & is_setting & checked)%(every_case_sound _ parameters)];
+  intros matches [[axes rank%Nat.eqb_eq]
+    (s & is_setting & checked)%(every_case_sound _ parameters)];
     [|apply matches].
   set (v := input_vector _ _ _ _). set (periods := map (period kind) shape) in *.
   destruct (compute s [] factor) as [[scale [|]]|] eqn:is_scale; try discriminate.
   apply (compute_sound _ _ _ _ is_setting), whole_inverse in is_scale.
-  destruct (fits_roots _ _ && _) eqn:fits; [|discriminate]. apply andb_prop in fits as [fits phases].
+  destruct (fits_roots _ _ && _) eqn:fits; [|discriminate].
+  apply andb_prop in fits as [fits phases].
   assert (mirrored : Forall (symmetric s parameters (grid_of s periods) (reflected kind shape v))
                        (map wall_symmetry (reflection_walls kind shape))).
-  { apply Forall_map, Forall_forall. intros a listed. now apply wall_symmetric, reflected_mirrored. }
+  { apply Forall_map, Forall_forall. intros a listed. now apply wall_symmetric, reflected_mirrored.
+    }
   pose proof (transform_plan_holds s periods (Signal _ []) parameters _ fits
                 (Logic.conj mirrored (Forall_nil _))) as holds.
   revert checked. apply (check_run_sound _ _ _ _ _ _ _ holds w j c is_setting matches).
   { intros index within. now apply reflected_embeds. }
   intros final exit shown all k within. apply (every_index_sound _ _ k) in all; [|exact within].
   eapply output_is_sound in all; [|exact holds| |exact shown].
-  - cbn [apply_chain fold_left apply_link]. rewrite all, <- (sum_of_reflected kind shape axes), <- sum_over_scale.
+  - cbn [apply_chain fold_left apply_link].
+    rewrite all, <- (sum_of_reflected kind shape axes), <- sum_over_scale.
     + unfold weighted_sum. cbn [transform_plan plan_for plan_grid plan_setting vector_at_level].
       rewrite grid_shape_of. apply sum_over_ext. intros J inner.
       rewrite covers_whole_grid, value_mul, value_normalise, is_scale. unfold periods.

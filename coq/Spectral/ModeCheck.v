@@ -4,7 +4,8 @@ From Coq Require Import ZArith QArith Qreals Reals List Bool Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Semantics Spec.Fourier Spec.Equation.
 From Certgen Require Import Numbers.Enclosure Numbers.Number Numbers.Formula Numbers.PreciseSign.
-From Certgen Require Import Fourier.Sums Fourier.Inversion Fourier.Waves Fourier.Modes Fourier.Extension
+From Certgen Require Import Fourier.Sums Fourier.Inversion Fourier.Waves Fourier.Modes
+    Fourier.Extension
   Fourier.Solution Fourier.Order.
 From Certgen Require Import Spectral.Indices Spectral.Symbols Spectral.Tolerance.
 Import ListNotations.
@@ -20,7 +21,8 @@ Record equation := Equation {
 
 Definition grid_of (e : equation) : list layout := map fst (equation_axes e).
 
-Definition solved_with (constant : Q -> R) (parameters : list R) (e : equation) : vector -> vector -> Prop :=
+Definition solved_with (constant : Q -> R) (parameters : list R) (e : equation) : vector ->
+  vector -> Prop :=
   match accuracy e with None => solves | Some (p, c) => solves_to_order p (constant c) end
     (operator_value parameters (on_output e)) (operator_value parameters (on_input e))
     (axes_value parameters (equation_axes e)).
@@ -33,7 +35,8 @@ Definition solved := solved_with (fun _ => 1%R).
 Definition solved_sharply (parameters : list R) (e : equation) (g u : vector) : Prop :=
   let '(p, c) := match accuracy e with Some (p, c) => (p, Q2R c) | None => (2%nat, 0%R) end in
   solved_with Q2R parameters e g u /\ c <= 1 /\
-  filters_accurately p c (operator_value parameters (on_output e)) (operator_value parameters (on_input e))
+  filters_accurately p c (operator_value parameters (on_output e))
+    (operator_value parameters (on_input e))
     (axes_value parameters (equation_axes e)) g u.
 
 Lemma sharply_solved parameters e g u : solved_sharply parameters e g u -> solved parameters e g u.
@@ -57,13 +60,15 @@ Definition check_multiplier (grid : list layout) (order : option (nat * Q)) (tab
        | None => false
        | Some (p, c) =>
            forallb (fun halves => match ratios halves with
-                                  | Some exact => check_close s table (tolerance_below p c grid halves) exact m
+                                  | Some exact => check_close s table
+                                    (tolerance_below p c grid halves) exact m
                                   | None => false
                                   end) (waves_of grid k)
        end.
 
 (** The diagonal has one value on the mirrors of [k], and that value passes [test]. *)
-Definition check_mirrors (d : list Z -> option number) (mirrored : list (list Z)) (test : number -> bool) :=
+Definition check_mirrors (d : list Z -> option number) (mirrored : list (list Z))
+    (test : number -> bool) :=
   match d (hd [] mirrored) with
   | Some m => forallb (fun K => agrees m (d K)) (tl mirrored) && test m
   | None => false
@@ -130,7 +135,8 @@ Proof.
   intros K [<-|listed]; [reflexivity|]. symmetry. apply (agrees_sound m (d K)); auto.
 Qed.
 
-Definition meets_mode (order : option (nat * Q)) (P Q : operator) (axes : list axis) k (m : C) : Prop :=
+Definition meets_mode (order : option (nat * Q)) (P Q : operator) (axes : list axis) k (m : C) :
+  Prop :=
   match order with
   | None => m = exact_multiplier P Q axes k
   | Some (p, c) => 0 <= Q2R c -> accurate_mode p (Q2R c) P Q axes k m
@@ -138,16 +144,20 @@ Definition meets_mode (order : option (nat * Q)) (P Q : operator) (axes : list a
 
 Lemma check_multiplier_sound P Q axes order ratios k m z :
   valid_axes axes -> computes_on_waves s parameters axes ratios (ratio P Q) -> denotes m z ->
-  check_multiplier (map layout_of axes) order (cosines_for order) ratios k m = true -> meets_mode order P Q axes k z.
+  check_multiplier (map layout_of axes) order (cosines_for order) ratios k m = true ->
+  meets_mode order P Q axes k z.
 Proof.
   intros valid computed is_z. unfold check_multiplier. destruct (agrees m _) eqn:same.
   - apply (agrees_sound _ _ _ (exact_multiplier P Q axes k) is_z) in same.
     + destruct order as [[p c]|]; intros _; [now left | exact same].
     + intros a. now apply alias_mean_number_sound.
   - destruct order as [[p c]|]; [|discriminate]. rewrite forallb_forall. intros close sign.
-    right. intros halves listed%close. destruct (ratios halves) as [exact|] eqn:is_exact; [|discriminate].
-    destruct (check_close_sound _ _ _ _ _ _ _ (computed _ _ is_exact) is_z listed) as (error & value & small).
-    exists error. split; [exact value|]. eapply Rle_trans; [exact small | now apply tolerance_below_sound].
+    right. intros halves listed%close. destruct (ratios halves) as [exact|] eqn:is_exact;
+      [|discriminate].
+    destruct (check_close_sound _ _ _ _ _ _ _ (computed _ _ is_exact) is_z listed)
+      as (error & value & small).
+    exists error. split; [exact value|].
+    eapply Rle_trans; [exact small | now apply tolerance_below_sound].
 Qed.
 
 Lemma well_formed_sound e : well_formed e = true ->
@@ -156,7 +166,8 @@ Lemma well_formed_sound e : well_formed e = true ->
   respects_walls axes (operator_value parameters (on_input e)) /\
   match accuracy e with Some (_, c) => 0 <= Q2R c <= 1 | None => True end.
 Proof.
-  unfold well_formed, respects_walls, operator_value, axes_value, grid_of. cbv zeta. rewrite !map_map.
+  unfold well_formed, respects_walls, operator_value, axes_value, grid_of. cbv zeta.
+  rewrite !map_map.
   intros [[first second]%andb_prop range]%andb_prop. split; [exact first|]. split; [exact second|].
   destruct (accuracy e) as [[p c]|]; [|exact I]. rewrite <- Q2R_0, <- Q2R_1.
   now destruct (Qle_bool_spec 0 c), (Qle_bool_spec c 1).
@@ -189,13 +200,15 @@ Qed.
 
 Theorem check_modes_sound e d D g u : let grid := grid_of e in
   computes (extended_shape grid) d D -> check_modes e d = true ->
-  equal_on (map snd grid) u (fun j => chain (extended_shape grid) D (extend grid g) (embed grid j)) ->
+  equal_on (map snd grid) u (fun j =>
+    chain (extended_shape grid) D (extend grid g) (embed grid j)) ->
   solved_sharply parameters e g u.
 Proof.
   intros grid computed checked output.
   destruct (check_modes_multiplier e d D computed checked) as (valid & formed & acts & modes).
   apply well_formed_sound in formed as (even_output & even_input & range).
-  unfold grid at 1, grid_of in output. rewrite <- (layouts_of_value parameters), shape_of_layouts in output.
+  unfold grid at 1, grid_of in output.
+  rewrite <- (layouts_of_value parameters), shape_of_layouts in output.
   pose proof (fun j within => eq_trans (output j within) (acts g j within)) as filters.
   unfold solved_sharply, solved_with. destruct (accuracy e) as [[p c]|].
   - assert (accurate : filters_accurately p (Q2R c) (operator_value parameters (on_output e))

@@ -1,6 +1,7 @@
 (** Diagonals that [check_solver] accepts, each beside a near miss that it rejects. *)
 From Coq Require Import ZArith QArith List.
-From Certgen Require Import Spec.Equation Numbers.Roots Numbers.Polynomial Numbers.Number Numbers.Formula.
+From Certgen Require Import Spec.Equation Numbers.Roots Numbers.Polynomial Numbers.Number
+    Numbers.Formula.
 From Certgen Require Import Spectral.ModeCheck Spectral.Solver.
 Import ListNotations.
 Local Open Scope Z_scope.
@@ -24,7 +25,8 @@ Definition slope : formula := Integer 2 * Pi * Imaginary * k / L.
 Definition but_the_mean (entry : formula) := IfZero k (Integer 0) entry.
 Definition spectral := but_the_mean (Integer 1 / slope ^ 2).
 Definition three_point :=
-  but_the_mean ((L / Integer 16) ^ 2 / (Integer 2 * Apply CosineOf (Pi * k / Integer 8) - Integer 2)).
+  but_the_mean ((L / Integer 16) ^ 2 /
+    (Integer 2 * Apply CosineOf (Pi * k / Integer 8) - Integer 2)).
 
 Example spectral_poisson : accepts (poisson None) (-1) spectral = true.
 Proof. now vm_compute. Qed.
@@ -61,14 +63,16 @@ Definition advected := but_the_mean (Integer 1 / (slope ^ 2 + speed * slope)).
 Example advection_diffusion : accepts advection (-1) advected = true.
 Proof. now vm_compute. Qed.
 
-Example highest_mode_zeroed : accepts advection (-1) (IfZero (k - Integer 8) (Integer 0) advected) = false.
+Example highest_mode_zeroed :
+  accepts advection (-1) (IfZero (k - Integer 8) (Integer 0) advected) = false.
 Proof. now vm_compute. Qed.
 
 (** Seven points between walls unfold into a ring of twice the length. *)
 Definition between_walls (on_output on_input : list (formula * list nat)) :=
   Equation on_output on_input [((Dirichlet, 7), L / Integer 2)%formula] None.
 
-Example dirichlet_poisson : accepts (between_walls (derivative 2) (derivative 0)) (-1) spectral = true.
+Example dirichlet_poisson :
+  accepts (between_walls (derivative 2) (derivative 0)) (-1) spectral = true.
 Proof. now vm_compute. Qed.
 
 Example slope_of_sines : accepts (between_walls (derivative 0) (derivative 1)) (-1) slope = false.

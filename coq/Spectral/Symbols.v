@@ -27,12 +27,14 @@ Proof. unfold axes_value. rewrite map_map. apply map_ext. now intros [[b n] L]. 
 Section Symbols.
 Context (s : setting).
 
-Definition compute_real (f : formula) : option number := if real_formula f then compute s [] f else None.
+Definition compute_real (f : formula) : option number :=
+  if real_formula f then compute s [] f else None.
 
 Fixpoint compute_operator (P : operator_formula) : option (list (number * list nat)) :=
   match P with
   | [] => Some []
-  | (c, orders) :: P => do a <- compute_real c; do rest <- compute_operator P; Some ((a, orders) :: rest)
+  | (c, orders) :: P => do a <- compute_real c; do rest <- compute_operator P;
+    Some ((a, orders) :: rest)
   end.
 
 (** For each axis, the slope [pi i / L] of one half wave. *)
@@ -59,7 +61,8 @@ Fixpoint monomial_number (orders : list nat) (slopes : list number) : number :=
   end.
 
 Definition symbol_number (P : list (number * list nat)) (slopes : list number) : number :=
-  fold_right (fun term => number_add s (number_mul s (fst term) (monomial_number (snd term) slopes)))
+  fold_right (fun term =>
+    number_add s (number_mul s (fst term) (monomial_number (snd term) slopes)))
              (of_Z 0) P.
 
 Definition ratio_number (P Q : list (number * list nat)) (slopes : list number) : option number :=
@@ -78,7 +81,8 @@ Fixpoint alias_mean_number (grid : list layout) (k : list Z) (r : list Z -> opti
   | a :: grid, first :: k =>
       let at_ h := alias_mean_number grid k (fun halves => r (h :: halves)) in
       if aliased a first
-      then do x <- at_ (half_waves a first); do y <- at_ (- half_waves a first)%Z; Some (mean_of_two x y)
+      then do x <- at_ (half_waves a first); do y <- at_ (- half_waves a first)%Z;
+        Some (mean_of_two x y)
       else at_ (half_waves a first)
   | _, _ => r []
   end.
@@ -106,7 +110,8 @@ Definition are_slopes : list number -> list R -> Prop :=
 
 Lemma unit_slopes_sound axes : forall units, compute_unit_slopes axes = Some units ->
   valid_axes (axes_value parameters axes) /\
-  forall halves, are_slopes (slopes_of units halves) (frequencies (axes_value parameters axes) halves).
+  forall halves, are_slopes (slopes_of units halves)
+    (frequencies (axes_value parameters axes) halves).
 Proof.
   induction axes as [|[[b n] L] axes IH]; intros units; cbn [compute_unit_slopes].
   - intros [= <-]. split; constructor.
@@ -150,7 +155,8 @@ Proof.
 Qed.
 
 (** [r] computes [exact] at the frequencies that the numbers of half waves stand for. *)
-Definition computes_on_waves (axes : list axis) (r : list Z -> option number) (exact : list R -> C) :=
+Definition computes_on_waves (axes : list axis) (r : list Z -> option number)
+    (exact : list R -> C) :=
   forall halves a, r halves = Some a -> denotes a (exact (frequencies axes halves)).
 
 Theorem compute_ratios_sound P Q axes r : compute_ratios P Q axes = Some r ->
@@ -185,11 +191,13 @@ Proof.
   induction axes as [|b axes IH]; intros [|first k] r exact a computed; try apply (computed []).
   cbn [map alias_mean_number alias_mean]. rewrite opposite_frequency, frequency_half_waves.
   pose proof (fun h a => IH k (fun halves => r (h :: halves))
-    (fun f => exact ((IZR h / (2 * axis_length b))%R :: f)) a (fun halves => computed (h :: halves))) as inner.
+    (fun f => exact ((IZR h / (2 * axis_length b))%R :: f)) a (fun halves =>
+      computed (h :: halves))) as inner.
   replace (aliased (layout_of b) first) with (is_nyquist b first) by now destruct b as [[] n L].
   destruct (is_nyquist b first); [|apply inner].
   destruct (alias_mean_number _ k _) as [x|] eqn:is_x; [|discriminate].
-  destruct (alias_mean_number _ k (fun halves => r ((- _)%Z :: halves))) as [y|] eqn:is_y; [|discriminate].
+  destruct (alias_mean_number _ k (fun halves => r ((- _)%Z :: halves))) as [y|] eqn:is_y;
+    [|discriminate].
   intros <-%Some_injective. apply mean_of_two_sound; now apply inner.
 Qed.
 

@@ -40,16 +40,19 @@ Qed.
 
 Lemma root_below_sound q : 0 <= Q2R (root_below q) <= sqrt (Q2R q).
 Proof.
-  unfold root_below. generalize (Qred (Z.sqrt (Qnum q * Zpos (Qden q) * 2 ^ 32) # (Qden q * 2 ^ 16))).
+  unfold root_below. generalize
+    (Qred (Z.sqrt (Qnum q * Zpos (Qden q) * 2 ^ 32) # (Qden q * 2 ^ 16))).
   intros candidate. pose proof (sqrt_pos (Q2R q)).
-  destruct (Qle_bool_spec 0 candidate) as [sign|], (Qle_bool_spec (candidate * candidate) q) as [square|];
+  destruct (Qle_bool_spec 0 candidate) as [sign|], (Qle_bool_spec (candidate * candidate) q)
+    as [square|];
     cbn [andb]; try (rewrite Q2R_0; lra).
   rewrite Q2R_0 in sign. rewrite Q2R_mult in square. split; [exact sign|].
   rewrite <- (sqrt_square _ sign). now apply sqrt_le_1_alt.
 Qed.
 
 Lemma tolerance_below_sound p c axes halves : valid_axes axes -> 0 <= Q2R c ->
-  Q2R (tolerance_below p c (map layout_of axes) halves) <= tolerance p (Q2R c) axes (frequencies axes halves).
+  Q2R (tolerance_below p c (map layout_of axes) halves)
+    <= tolerance p (Q2R c) axes (frequencies axes halves).
 Proof.
   intros valid sign. unfold tolerance_below, tolerance.
   assert (pi : 333 / 106 <= PI) by (generalize pi_between; unfold pi_below; rewrite Q2R_make; lra).
@@ -109,13 +112,15 @@ Proof.
 Qed.
 
 Lemma modulus_at_most_sound a z bound :
-  denotes a z -> 0 <= Q2R bound -> modulus_at_most rs (cosines rs) a bound = true -> Cmod z <= Q2R bound.
+  denotes a z -> 0 <= Q2R bound -> modulus_at_most rs (cosines rs) a bound = true ->
+  Cmod z <= Q2R bound.
 Proof.
   intros (d & [nonzero is_d] & is_top) sign. unfold modulus_at_most.
   set (top := numerator a) in *. set (limit := mul rs _ _). intros smaller.
   apply (Rmult_le_reg_r (Cmod d)); [now apply Cmod_gt_0|].
   rewrite <- (Rabs_pos_eq _ sign), <- Cmod_R, <- !Cmod_mult, <- (is_top []).
-  replace (Q2R bound * d)%C with (value limit) by (unfold limit; now rewrite value_mul, value_rational, is_d).
+  replace (Q2R bound * d)%C with (value limit)
+    by (unfold limit; now rewrite value_mul, value_rational, is_d).
   apply sqrt_le_1_alt. destruct (real_poly rs top && _) eqn:real.
   - apply andb_prop in real as [real_top%real_poly_sound real_limit%real_poly_sound].
     apply same_sign_sound in smaller. rewrite value_sub, value_add in smaller.
@@ -128,14 +133,16 @@ Qed.
 Theorem check_close_sound bound exact computed y z : denotes exact y -> denotes computed z ->
   check_close rs (cosines rs) bound exact computed = true -> relatively_close (Q2R bound) y z.
 Proof.
-  intros is_y is_z. unfold check_close. destruct (Qle_bool_spec 0 bound) as [sign|]; [|discriminate].
+  intros is_y is_z. unfold check_close. destruct (Qle_bool_spec 0 bound) as [sign|];
+    [|discriminate].
   rewrite Q2R_0 in sign. cbn [andb]. destruct (number_is_zero exact) eqn:zero.
   - intros ->%(number_is_zero_sound _ _ _ _ is_z). rewrite (number_is_zero_sound _ _ _ _ is_y zero).
     exists 0. rewrite Cmod_0. split; [ring | exact sign].
   - destruct (number_div _ _ _) as [quotient|] eqn:divided; [|discriminate].
     apply (number_div_sound _ _ _ _ _ _ _ is_z is_y) in divided as [nonzero is_quotient].
     intros small. exists (z / y - 1)%C. split; [now field|].
-    refine (modulus_at_most_sound _ _ _ _ sign small). apply number_sub_sound; [assumption | apply of_Z_sound].
+    refine (modulus_at_most_sound _ _ _ _ sign small).
+    apply number_sub_sound; [assumption | apply of_Z_sound].
 Qed.
 
 End Soundness.
