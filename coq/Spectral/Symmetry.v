@@ -1,6 +1,6 @@
 (** Symmetries of a signal, such as being real, Hermitian, odd or even, and how each turns
     a piece into another of the same value. Not trusted. *)
-From Coq Require Import ZArith QArith Qreals Reals List Lia Lra.
+From Coq Require Import ZArith QArith Qreals Reals List Bool Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Semantics Spec.Fourier Fourier.Sums Fourier.Turn.
 From Certgen Require Import Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial
@@ -66,23 +66,38 @@ Definition reflect (rs : roots) (g : grid) (s : symmetry) (p : piece) : piece :=
   else p.
 
 (** The normal form on a coset that a symmetry fixes: the mean of the piece and its image. *)
-Definition average (rs : roots) (g : grid) (p : piece) (s : symmetry) : piece :=
-  if same_coset (support p) (mirror_coset g (centres s) (support p)) then
-    let image := reflect rs g s p in
-    if same_coset (support p) (support image)
-    then Piece (support p) (halve rs (add (weights p) (weights image))) else p
-  else p.
+Definition mean_with (rs : roots) (p image : piece) : piece :=
+  if same_coset (support p) (support image)
+  then Piece (support p) (halve rs (add (weights p) (weights image))) else p.
 
-Definition symmetrise (rs : roots) (g : grid) (symmetries : list symmetry) (p : piece) : piece :=
-  fold_left (average rs g) symmetries p.
+Definition average (rs : roots) (g : grid) (p : piece) (s : symmetry) : piece :=
+  if same_coset (support p) (mirror_coset g (centres s) (support p))
+  then mean_with rs p (reflect rs g s p) else p.
+
+(** Two mirrors in one axis make a shift, which fixes cosets that neither of them does. *)
+Definition average_shifted (rs : roots) (g : grid) (p : piece) (s t : symmetry) : piece :=
+  if negb (conjugates s || conjugates t) && (length (centres s) =? length (centres t))%nat
+  then mean_with rs p (reflect rs g t (reflect rs g s p)) else p.
+
+Fixpoint symmetrise (rs : roots) (g : grid) (symmetries : list symmetry) (p : piece) : piece :=
+  match symmetries with
+  | [] => p
+  | s :: rest =>
+      let p := match rest with t :: _ => average_shifted rs g p s t | [] => p end in
+      symmetrise rs g rest (average rs g p s)
+  end.
 
 (** * Soundness *)
 
 Lemma symmetrise_support rs g symmetries : forall p, support (symmetrise rs g symmetries p) = support p.
 Proof.
+  assert (mean : forall p image, support (mean_with rs p image) = support p)
+    by (intros; unfold mean_with; now destruct (same_coset _ _)).
+  assert (mirrored : forall p s, support (average rs g p s) = support p)
+    by (intros; unfold average; now destruct (same_coset _ _)).
   induction symmetries as [|s rest IH]; intros p; [reflexivity|].
-  cbn [symmetrise fold_left]. rewrite (IH (average rs g p s) : support (fold_left _ _ _) = _).
-  unfold average. now do 2 (destruct (same_coset _ _); [|reflexivity]).
+  cbn [symmetrise]. rewrite IH, mirrored. destruct rest; [reflexivity|].
+  unfold average_shifted. now destruct (negb _ && _).
 Qed.
 
 Local Open Scope R_scope.
@@ -195,20 +210,28 @@ Proof.
     destruct (covers _ j); cbn [only_if]; ring.
 Qed.
 
+Lemma mean_with_sound p image :
+  piece_value image = piece_value p -> piece_value (mean_with rs p image) = piece_value p.
+Proof.
+  intros equal. unfold mean_with. destruct (same_coset _ _) eqn:same; [|reflexivity].
+  rewrite (piece_value_linear _ _ _ _ _ (weights p) (weights image) _ (/ 2) (/ 2)).
+  - rewrite (piece_value_same_coset _ _ _ _ _ _ same), equal. destruct p. simpl. lra.
+  - intros point. rewrite value_halve, value_add. ring.
+Qed.
+
 Lemma average_sound s p : symmetric s -> piece_value (average rs g p s) = piece_value p.
 Proof.
-  intros holds. unfold average. destruct (same_coset _ (mirror_coset _ _ _)); [|reflexivity].
-  destruct (same_coset _ _) eqn:same; [|reflexivity].
-  rewrite (piece_value_linear _ _ _ _ _ (weights p) (weights (reflect rs g s p)) _ (/ 2) (/ 2)).
-  - rewrite (piece_value_same_coset _ _ _ _ _ _ same), reflect_sound by assumption. destruct p. simpl. lra.
-  - intros point. rewrite value_halve, value_add. ring.
+  intros holds. unfold average. destruct (same_coset _ _); [|reflexivity].
+  now apply mean_with_sound, reflect_sound.
 Qed.
 
 Lemma symmetrise_sound symmetries : Forall symmetric symmetries ->
   forall p, piece_value (symmetrise rs g symmetries p) = piece_value p.
 Proof.
-  induction 1 as [|s rest holds _ IH]; intros p; [reflexivity|].
-  cbn [symmetrise fold_left]. now rewrite <- (average_sound s p holds), <- (IH (average rs g p s)).
+  induction 1 as [|s rest holds others IH]; intros p; [reflexivity|].
+  cbn [symmetrise]. rewrite IH, average_sound by exact holds. destruct others; [reflexivity|].
+  unfold average_shifted. destruct (negb _ && _); [|reflexivity].
+  apply mean_with_sound. now rewrite !reflect_sound.
 Qed.
 
 End Soundness.

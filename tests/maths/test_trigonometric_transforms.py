@@ -34,3 +34,13 @@ def test_none_passes_for_its_neighbour(emit):
     kinds = list(TERMS)
     report = emit("".join(map(transform, kinds, kinds[1:] + kinds[:1]))).report
     assert [claim.verdict for claim in report.claims] == ["refuted"] * 8
+
+
+def test_a_fast_transform_whose_period_changes_sign_stays_sparse(verify):
+    source = """#include <fftw3.h>
+/*@ instance n = 64; input a[j < n] = x[j]; output b[k < n] = y[k]; ensures fast: b == dct4(a); */
+void fast(int n, double *x, double *y) {
+    fftw_execute(fftw_plan_r2r_1d(n, x, y, FFTW_REDFT11, FFTW_ESTIMATE));
+}
+"""
+    assert verify(source).claim("fast").verdict == "proved"
