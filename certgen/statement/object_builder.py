@@ -68,11 +68,12 @@ class ObjectBuilder:
         self.objects: list[Object] = []
         self.segment_count = 0
         roots: list[walk.Node] = [claim.goal, *claim.vectors, *(h.term for h in claim.hypotheses)]
+        # A frame's variables are not reserved: one that has a lone cell's name is that cell.
+        scalars = [variable.name for variable in walk.find(Variable, *roots)]
         roots += [*frame.conventions, *frame.further_requires, *(e.pointer for e in self.extents)]
         self.followed = walk.find(t.Follow, *roots)
         self.steps = walk.find(t.Plus, *roots)
         self.namer = Namer()
-        scalars = (variable.name for variable in walk.find(Variable, *roots))
         for name in (*_claim_names(claim), *self.functions, *scalars):
             self.namer.reserve(name)
 

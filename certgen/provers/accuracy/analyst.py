@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from certgen.contract import build, orders, walk
+from certgen.contract import orders, walk
 from certgen.contract import terms as t
 from certgen.contract.model import Claim, Frame
 from certgen.contract.terms import Term, Variable
@@ -24,7 +24,6 @@ from certgen.provers.interface import Unknown
 from certgen.provers.obligation import Analysis, Lemmas, Obligation
 from certgen.statement.entry import entry_of
 from certgen.statement.factors import independent_of_steps
-from certgen.tree import IntType, Precision
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,12 +70,12 @@ class Accuracy:
             )
             return Analysis(replace(hints, queried=tuple(queried)))
         if divisors := requirements.nonzero_divisors(failed, parameters - set(claim.constants)):
-            return Analysis(hints, conventions=_with_reads(claim, divisors))
+            return Analysis(hints, conventions=divisors)
         further = requirements.further_requires(
             failed, parameters, lambda o: outcome_of(o, parameters, thorough=False).proof()
         )
         if further:
-            return Analysis(hints, further_requires=_with_reads(claim, further))
+            return Analysis(hints, further_requires=further)
         return _unknown(failed[0], outcome_of(failed[0], parameters).reason)
 
     def prove(
@@ -144,22 +143,6 @@ def _explicit(obligation: Obligation, hints: AccuracyHints) -> Obligation:
 
 def _parameters(claim: Claim) -> frozenset[Variable]:
     return frozenset(entry_of(claim, Frame()).variables)
-
-
-def _with_reads(claim: Claim, terms: Sequence[Term]) -> tuple[Term, ...]:
-    """A frame names a global or a member by its place: a variable there would be a new one."""
-    entry = entry_of(claim, Frame())
-    segments = ((o, segment) for o in entry.objects for segment in o.segments)
-    reads: dict[Variable, Term] = {
-        s.content: t.Read(s.type, _shifted(o.pointer, s.first), t.Moment.ENTRY)
-        for o, s in segments
-        if isinstance(s.content, Variable) and isinstance(s.type, IntType | Precision)
-    }
-    return tuple(walk.substitute(term, reads) for term in terms)
-
-
-def _shifted(place: t.Place, offset: int) -> t.Place:
-    return t.Plus(place, 1, build.integer(offset)) if offset else place
 
 
 def _finder(
