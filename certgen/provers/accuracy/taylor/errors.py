@@ -29,7 +29,7 @@ def error_part(scope: Scope, ratio: Ratio) -> Ratio:
 
 def within(scope: Scope, error: Term, limit: Ratio) -> Iterator[Estimate]:
     """First those whose every piece looks like a term of the limit."""
-    demands = (Demand(_resembling(scope, error, limit)), Demand(lambda _: True))
+    demands = (Demand(_resembling(scope, error, limit), judges_noise=False), Demand(lambda _: True))
     seen = set()
     for estimate in (found for demand in demands for found in estimates(scope, error, demand)):
         key = estimate.costs, tuple(plan.pieces for plan in estimate.plans)

@@ -35,6 +35,8 @@ class Demand:
     invent: Callable[[t.SmoothFunction, tuple[int, ...]], Ratio] | None = None
     """Gives a bound for a derivative that has none."""
     centres: int = _CENTRES_TRIED
+    judges_noise: bool = True
+    """No expansion changes the noise, and its weights need not look like the claim's terms."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,7 +155,8 @@ class Planner:
 
     def _accepts(self, piece: Piece) -> bool:
         costs = self.costs(piece)
-        return costs is not None and all(map(self.demand.affords, costs))
+        is_exempt = bool(piece.noises) and not self.demand.judges_noise
+        return costs is not None and (is_exempt or all(map(self.demand.affords, costs)))
 
     def with_noise(self, error: Ratio) -> tuple[Ratio, dict[Symbol, Noise]]:
         """Each cell that is known only to within a bound becomes its value plus a new symbol."""
