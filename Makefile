@@ -13,6 +13,9 @@ $(EXAMPLES): example-%: .venv/installed tools
 test: library test-tools
 	"$(BIN)/pytest" -n $(JOBS) --dist worksteal
 
+bench: library
+	"$(BIN)/python" benchmarks/run.py
+
 lint: .venv/installed
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
@@ -43,5 +46,5 @@ clean:
 	rm -rf build dist
 	$(MAKE) -C coq clean
 
-.PHONY: check test lint library test-newer-coq tools test-tools clean $(EXAMPLES)
+.PHONY: check test bench lint library test-newer-coq tools test-tools clean $(EXAMPLES)
 .NOTPARALLEL:
