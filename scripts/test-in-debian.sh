@@ -6,6 +6,7 @@ root=build/$1
 
 if [ ! -e "$root/ready" ]; then
     mirror=${MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' | grep -v security | head -n 1)}
+    mkdir -p "$root"
     debootstrap --variant=minbase "$1" "$root" "$mirror"
     chroot "$root" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
         coq libcoq-coquelicot libcoq-flocq libcoq-interval gcc make python3
