@@ -10,6 +10,7 @@ from certgen.certificate.derive import derive
 from certgen.certificate.sources import Options, gather
 from certgen.provers.spectral.witness_entries import basis_change_of
 from certgen.toolchain.smt import Answer, ask_z3
+from certgen.toolchain.workers import Limits
 
 BOUNDARIES = ["periodic", "dirichlet", "neumann"]
 
@@ -20,7 +21,8 @@ def written(tmp_path, source):
 
 
 def change_of(tmp_path, source):
-    (claim,) = derive(gather(Options((written(tmp_path, source),)))[0]).claims.values()
+    sources = gather(Options((written(tmp_path, source),)))[0]
+    (claim,) = derive(sources, Limits()).claims.values()
     return basis_change_of(claim)
 
 
