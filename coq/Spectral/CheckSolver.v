@@ -6,7 +6,7 @@ From Certgen Require Import Fourier.Sums Fourier.Turn Fourier.Inversion Fourier.
 From Certgen Require Import Numbers.Polynomial Numbers.Number Numbers.Formula.
 From Certgen Require Import Spectral.Indices Spectral.Chain Spectral.Multiplier Spectral.Coset
   Spectral.CosetProof Spectral.Symmetry Spectral.Form Spectral.Spectrum Spectral.Symbolic
-  Spectral.SymbolicProof Spectral.Walls Spectral.Parameters Spectral.Facts Spectral.Run.
+  Spectral.SymbolicProof Spectral.Walls Spectral.Stencil Spectral.Parameters Spectral.Facts Spectral.Run.
 From Certgen Require Spectral.ModeCheck Spectral.Solver.
 Import ListNotations.
 
@@ -32,6 +32,13 @@ Definition solver_plan : plan :=
   plan_for s shape (Signal (map wall_symmetry (walls layouts)) []) sign t
     (Signal (hermitian_symmetry g :: map (spectrum_symmetry sign) (filter (is_even t) (walls layouts)))
             (dropped_modes t)).
+
+(** Code that does use a transform soon passes the limit on terms here. *)
+Definition with_stencil (P : plan) (stencil : poly) : plan :=
+  {| plan_setting := P; plan_grid := plan_grid P; input_signal := input_signal P;
+     forward_sign := forward_sign P; plan_multipliers := plan_multipliers P;
+     spectrum_signal := spectrum_signal P; plan_stencil := Some stencil;
+     loose_pieces := 1; most_terms := 64 |}.
 
 Local Open Scope R_scope.
 Local Open Scope C_scope.
@@ -64,6 +71,15 @@ Proof.
     + apply Forall_forall. intros k [_ zero]%filter_In. destruct (look_up _ _ k) eqn:found; [|easy].
       apply tabulated in found as [in_range is_m]. unfold spectrum. rewrite same_shape.
       rewrite (number_is_zero_sound _ _ _ _ is_m zero). split; [assumption|ring].
+  - discriminate.
+Qed.
+
+Lemma with_stencil_holds parameters v D stencil : plan_holds solver_plan parameters (extend layouts v) D ->
+  find_stencil s g (plan_multipliers solver_plan) (walls layouts) = Some stencil ->
+  plan_holds (with_stencil solver_plan stencil) parameters (extend layouts v) D.
+Proof.
+  intros [fits unit_sign tabulated known _] found. split; try assumption. intros ? index [= <-].
+  exact (find_stencil_sound _ _ _ _ _ _ _ _ fits unit_sign tabulated (extension_mirrored s layouts v) _ _ found).
 Qed.
 
 (** Between real vectors, only the diagonal's Hermitian part acts. *)
@@ -88,16 +104,23 @@ End Plan.
 Definition has_real_output (task : job) : bool :=
   match view_imaginary (job_output task) with None => true | Some _ => false end.
 
+Definition check_outputs (P : plan) (task : job) (layouts : list layout) (scale : poly) : bool :=
+  check_run P task (map snd layouts) (embed layouts) (fun final =>
+    every_index (map snd layouts) (fun j =>
+      real_output_is P task OnSpectrum (spectrum_signal P) final j
+        (dft_weights P scale (- forward_sign P) (embed layouts j)))).
+
 Definition check_code (task : job) (layouts : list layout) (sign : Z) (entry factor : formula) : bool :=
   is_real_input (job_input task) && has_real_output task && real_formula factor && (Z.abs sign =? 1)%Z &&
   every_case (job_numbers task) (fun s =>
     let P := solver_plan s layouts sign entry in
     match compute s [] factor, fits_roots s (plan_grid P) with
     | Some (Number scale None), true =>
-        check_run P task (map snd layouts) (embed layouts) (fun final =>
-          every_index (map snd layouts) (fun j =>
-            real_output_is P task OnSpectrum (spectrum_signal P) final j
-              (dft_weights P scale (- sign) (embed layouts j))))
+        if match find_stencil s (plan_grid P) (plan_multipliers P) (walls layouts) with
+           | Some stencil => check_outputs (with_stencil P stencil) task layouts scale
+           | None => false
+           end
+        then true else check_outputs P task layouts scale
     | _, _ => false
     end).
 
@@ -127,13 +150,21 @@ Proof.
   assert (real : real_on (extended_shape layouts) (extend layouts v)).
   { rewrite <- same_layouts. apply extend_real. intros index _. now apply real_input_sound. }
   assert (holds := solver_plan_holds s layouts sign entry parameters v is_setting fits unit_sign real).
-  revert checked. apply (check_run_sound _ _ _ _ _ _ _ holds w j c is_setting matches).
+  assert (exists P, plan_holds P parameters (extend layouts v) (multiplier parameters (extended_shape layouts) entry) /\
+    check_outputs P task layouts scale = true /\
+    (plan_setting P, plan_grid P, forward_sign P) = (s, grid_of s (extended_shape layouts), sign))
+    as (P & plan_ok & passed & [= same_setting same_grid same_sign]).
+  { destruct (find_stencil _ _ _ _) as [stencil|] eqn:found; [|eauto].
+    destruct (check_outputs (with_stencil _ _) _ _ _) eqn:direct; [|eauto].
+    eexists. split; [exact (with_stencil_holds _ _ _ _ _ _ _ _ holds found)|now split]. }
+  clear holds checked fits. rewrite <- same_setting in is_setting, is_scale. rename plan_ok into holds.
+  revert passed. apply (check_run_sound _ _ _ _ _ _ _ holds w j c is_setting matches).
   { fold v. intros index in_range. rewrite <- same_layouts. apply extend_embed. now rewrite same_shape. }
   intros final exit shown all index in_range. apply (every_index_sound _ _ index) in all; [|assumption].
   apply (real_output_is_sound _ _ _ _ _ holds _ _ _ _ _ _ (plan_knows _ _ _ _ holds OnSpectrum) shown) in all.
-  rewrite (dft_weights_sound (solver_plan s layouts sign entry) _ _ _ _ _ _ _ _ is_scale) in all.
-  cbn [vector_at_level solver_plan plan_for plan_grid forward_sign] in all. unfold spectrum in all.
-  rewrite grid_shape_of in all. unfold apply_with_walls. cbn [apply_chain solver_chain fold_left apply_link].
+  rewrite (dft_weights_sound P _ _ _ _ _ _ _ _ is_scale) in all.
+  cbn [vector_at_level] in all. unfold spectrum in all.
+  rewrite same_grid, same_sign, grid_shape_of in all. unfold apply_with_walls. cbn [apply_chain solver_chain fold_left apply_link].
   assert (scaled : forall (x : R) z, Re (Cmult x z) = (x * Re z)%R) by (intros; unfold Re; simpl; ring).
   rewrite real_formula_value, scaled in * by assumption. rewrite real_part_of_chain in all by assumption.
   apply injective_projections; [exact all|].

@@ -16,7 +16,7 @@ Lemma transform_plan_holds (s : setting) shape known parameters X :
   fits_roots s (grid_of s shape) = true -> knows s (grid_of s shape) known parameters X ->
   plan_holds (transform_plan s shape known) parameters X X.
 Proof.
-  intros fits right. split; [assumption|now left| |].
+  intros fits right. split; [assumption|now left| | |discriminate].
   - intros k m. unfold look_up. cbn [transform_plan plan_for plan_multipliers]. now rewrite PositiveMap.gempty.
   - intros []; [assumption|repeat constructor].
 Qed.

@@ -20,6 +20,13 @@ Fixpoint point_of (g : grid) (index : list Z) : list R :=
   | _, _ => []
   end.
 
+Lemma dot_phase sign g : forall j k,
+  dot (map (Z.mul sign) k) (point_of g j) = (IZR sign * phase (grid_shape g) j k)%R.
+Proof.
+  induction g as [|x g IH]; intros [|i j] k; try (cbn [point_of]; rewrite dot_no_point; simpl; ring).
+  destruct k as [|first k]; simpl; [ring|]. rewrite IH, mult_IZR. unfold Rdiv. fold (grid_shape g). ring.
+Qed.
+
 Definition only_if (b : bool) (z : C) : C := if b then z else 0.
 
 Lemma on_progression_spec a i :
@@ -263,13 +270,19 @@ Proof.
   induction in_range; simpl; congruence.
 Qed.
 
-Lemma piece_on_sound c p : piece_value (piece_on rs g c p) = piece_value (Piece c p).
+Lemma value_piece_on c p j : inside (grid_shape g) j -> covers c j = true ->
+  value (point_of g j) (weights (piece_on rs g c p)) = value (point_of g j) p.
 Proof.
-  unfold piece_value. f_equal. apply weighted_sum_ext. intros j in_range. cbn [piece_on support weights].
-  destruct (covers c j) eqn:covered; [|reflexivity]. cbn [only_if].
+  intros in_range covered. cbn [piece_on weights].
   rewrite value_normalise, (value_map _ _ _ _ 1); [ring|]. intros t. unfold reduce_term, term_value.
   rewrite <- (reduce_mode_sound g c (mode t) j fits in_range covered).
   destruct (reduce_mode g c (mode t)). cbn [fst snd weight powers angle mode]. rewrite root_plus. ring.
+Qed.
+
+Lemma piece_on_sound c p : piece_value (piece_on rs g c p) = piece_value (Piece c p).
+Proof.
+  unfold piece_value. f_equal. apply weighted_sum_ext. intros j in_range. cbn [piece_on support].
+  destruct (covers c j) eqn:covered; [now apply value_piece_on|reflexivity].
 Qed.
 
 Lemma weighted_sum_point k p : inside (grid_shape g) k ->

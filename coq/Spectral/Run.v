@@ -56,7 +56,7 @@ Definition plan_for (s : setting) (shape : list Z) (on_input : signal) (sign : Z
   let spread := fold_right (fun f n => (prime f - 1) * n)%Z 1%Z (odd_primes s) in
   {| plan_setting := s; plan_grid := grid_of s shape; input_signal := on_input; forward_sign := sign;
      plan_multipliers := multipliers; spectrum_signal := on_spectrum;
-     loose_pieces := if small then 1 else 4;
+     plan_stencil := None; loose_pieces := if small then 1 else 4;
      most_terms := Z.to_nat (spread * if small then 64 + count * count else 32 * 2 ^ mirrors) |}.
 
 Section Run.
@@ -175,13 +175,6 @@ Proof.
     + intros point. rewrite value_mul, value_minus_i. ring.
 Qed.
 
-Lemma dot_phase sign g : forall j k,
-  dot (map (Z.mul sign) k) (point_of g j) = (IZR sign * phase (grid_shape g) j k)%R.
-Proof.
-  induction g as [|x g IH]; intros [|i j] k; try (cbn [point_of]; rewrite dot_no_point; simpl; ring).
-  destruct k as [|first k]; simpl; [ring|]. rewrite IH, mult_IZR. unfold Rdiv. fold (grid_shape g). ring.
-Qed.
-
 Lemma dft_weights_sound l factor z sign k : constant P parameters factor z ->
   weighted l (dft_weights factor sign k)
   = z * dft sign (grid_shape (plan_grid P)) (vector_at_level P X multiplier l) k.
@@ -201,9 +194,9 @@ Lemma entry_parts index : inside shape index ->
   stands_for (input_entry P minus_i (embed index)) (Im (g index)).
 Proof.
   intros <-%embedded. split.
-  - rewrite <- (Cmult_1_r (X _)). apply input_entry_sound. intros point. now rewrite value_rational, Q2R_1.
+  - rewrite <- (Cmult_1_r (X _)). apply (input_entry_sound _ _ _ _ holds). intros point. now rewrite value_rational, Q2R_1.
   - replace (Im _) with (Re (X (embed index) * - Ci)) by (unfold Re, Im; simpl; ring).
-    apply input_entry_sound. exact value_minus_i.
+    apply (input_entry_sound _ _ _ _ holds). exact value_minus_i.
 Qed.
 
 Lemma stream_entry_sound name at_ : stands_for (stream_entry name at_) (input w name at_).

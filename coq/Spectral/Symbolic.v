@@ -4,8 +4,8 @@ From Coq Require Import ZArith QArith List FMapPositive.
 From Certgen Require Import C.Syntax C.Integers C.Semantics Eval.Domain.
 From Certgen Require Import Numbers.Polynomial Numbers.Number Numbers.Elementary Numbers.Formula
   Numbers.WholePart.
-From Certgen Require Import Spectral.Indices Spectral.Coset Spectral.CosetProof Spectral.Form
-  Spectral.Spectrum Spectral.Opaque.
+From Certgen Require Import Spectral.Indices Spectral.Coset Spectral.CosetProof Spectral.Symmetry
+  Spectral.Form Spectral.Spectrum Spectral.Opaque.
 Import ListNotations.
 
 Inductive level := OnInput | OnSpectrum.
@@ -23,6 +23,7 @@ Record plan := {
   forward_sign : Z;
   plan_multipliers : table number;  (** empty if there is no second transform *)
   spectrum_signal : signal;
+  plan_stencil : option poly;       (** if given, the input is written in terms of the spectrum *)
   loose_pieces : nat;               (** a form with more pieces is gathered before it is scaled *)
   most_terms : nat }.               (** a larger piece is given up as opaque *)
 
@@ -229,7 +230,14 @@ Definition symbolic_domain (streams : ident -> Z -> symbolic) : domain symbolic 
 
 (** The real part of [factor] times one entry of the input. *)
 Definition input_entry (factor : poly) (index : list Z) : symbolic :=
-  if is_inside (grid_shape g) index then Linear OnInput None [Piece (single_point g index) factor]
+  if is_inside (grid_shape g) index then
+    match plan_stencil P with
+    | None => Linear OnInput None [Piece (single_point g index) factor]
+    | Some stencil =>
+        let wave := [Term (map (Z.mul (- forward_sign P)) index) [] 0 1] in
+        let weighted := piece_on P g (whole_grid g) (mul P factor (mul P wave stencil)) in
+        Linear OnSpectrum None [symmetrise P g (symmetries (spectrum_signal P)) weighted]
+    end
   else Opaque AnySign.
 
 Definition at_level (l : level) (v : symbolic) : option (divisor * form) :=

@@ -2,6 +2,7 @@
 From Coq Require Import ZArith QArith Qreals Reals List Lia Lra FMapPositive.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Syntax C.Semantics C.Exact Eval.Domain Spec.Fourier Fourier.Sums.
+From Certgen Require Import Numbers.Enclosure Numbers.Roots Spectral.Symmetry.
 From Certgen Require Import Numbers.Polynomial Numbers.Sign Numbers.Number Numbers.Elementary
   Numbers.ElementaryProof Numbers.Formula Numbers.WholePart.
 From Certgen Require Import Spectral.Indices Spectral.Coset Spectral.CosetProof Spectral.Form
@@ -23,7 +24,10 @@ Record plan_holds : Prop := {
   plan_sign : (forward_sign P = 1 \/ forward_sign P = -1)%Z;
   plan_table : forall k m, look_up (grid_shape g) (plan_multipliers P) k = Some m ->
     inside (grid_shape g) k /\ denotes P parameters m (multiplier k);
-  plan_knows : forall l, knows P g (signal_at P l) parameters (vector_at_level l) }.
+  plan_knows : forall l, knows P g (signal_at P l) parameters (vector_at_level l);
+  plan_inverts : forall stencil index, plan_stencil P = Some stencil -> inside (grid_shape g) index ->
+    X index = dft (- forward_sign P) (grid_shape g)
+                (fun k => Cmult (value P parameters (point_of g k) stencil) (vector_at_level OnSpectrum k)) index }.
 
 Notation form_value l := (form_value P g parameters (vector_at_level l)).
 
@@ -301,8 +305,14 @@ Lemma input_entry_sound factor z index : constant P parameters factor z ->
   stands_for (input_entry P factor index) (Re (Cmult (X index) z)).
 Proof.
   intros is_z. unfold input_entry. destruct (is_inside _ _) eqn:in_range; [|exact I].
-  apply is_linear_whole. cbn [Form.form_value]. unfold piece_value. cbn [support weights].
-  rewrite weighted_sum_point, is_z by now apply is_inside_sound. apply Rplus_0_r.
+  apply is_inside_sound in in_range.
+  destruct (plan_stencil P) as [stencil|] eqn:given; apply is_linear_whole; cbn [Form.form_value];
+    rewrite Rplus_0_r; [|unfold piece_value; cbn [support weights]; now rewrite weighted_sum_point, is_z].
+  rewrite symmetrise_sound, piece_on_sound by (assumption || apply (known OnSpectrum)).
+  rewrite (plan_inverts holds _ _ given in_range). unfold piece_value, dft. f_equal.
+  rewrite <- sum_over_scale_right. apply sum_over_ext. intros k _. cbn [support weights].
+  rewrite covers_whole_grid, !value_mul, is_z. cbn [only_if value]. unfold term_value.
+  cbn [weight powers angle mode]. rewrite Q2R_1, magnitude_nil, root_0, dot_phase. ring.
 Qed.
 
 Lemma at_level_sound l v x d f : stands_for v x -> at_level P l v = Some (d, f) -> is_linear l d f x.
