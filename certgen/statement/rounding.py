@@ -47,7 +47,7 @@ def max_abs(shape: str, vector: str) -> str:
 
 def machine_ensures(types: str) -> str:
     """Stands for `ensures exact w j`. `types` is the list of the parameters' scalar types."""
-    return f"forall lib, libm_within {LIBM_ULPS} lib -> machine_ensures lib w j {types}"
+    return f"forall maths, libm_within {LIBM_ULPS} maths -> machine_ensures maths w j {types}"
 
 
 def vector_error(scene: str, shape: str, view: str, relation: str, bound: str) -> str:

@@ -48,7 +48,7 @@ Definition from_libm (o : operation) : bool :=
   | _ => true
   end.
 
-(** [lib o p y z]: a call of [o] whose true result is [y] may return [z]. *)
+(** [maths o p y z]: a call of [o] whose true result is [y] may return [z]. *)
 Definition libm := operation -> precision -> R -> R -> Prop.
 
 (** These return the true result whenever their type can hold it: [cos 0], [pow 2 k]. *)
@@ -56,7 +56,7 @@ Definition exact_if_possible (o : operation) : bool :=
   match o with Unary (Fsin | Fcos | Fexp | Flog | Flog2) | Binary Fpow => true | _ => false end.
 
 (** Results are within [ulps] units in the last place. *)
-Definition libm_within (ulps : Z) (lib : libm) : Prop := forall o p y z, lib o p y z ->
+Definition libm_within (ulps : Z) (maths : libm) : Prop := forall o p y z, maths o p y z ->
   representable p z /\ Rabs (z - y) <= IZR ulps * last_place p y /\
   (exact_if_possible o = true -> representable p y -> z = y).
 
@@ -82,10 +82,10 @@ Definition unsigned_binary (op : real_op) (a b : R) : option R :=
   end.
 
 Section Ieee.
-Context (lib : libm).
+Context (maths : libm).
 
 Definition delivers (o : operation) (p : precision) : R -> R -> Prop :=
-  if from_libm o then lib o p else rounded_or_not p.
+  if from_libm o then maths o p else rounded_or_not p.
 
 (** [meant] is the result in exact execution. [true_results] are those for the operands that
     the machine may hold. *)

@@ -24,13 +24,13 @@ Record budget_holds (l : limits) (rounding : R) (P Q : operator) (a : axis) (bou
   of_the_slope : forall K, solution_slope_limit l <= K ->
   true_solutions P Q a bounds g (lipschitz K) }.
 
-Theorem machine_budget lib w j types c at_ l rounding P Q a bounds g v :
-  machine_ensures lib w j types c at_ (fun s =>
+Theorem machine_budget maths w j types c at_ l rounding P Q a bounds g v :
+  machine_ensures maths w j types c at_ (fun s =>
     round_errors s [axis_points a] v (fun e => e <= rounding)) ->
   ensures exact w j c at_ (fun s =>
     filters_accurately (2 + extra_order l) (order_constant l) P Q [a] g (vector_at s v)) ->
   0 <= rounding -> within l P Q a bounds ->
-  machine_ensures lib w j types c at_ (budget_holds l rounding P Q a bounds g v).
+  machine_ensures maths w j types c at_ (budget_holds l rounding P Q a bounds g v).
 Proof.
   intros machine exact sign limited.
   apply (ensures_weaken _ _ _ _ _ _ _ (machine_and_exact _ _ _ _ _ _ _ _ machine exact)).

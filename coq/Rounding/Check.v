@@ -284,14 +284,14 @@ Proof.
       (error_of_sound _ _ _ (held_real_sound _ _ _ _ _ shown read) held))).
 Qed.
 
-Theorem check_rounding_sound o limits at_ m bound (small : R -> Prop) lib :
-  libm_within libm_ulps lib -> described o c -> Forall holds limits ->
+Theorem check_rounding_sound o limits at_ m bound (small : R -> Prop) maths :
+  libm_within libm_ulps maths -> described o c -> Forall holds limits ->
     (forall e, e <= Q2R bound -> small e) ->
   check_rounding o types limits at_ m bound = true ->
-    machine_ensures lib w j types c at_ (error_claim m small).
+    machine_ensures maths w j types c at_ (error_claim m small).
 Proof.
   intros accurate outlined limited enough. unfold check_rounding. cbv zeta.
-  assert (laws : sound (domain_for o limits) (ieee lib) (tracked_world w) bounds)
+  assert (laws : sound (domain_for o limits) (ieee maths) (tracked_world w) bounds)
     by exact (errors_sound _ accurate _ _ (tracked_world w) (streams_sound _ limited)).
   destruct (apply_limits _ _ _) as [st|] eqn:applied; [|discriminate].
   apply (check_call_sound _ _ _ _ laws).

@@ -143,7 +143,7 @@ Proof.
 Qed.
 
 Section Soundness.
-Context (lib : libm) (accurate : libm_within libm_ulps lib).
+Context (maths : libm) (accurate : libm_within libm_ulps maths).
 
 (** Reads what [estimates] says of an estimate that is known to exist. *)
 Lemma estimates_elim r e meant result x : estimates r meant result -> r = Some e ->
@@ -152,7 +152,7 @@ Lemma estimates_elim r e meant result x : estimates r meant result -> r = Some e
 Proof. intros both -> ->. destruct both as (? & y & [= <-] & ? & ?). eauto. Qed.
 
 Lemma unary_sound f p v t :
-  bounds v t -> simulates bounds (unary f p v) (real_unary (ieee lib) f p t).
+  bounds v t -> simulates bounds (unary f p v) (real_unary (ieee maths) f p t).
 Proof.
   intros bounded. pose proof bounded as [itself others]. apply conclude_sound; [assumption| |].
   - intros q found. enough (all : forall z, covers v (ideal t) z -> exact_unary f z = Some (Q2R q))
@@ -176,7 +176,7 @@ Proof.
 Qed.
 
 Lemma binary_sound op p u v s t : bounds u s -> bounds v t ->
-  simulates bounds (binary op p u v) (real_binary (ieee lib) op p s t).
+  simulates bounds (binary op p u v) (real_binary (ieee maths) op p s t).
 Proof.
   intros left right. pose proof left as [[close1 same1] others1].
   pose proof right as [[close2 same2] others2].
@@ -215,14 +215,14 @@ Proof.
 Qed.
 
 Lemma integers_sound p low high n : (low <= n <= high)%Z ->
-  simulates bounds (integers p low high) (real_of_int (ieee lib) p n).
+  simulates bounds (integers p low high) (real_of_int (ieee maths) p n).
 Proof.
   intros [?%IZR_le ?%IZR_le]. apply if_finite_sound, converted_sound. now rewrite !Q2R_inject_Z.
 Qed.
 
 Theorem errors_sound code inputs w :
   (forall name i, bounds (inputs name i) (input w name i)) ->
-    sound (errors code inputs) (ieee lib) w bounds.
+    sound (errors code inputs) (ieee maths) w bounds.
 Proof.
   intros streams.
   split; cbv [errors dom_zero dom_any dom_join dom_literal dom_of_int dom_of_range dom_truncate

@@ -102,20 +102,20 @@ Qed.
 (** * Runs *)
 
 Section Projection.
-Context (lib : libm) (w : world R).
-Notation machine_eval := (eval (ieee lib) (tracked_world w)).
+Context (maths : libm) (w : world R).
+Notation machine_eval := (eval (ieee maths) (tracked_world w)).
 
 Lemma only_if_projects {T U : Type} (f : T -> U) P x : projects f (only_if P x) (Some (f x)).
 Proof. unfold only_if. destruct (Rlogic.sig_not_dec P); [plain | discriminate]. Qed.
 
-Lemma operate_projects o p meant results : projects ideal (operate lib o p meant results) meant.
+Lemma operate_projects o p meant results : projects ideal (operate maths o p meant results) meant.
 Proof.
   unfold operate. destruct meant; [|discriminate]. destruct (only_if _ tt); [|discriminate].
   apply (only_if_projects ideal _ (Tracked _ _)).
 Qed.
 
 Lemma ideal_compare m r u v : projects (fun b => b)
-  (compare_values (ieee lib) m r u v)
+  (compare_values (ieee maths) m r u v)
     (compare_values exact (ideal_memory m) r (ideal_value u) (ideal_value v)).
 Proof.
   assert (inside : forall b offset, points_inside (ideal_memory m) b offset
@@ -152,23 +152,23 @@ Proof.
 Qed.
 
 Lemma ideal_eval_list r m es : projects (map ideal_value)
-  (eval_list (ieee lib) (tracked_world w) r m es)
+  (eval_list (ieee maths) (tracked_world w) r m es)
     (eval_list exact w (ideal_registers r) (ideal_memory m) es).
 Proof.
   induction es as [|e es others]; [plain|]. eapply projects_bind; [apply ideal_eval|]. intros v.
   eapply projects_bind; [exact others|]. intros vs. plain.
 Qed.
 
-Lemma ideal_test s test holds : eval_test (ieee lib) (tracked_world w) s test = Some holds ->
+Lemma ideal_test s test holds : eval_test (ieee maths) (tracked_world w) s test = Some holds ->
   eval_test exact w (ideal_state s) test = Some holds.
 Proof.
-  revert holds. change (projects (fun b => b) (eval_test (ieee lib) (tracked_world w) s test)
+  revert holds. change (projects (fun b => b) (eval_test (ieee maths) (tracked_world w) s test)
                           (eval_test exact w (ideal_state s) test)).
   operand (ideal_eval (regs s) (mem s) test). plain.
 Qed.
 
 Lemma ideal_new_object s k x bytes : projects ideal_state
-  (new_object (ieee lib) (tracked_world w) s k x bytes)
+  (new_object (ieee maths) (tracked_world w) s k x bytes)
     (new_object exact w (ideal_state s) k x bytes).
 Proof.
   operand (ideal_eval (regs s) (mem s) bytes). destruct (0 <=? _)%Z; [|discriminate].
@@ -178,7 +178,7 @@ Proof.
 Qed.
 
 Lemma ideal_effect c s :
-  projects ideal_state (effect (ieee lib) (tracked_world w) c s) (effect exact w c (ideal_state s)).
+  projects ideal_state (effect (ieee maths) (tracked_world w) c s) (effect exact w c (ideal_state s)).
 Proof.
   pose proof (ideal_eval (regs s) (mem s)) as value.
   assert (changes : forall m m', projects ideal_memory m m' ->
@@ -211,7 +211,7 @@ Qed.
 Lemma ideal_results o : projects (map ideal_value) (results_of o) (results_of (ideal_outcome o)).
 Proof. destruct o; plain. Qed.
 
-Lemma ideal_exec p c s o s' : exec (ieee lib) (tracked_world w) p c s o s' ->
+Lemma ideal_exec p c s o s' : exec (ieee maths) (tracked_world w) p c s o s' ->
   exec exact w p c (ideal_state s) (ideal_outcome o) (ideal_state s').
 Proof.
   assert (repeating : forall o, repeats (ideal_outcome o) = repeats o) by now intros [].
@@ -271,7 +271,7 @@ Proof.
 Qed.
 
 Lemma ideal_returns types c results final :
-  returns (ieee lib) (tracked_world w) (tracked_call types c) results final ->
+  returns (ieee maths) (tracked_world w) (tracked_call types c) results final ->
   returns exact w c (map ideal_value results) (ideal_state final).
 Proof.
   intros (ready & definition & locals & o & setup%ideal_exec & found & bound%ideal_bind
@@ -293,8 +293,8 @@ Proof.
 Qed.
 
 Theorem machine_and_exact j types c at_ P Q :
-  machine_ensures lib w j types c at_ P -> ensures exact w j c at_ Q ->
-  machine_ensures lib w j types c at_ (fun s => P s /\ Q (ideal_scene s)).
+  machine_ensures maths w j types c at_ P -> ensures exact w j c at_ Q ->
+  machine_ensures maths w j types c at_ (fun s => P s /\ Q (ideal_scene s)).
 Proof.
   intros (results & final & returning & met & all) (results' & final' & again & _ & others).
   destruct (returns_deterministic _ _ _ _ _ _ _ (ideal_returns _ _ _ _ returning) again) as [<- <-].

@@ -141,10 +141,10 @@ Proof.
 Qed.
 
 Section Operate.
-Context (lib : libm) (accurate : libm_within libm_ulps lib).
+Context (maths : libm) (accurate : libm_within libm_ulps maths).
 
 Lemma exact_delivery o p y z : negb (from_libm o) || exact_if_possible o = true ->
-  representable p y -> delivers lib o p y z -> z = y.
+  representable p y -> delivers maths o p y z -> z = y.
 Proof.
   unfold delivers. intros faithful fits. destruct (from_libm o).
   - intros (_ & _ & same)%accurate. auto.
@@ -155,7 +155,7 @@ Lemma rounded_delivery o p (commutes : bool) e x (results : R -> Prop) : near e 
   (forall y, results y -> near e x y /\ (commutes = true -> near e x (unbounded_nearest p y))) ->
   bounds (settle (if from_libm o then libm_units else if commutes then underflow
     else half_unit) p e)
-    (Tracked x (fun z => exists y, results y /\ delivers lib o p y z)).
+    (Tracked x (fun z => exists y, results y /\ delivers maths o p y z)).
 Proof.
   intros close each. unfold delivers.
   destruct (from_libm o); [|destruct commutes]; apply settle_sound; try assumption.
@@ -176,7 +176,7 @@ Theorem conclude_sound o p result commutes estimate meant (results : option R ->
   (forall e, estimate tt = Some e -> exists x, meant = Some x /\ near e x x /\
      forall r, results r -> exists y, r = Some y /\ near e x y /\
        (commutes = true -> near e x (unbounded_nearest p y))) ->
-  simulates bounds (conclude o p result commutes estimate) (operate lib o p meant results).
+  simulates bounds (conclude o p result commutes estimate) (operate maths o p meant results).
 Proof.
   intros exactly_known estimated. unfold conclude, operate.
   destruct (if negb _ || _ then _ else _) as [v|] eqn:found.

@@ -34,11 +34,11 @@ Ltac limit_of term :=
 (** Runs the checker, and leaves one goal for each limit. *)
 Ltac check_rounding_with accurate limits :=
   lazymatch goal with
-  | |- machine_ensures ?lib ?w ?j ?types ?c ?at_ (error_claim ?m (fun e => e <= Q2R ?bound)) =>
+  | |- machine_ensures ?maths ?w ?j ?types ?c ?at_ (error_claim ?m (fun e => e <= Q2R ?bound)) =>
       let o := outline_of c in
       let limits := without_lets limits in
       let m := without_lets m in
-      refine (check_rounding_sound w j types c o limits at_ m bound _ lib accurate _ _
+      refine (check_rounding_sound w j types c o limits at_ m bound _ maths accurate _ _
         (fun _ small => small) _);
       [ describe
       | repeat apply Forall_cons; try apply Forall_nil

@@ -52,9 +52,9 @@ Definition tracked_junk (j : junk R) : junk tracked :=
   {| junk_real p := exactly (junk_real j p); junk_int := junk_int j |}.
 
 (** [ensures], of the machine and exact execution together. [types] are the parameters' types. *)
-Definition machine_ensures (lib : libm) (w : world R) (j : junk R) (types : list scalar)
+Definition machine_ensures (maths : libm) (w : world R) (j : junk R) (types : list scalar)
     (c : call R) (at_ : point) (claim : scene tracked -> Prop) : Prop :=
-  ensures (ieee lib) (tracked_world w) (tracked_junk j) (tracked_call types c) at_ claim.
+  ensures (ieee maths) (tracked_world w) (tracked_junk j) (tracked_call types c) at_ claim.
 
 (** * Errors *)
 
