@@ -31,7 +31,7 @@ class Bounded:
 
 
 def bound_theorems(claim: Claim, frame: Frame, theorems: Sequence[Bounded]) -> str:
-    """Each has the binders and premises of the claim's statement, then `maths` and its hypothesis."""
+    """Each has the binders and premises of the claim's statement, then libm and its hypothesis."""
     statement = statement_of(claim, frame)
     printer = TermPrinter(statement.entry)
     limits = Ranges(claim, statement.entry).limits()
