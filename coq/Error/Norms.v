@@ -190,7 +190,7 @@ Lemma modulus_squared z : RtoC (Cmod z ^ 2) = z * Cconj z.
 Proof. unfold Cmod. rewrite pow2_sqrt by nra. complex_parts; ring. Qed.
 
 Theorem parseval n v :
-  real_sum n (fun k => Cmod (spectrum n v k) ^ 2)
+  real_sum n (fun k => Cmod (spectrum n v k) ^ 2)%R
     = (/ IZR n * real_sum n (fun j => Cmod (v j) ^ 2))%R.
 Proof.
   rewrite <- real_sum_scale. unfold real_sum. f_equal.
@@ -206,7 +206,7 @@ Proof.
 Qed.
 
 Corollary spectrum_energy n v B : (0 < n)%Z -> (forall j, Cmod (v j) <= B) ->
-  real_sum n (fun k => Cmod (spectrum n v k) ^ 2) <= B ^ 2.
+  real_sum n (fun k => Cmod (spectrum n v k) ^ 2)%R <= B ^ 2.
 Proof.
   intros size small. pose proof (IZR_lt _ _ size). rewrite parseval.
   apply (Rmult_le_reg_l (IZR n)); [assumption|].

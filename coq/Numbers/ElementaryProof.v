@@ -353,7 +353,7 @@ Proof.
     apply (number_compare_sound _ _ _ _ _ is_x is_y) in sign.
     destruct c; simpl in sign; [rewrite Rmax_right..|rewrite Rmax_left]; assumption || lra.
   - destruct (number_sqrt _ _ _) eqn:rooted; [|easy]. apply simulates_some.
-    refine (proj2 (number_sqrt_sound _ (x * x + y * y) _ _ rooted)). apply real_add; now apply real_mul.
+    refine (proj2 (number_sqrt_sound _ (RtoC (x * x + y * y)) _ _ rooted)). apply real_add; now apply real_mul.
   - destruct (number_div rs a b) as [ratio|] eqn:divided; [|easy].
     destruct (real_div _ _ _ _ _ is_x is_y divided) as [nonzero is_ratio]. unfold on_rational.
     destruct (as_rational ratio) as [q|] eqn:rational; [|easy].
