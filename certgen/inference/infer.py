@@ -6,10 +6,11 @@ from certgen.errors import CertgenError, InputError
 from certgen.frontend.load import Loaded
 from certgen.inference import spectral
 from certgen.inference.model import Finding
+from certgen.inference.stencils import finder as stencils
 
 Finder = Callable[[Loaded, str, Mapping[str, int]], Finding | None]
 
-FINDERS: list[Finder] = [spectral.find]
+FINDERS: list[Finder] = [spectral.find, stencils.find]
 
 
 def infer(

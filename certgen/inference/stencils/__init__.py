@@ -1,0 +1,1 @@
+"""Finds finite differences, quadrature rules and time steps in code with no contract."""

@@ -1,0 +1,211 @@
+"""Proposes a meaning for each output of a function, and has the prover try it for all sizes."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from certgen import tree
+from certgen.contract.claims import claims_of
+from certgen.errors import CertgenError, UnsupportedError
+from certgen.evaluator.faults import LimitReached
+from certgen.frontend import traverse
+from certgen.frontend.load import Loaded
+from certgen.inference.model import Finding
+from certgen.inference.stencils import derivatives, quadrature, steps
+from certgen.inference.stencils.forms import Form
+from certgen.inference.stencils.grids import Grid, grid_of
+from certgen.inference.stencils.probe import RESULT, Observation, Probe
+from certgen.inference.stencils.sheet import Goal, Proposal, Sheet, show
+from certgen.provers.accuracy.analyst import ANALYST
+from certgen.provers.loops.search import search
+from certgen.statement.conditions import requires_of
+
+_SIZES: Mapping[int, list[tuple[int, ...]]] = {
+    0: [()],
+    1: [(24,), (25,)],
+    2: [(16, 13)],
+    3: [(11, 9, 7)],
+}
+_SIDE_OF_CUBE = 9
+_THRESHOLDS = range(26, 5000)
+_MOST_THRESHOLDS = 2
+_MOST_OUTPUTS = 4
+_MOST_ROUNDS = 3
+
+
+def find(loaded: Loaded, function: str, overrides: Mapping[str, int]) -> Finding | None:
+    """The claims are for all sizes, so `overrides` play no part."""
+    subject = loaded.subject(function)
+    if subject.starts_program or any(a.label is not None for a in subject.annotations):
+        return None
+    probe = Probe(loaded, function)
+    attempts = []
+    for sizes in _SIZES.get(len(probe.integers), ()):
+        with suppress(CertgenError):
+            attempts.append(_propose(probe, sizes))
+        if not attempts or all(proposal.goals for proposal in attempts[-1][1].values()):
+            break
+    sheet, proposals = max(
+        attempts, key=lambda a: any(p.goals for p in a[1].values()), default=(None, {})
+    )
+    if not sheet or not proposals:
+        return None
+    claims: dict[str, str] = {}
+    for output, proposal in proposals.items():
+        prefix = re.sub(r"\W+", "_", output).strip("_") + "_" if len(proposals) > 1 else ""
+        proposals[output] = _confirmed(loaded, probe, sheet, proposal, prefix, claims)
+    meaning = "; and ".join(
+        (f"{output}: " if len(proposals) > 1 else "") + _words(proposal)
+        for output, proposal in proposals.items()
+    )
+    notes = tuple(note for proposal in proposals.values() for note in proposal.notes)
+    contract = sheet.text(claims.values()) if claims else ""
+    return Finding(function, subject.span, meaning, notes, contract)
+
+
+def _words(proposal: Proposal) -> str:
+    words = proposal.words + (
+        f"; but {', and '.join(proposal.caveats)}" if proposal.caveats else ""
+    )
+    return f"nearest meaning: {words}" if proposal.caveats and not proposal.goals else words
+
+
+def _propose(probe: Probe, sizes: Sequence[int]) -> tuple[Sheet, dict[str, Proposal]]:
+    try:
+        seen = probe.observe(dict(zip(probe.integers, sizes, strict=True)))
+    except LimitReached:
+        seen = probe.observe(dict.fromkeys(probe.integers, _SIDE_OF_CUBE))
+    sheet = Sheet(probe.subject)
+    proposals: dict[str, Proposal] = {}
+    for output in [*seen.arrays, *seen.scalars][:_MOST_OUTPUTS]:
+        with suppress(UnsupportedError):
+            if output in seen.scalars:
+                proposal = _of_scalar(output, seen.scalars[output], seen, sheet)
+            else:
+                grid = grid_of(seen, output)
+                proposal = _of_grid(grid, sheet) if grid else None
+            proposals |= {output: proposal} if proposal else {}
+    for quantity in seen.positive:
+        sheet.require_positive(quantity)
+    return sheet, proposals
+
+
+def _of_scalar(value: str, form: Form, seen: Observation, sheet: Sheet) -> Proposal | None:
+    sources = {sample.source for sample in form.weights}
+    only_reads = any(reach > 1 for reach in seen.reach.values()) and not seen.arrays
+    if form.constant == 0 and value == RESULT and only_reads:
+        return Proposal("returns 0 whatever the arrays hold")
+    if len(sources) != 1 or len(form.weights) < 2 or any(map(seen.rows.get, sources)):
+        return None
+    if len(seen.sizes) == 1:
+        return quadrature.integral(value, form, seen, sheet)
+    is_at_point = not seen.sizes and sources <= set(seen.callbacks)
+    return derivatives.at_point(value, form, sheet) if is_at_point else None
+
+
+def _of_grid(grid: Grid, sheet: Sheet) -> Proposal | None:
+    is_smeared = grid.output in grid.main and len(grid.interior) == 1
+    if not grid.is_uniform and not is_smeared:
+        return None
+    proposal = steps.time_step(grid, sheet) or derivatives.on_grid(grid, sheet)
+    if is_smeared:
+        return proposal and _in_place(grid, proposal)
+    formula = grid.formula(grid.indices(sheet), grid.main)
+    notes = (f"{formula}, for {grid.ranges(sheet, grid.box)}",)
+    if not proposal:
+        return Proposal("a stencil that is no derivative and no time step", notes=notes)
+    words = proposal.words + ("; periodic" if grid.wrapped else "")
+    return Proposal(
+        words, proposal.goals, (*proposal.caveats, *_waste(grid)), notes + proposal.notes
+    )
+
+
+def _in_place(grid: Grid, proposal: Proposal) -> Proposal:
+    """An update in place has its intended stencil at the first point only."""
+    first = grid.place(grid.interior[0])
+    caveat = (
+        f"only {grid.cell(grid.output, first)} is computed so: the update is in place, "
+        "and other cells read neighbours that are already overwritten"
+    )
+    name = proposal.words.partition(",")[0]
+    return Proposal(name, caveats=(caveat,), notes=(grid.formula(first, grid.main),))
+
+
+def _waste(grid: Grid) -> Iterator[str]:
+    """The signs of a loop that is off by one."""
+    for array in grid.main if len(grid.shape) == 1 else ():
+        [used], reach = grid.cells_read(array), grid.seen.reach[array]
+        if len(grid.main[array]) == 1 or array == grid.output:
+            continue
+        left, right = grid.box[0].start, grid.lengths[0] - grid.box[0].stop
+        if used.start > 0 and left > right:
+            skipped = grid.cell(grid.output, [grid.box[0].start - 1])
+            unset = (
+                "" if (grid.box[0].start - 1,) in grid.stencils else f" and {skipped} not written"
+            )
+            yield f"{array}[0] is not used{unset}"
+        if reach == used.stop < grid.lengths[0] and right > left:
+            yield f"{array}[{show(grid.from_end(0, used.stop))}] is not used"
+        if reach > used.stop:
+            yield f"{array}[{show(grid.from_end(0, reach - 1))}] is read, and no result needs it"
+
+
+def _confirmed(
+    loaded: Loaded,
+    probe: Probe,
+    sheet: Sheet,
+    proposal: Proposal,
+    prefix: str,
+    claims: dict[str, str],
+) -> Proposal:
+    """Adds to `claims` the goals that are proved. Without the first, the others do not count."""
+    for goal in proposal.goals:
+        try:
+            named = replace(goal, name=prefix + goal.name)
+            claims[named.name] = _proved(loaded, probe.subject.name, sheet, named)
+        except CertgenError as error:
+            caveat = f"no proof was found for `{goal.name}`: {error.message}"
+            if goal is proposal.goals[0]:
+                caveat = _at_other_sizes(probe, proposal) or caveat
+                return replace(proposal, goals=(), caveats=(*proposal.caveats, caveat))
+            proposal = replace(proposal, caveats=(*proposal.caveats, caveat))
+    return proposal
+
+
+def _proved(loaded: Loaded, function: str, sheet: Sheet, goal: Goal) -> str:
+    """The strongest clause that the search proves. What it has to require goes on the sheet."""
+    clauses = [f"ensures {goal.name}: {text}" for text in goal.texts]
+    for clause in clauses[:-1]:
+        with suppress(CertgenError):
+            return _searched(loaded, function, sheet, clause)
+    return _searched(loaded, function, sheet, clauses[-1])
+
+
+def _searched(loaded: Loaded, function: str, sheet: Sheet, clause: str) -> str:
+    lacking: list[str] = []
+    for _ in range(_MOST_ROUNDS):
+        text = sheet.text([*(f"requires {fact}" for fact in lacking), clause])
+        [claim] = claims_of(loaded.subject(function, text), {})
+        if claim.obstacle:
+            raise claim.obstacle
+        more = requires_of(claim, search(claim, ANALYST)[0])
+        if not more:
+            for fact in lacking:
+                sheet.require(fact)
+            return clause
+        lacking += more
+    raise UnsupportedError("the proof needs ever more hypotheses")
+
+
+def _at_other_sizes(probe: Probe, proposal: Proposal) -> str | None:
+    """Looks just beyond the integers that the code mentions."""
+    bodies = (function.body for function in probe.subject.program.functions.values())
+    nodes = (node for body in bodies for node in traverse.walk(body))
+    literals = {n.value for n in nodes if isinstance(n, tree.Int) and n.value in _THRESHOLDS}
+    for size in sorted(literals)[:_MOST_THRESHOLDS] if len(probe.integers) == 1 else ():
+        with suppress(CertgenError):
+            for other in _propose(probe, [size + 1])[1].values():
+                if other.caveats and other.caveats != proposal.caveats:
+                    return f"at {probe.integers[0]} = {size + 1} {other.caveats[0]}"
+    return None
