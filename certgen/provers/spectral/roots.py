@@ -19,6 +19,11 @@ _COSINE_FACTORS = (Fraction(1), Fraction(2), Fraction(1, 2), Fraction(4))
 _SMALL_PRIMES = [p for p in range(2, 128) if gmpy2.is_prime(p)]
 
 
+def _has_rational_square(value: Mpfr) -> bool:
+    """Where such a root only steers, as in `p > floor(sqrt(n))`, its whole part is enough."""
+    return recognition.rational(value * value) is not None
+
+
 class Roots:
     """Gathers from a trace, or else from a whole run in which it is the domain."""
 
@@ -38,7 +43,9 @@ class Roots:
             elif not node.is_data and node.operation in _TO_ANGLES:
                 roots.add_angle(node.value)
             elif not node.is_data and node.operation in (RealFn.SQRT, RealOp.POW, RealOp.HYPOT):
-                roots.add_square_root(node.value)
+                only_steers = node not in trace.feeding
+                if not (only_steers and _has_rational_square(node.value)):
+                    roots.add_square_root(node.value)
         return roots
 
     def include(self, orders: Iterable[int]) -> None:
