@@ -43,6 +43,13 @@ class Loaded:
         headings = [_foreign_heading(definition, comment)] if before else []
         return subject_of(linker, definition, headings)
 
+    def start_of(self, name: str) -> Span:
+        """Where a function's definition starts. Its type may stand on a line above its name."""
+        definition = _named(Linker(self._files), name, None)[0]
+        first = definition.unit.tokens[definition.declaration.start].span
+        is_above = first.file == definition.span.file and first.line < definition.span.line
+        return first if is_above else definition.span
+
 
 def load(
     files: Sequence[Path],

@@ -1,6 +1,7 @@
 """Tries each finder on each function."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from certgen.errors import CertgenError, InputError
 from certgen.frontend.load import Loaded
@@ -32,6 +33,6 @@ def _best(loaded: Loaded, name: str, overrides: Mapping[str, int]) -> Finding | 
         except CertgenError:
             continue
         if finding and finding.has_contract:
-            return finding
+            return replace(finding, span=loaded.start_of(name))
         nearest = nearest or finding
     return nearest

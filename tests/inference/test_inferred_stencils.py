@@ -149,3 +149,8 @@ def test_a_pasted_contract_holds_whatever_names_the_file_uses(lift, emit):
     contract = lift(macros + function, "run").before
     certificate = emit(f"{macros}/*@ {contract} */\n{function}")
     assert certificate.claim("interior").verdict == "emitted"
+
+
+def test_a_contract_goes_above_a_type_on_a_line_of_its_own(lift):
+    body = f"{INSIDE} v[i] = {SECOND};"
+    assert lift(f"\nstatic void\nrun(int n, {ARRAYS}) {{ {body} }}", "run").span.line == 2
