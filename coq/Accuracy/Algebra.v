@@ -80,6 +80,9 @@ Proof. lra. Qed.
 Lemma gap_le a b : a <= b -> 0 <= b - a.
 Proof. lra. Qed.
 
+Lemma gap_lt a b : a < b -> 0 < b - a.
+Proof. lra. Qed.
+
 Lemma square_positive x : x <> 0 -> 0 < x ^ 2.
 Proof. intros nonzero. apply Rsqr_pos_lt in nonzero. unfold Rsqr in nonzero. lra. Qed.
 
@@ -97,7 +100,7 @@ Ltac sign :=
   lazymatch goal with
   | known : ?a <= ?b |- 0 <= ?b - ?a => exact (gap_le a b known)
   | known : ?a < ?b |- 0 <= ?b - ?a => exact (gap_le a b (Rlt_le a b known))
-  | known : ?a < ?b |- 0 < ?b - ?a => exact (Rlt_Rminus a b known)
+  | known : ?a < ?b |- 0 < ?b - ?a => exact (gap_lt a b known)
   | known : ?x <> 0 |- ?x <> 0 => exact known
   | |- 0 <= IZR ?n => apply (IZR_le 0 n); discriminate
   | |- 0 < IZR ?n => apply (IZR_lt 0 n); reflexivity
