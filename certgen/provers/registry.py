@@ -5,6 +5,7 @@ from typing import Any
 from certgen.provers.accuracy.analyst import ANALYST, AccuracyHints
 from certgen.provers.budget.prover import Budget
 from certgen.provers.counterexample.prover import Counterexample
+from certgen.provers.counterexample.races import RaceChecked
 from certgen.provers.interface import Prover
 from certgen.provers.loops.prover import Loops
 from certgen.provers.rounding.prover import Rounding
@@ -12,9 +13,9 @@ from certgen.provers.spectral.prover import Spectral
 
 PROVERS: list[Prover[Any]] = [
     Budget(),
-    Rounding(),
+    RaceChecked(Rounding()),
     Spectral(),
-    Loops(ANALYST, AccuracyHints()),
+    RaceChecked(Loops(ANALYST, AccuracyHints())),
     Counterexample(),
 ]
 """`Counterexample` stays last, so that `conditional` wins over `refuted`."""
