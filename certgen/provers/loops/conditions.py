@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache, cached_property
 
 from certgen.contract import build
 from certgen.contract import terms as t
@@ -15,20 +16,20 @@ HUGE = 1 << 30
 """A constant of this size comes from the range of a type, not from a grid."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class Condition:
-    """`value >= 0`, `value == 0` or `value != 0`. Make one with `relate`."""
+    """`value >= 0`, `value == 0` or `value != 0`. Make one with `relate`: equal ones are one."""
 
     relation: Relation
     value: Polynomial
 
-    @property
+    @cached_property
     def negation(self) -> Condition:
         if self.relation is Relation.GE:
-            return Condition(Relation.GE, -self.value - 1)
-        return Condition(Relation.NE if self.relation is Relation.EQ else Relation.EQ, self.value)
+            return _interned(Relation.GE, -self.value - 1)
+        return _interned(Relation.NE if self.relation is Relation.EQ else Relation.EQ, self.value)
 
-    @property
+    @cached_property
     def truth(self) -> bool | None:
         """If it has no variables."""
         value = self.value.value
@@ -44,7 +45,7 @@ class Condition:
     def is_huge(self) -> bool:
         return abs(self.value.constant) >= HUGE >> 4
 
-    @property
+    @cached_property
     def term(self) -> Term:
         variable_part = self.value - self.value.constant
         spelt = variable_part.term
@@ -82,8 +83,10 @@ class Junction:
 
 
 Formula = Condition | Junction
+_interned = cache(Condition)
 
 
+@cache
 def relate(relation: Relation, left: Polynomial | int, right: Polynomial | int) -> Condition:
     value = lift(left) - right
     match relation:
@@ -95,10 +98,10 @@ def relate(relation: Relation, left: Polynomial | int, right: Polynomial | int) 
             relation, value = Relation.GE, -value - 1
     scale = value.content or 1
     if relation is not Relation.GE and value.constant % scale:
-        return Condition(relation, lift(1))
+        return _interned(relation, lift(1))
     if relation is not Relation.GE and value.terms and value.terms[0][1] < 0:
         value = -value
-    return Condition(relation, collect((m, factor // scale) for m, factor in value.terms))
+    return _interned(relation, collect((m, factor // scale) for m, factor in value.terms))
 
 
 def at_most(left: Polynomial | int, right: Polynomial | int) -> Condition:

@@ -20,6 +20,7 @@ _MOST_STARTS = 200
 
 @dataclass(frozen=True, slots=True)
 class Execution:
+    frame: Frame
     run: Run
     statement: Statement
     entry_state: State
@@ -38,31 +39,44 @@ class Execution:
         return {o: replace(o, name=f"obligation_{n}") for n, o in enumerate(distinct, start=1)}
 
 
+_latest: list[Execution] = []
+
+
+def execution_of(claim: Claim, frame: Frame) -> Execution:
+    """A proof is written right after it is found, and need not be run again."""
+    known = (e for e in _latest if e.run.claim is claim and e.frame == frame)
+    return next(known, None) or Executor(claim).execute(frame)
+
+
 class Executor:
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
         self.oracle = Oracle()
-        self.knowledge = Knowledge()
+        self._drafts = Knowledge()
         self.latest: tuple[Run, Facts] | None = None
         """The last run to start, and its facts on entry."""
 
     def execute(self, frame: Frame, is_draft: bool = False) -> Execution:
-        """In a draft, an array of no stated extent reaches as far as the code goes."""
+        """In a draft, an array of no stated extent reaches as far as the code goes.
+
+        Any other run starts with no knowledge, so that it follows from the frame alone.
+        """
+        knowledge = self._drafts if is_draft else Knowledge()
         for _ in range(_MOST_STARTS):
             with suppress(Restart):
-                return self._attempt(frame, is_draft)
+                return self._attempt(frame, knowledge, is_draft)
         raise UnsupportedError("the code's memory has too many parts", self.claim.span)
 
-    def _attempt(self, frame: Frame, is_draft: bool) -> Execution:
+    def _attempt(self, frame: Frame, knowledge: Knowledge, is_draft: bool) -> Execution:
         claim = self.claim
         open_regions: list[int] = []
         if is_draft:
             frame, open_regions = self._drafted(frame)
         statement = statement_of(claim, frame)
-        run = Run(claim, statement.entry, self.oracle, self.knowledge)
+        run = Run(claim, statement.entry, self.oracle, knowledge)
         path = start.first_path(run, statement, open_regions)
         execution = Execution(
-            run, statement, path.state, path.facts[: run.stated_facts], path.steps
+            frame, run, statement, path.state, path.facts[: run.stated_facts], path.steps
         )
         self.latest = run, execution.facts
         path.steps.append(Act(None))
@@ -74,12 +88,13 @@ class Executor:
                     goals.prove_claim(dict(enumerate(results, start=1)), end)
                 elif not end.state.passed:
                     raise replace(end, span=claim.span).stuck("the run may not get to the claim")
+        _latest[:] = [] if is_draft else [execution]
         return execution
 
     def _drafted(self, frame: Frame) -> tuple[Frame, list[int]]:
         """Any count above 1 makes the members of a struct arrays."""
         objects = dict(enumerate(entry_of(self.claim, frame).objects, start=1))
-        structs = [objects[number] for number in sorted(self.knowledge.struct_arrays)]
+        structs = [objects[number] for number in sorted(self._drafts.struct_arrays)]
         extents = tuple(Extent(o.pointer, o.unit, build.integer(2)) for o in structs)
         unstated = [n for n, o in objects.items() if not o.stated and o.count == build.integer(0)]
-        return replace(frame, extents=extents), [*unstated, *self.knowledge.struct_arrays]
+        return replace(frame, extents=extents), [*unstated, *self._drafts.struct_arrays]

@@ -36,7 +36,7 @@ STEP_LIMIT = 2_000_000
 
 class Oracle:
     def __init__(self) -> None:
-        self._context = z3.Context()
+        self._context = z3.main_ctx()
         self._solver = z3.SimpleSolver(ctx=self._context)
         self._solver.set("rlimit", STEP_LIMIT)
         self._formula = cache(self._translate)
@@ -139,7 +139,7 @@ class Oracle:
             case [t.Binary(Operator.MIN | Operator.MAX as operator, left, right)]:
                 a, b = self._integer(polynomial(left)), self._integer(polynomial(right))
                 return z3.If(a < b, a, b) if operator is Operator.MIN else z3.If(a < b, b, a)
-        return z3.Int(ascii([atom.key for atom in monomial]), self._context)
+        return z3.Int(ascii(monomial), self._context)
 
     def _translate_real(self, term: Term) -> Any:
         match term:
@@ -161,11 +161,7 @@ def _subsumes(fact: Formula, goal: Condition) -> bool:
     if not isinstance(fact, Condition) or not fact.relation is goal.relation is Relation.GE:
         return fact == goal
     a, b = fact.value, goal.value
-    return a.constant <= b.constant and _without_constant(a) == _without_constant(b)
-
-
-def _without_constant(value: Polynomial) -> tuple[tuple[Monomial, int], ...]:
-    return value.terms[:-1] if value.constant else value.terms
+    return a.constant <= b.constant and a - a.constant is b - b.constant
 
 
 def _compare(relation: Relation, value: Any) -> Any:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from dataclasses import dataclass
+from functools import cache, cached_property, reduce
 from math import gcd
 
 from certgen.contract import build, walk
@@ -14,18 +14,24 @@ from certgen.contract.terms import Operator, Sort, Term
 from certgen.tree import RealFn
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Atom:
-    """A variable, a quotient by a constant, or another integer term that is not arithmetic."""
+class Atom(str):
+    """A variable, a quotient by a constant, or another integer term that is not arithmetic.
 
-    key: str
-    term: Term = field(compare=False, repr=False)
+    It is its own key, so that monomials sort and hash at the speed of strings.
+    """
+
+    term: Term
+
+    def __new__(cls, key: str, term: Term) -> Atom:
+        atom = super().__new__(cls, key)
+        atom.term = term
+        return atom
 
     @property
     def is_variable(self) -> bool:
         return isinstance(self.term, t.Variable)
 
-    @property
+    @cached_property
     def division(self) -> tuple[Polynomial, int] | None:
         match self.term:
             case t.Binary(Operator.QUOT, dividend, t.Number(divisor)) if divisor > 0:
@@ -36,40 +42,34 @@ class Atom:
 Monomial = tuple[Atom, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Polynomial:
+    """Make one with `collect`. Equal polynomials are one object, so results can be looked up."""
+
     terms: tuple[tuple[Monomial, int], ...]
     """By falling degree. No coefficient is 0."""
 
     def __add__(self, other: Polynomial | int) -> Polynomial:
-        return collect((*self.terms, *lift(other).terms))
+        return _add(self, lift(other))
 
     def __neg__(self) -> Polynomial:
-        return Polynomial(tuple((monomial, -factor) for monomial, factor in self.terms))
+        return self * -1
 
     def __sub__(self, other: Polynomial | int) -> Polynomial:
         return self + -lift(other)
 
     def __mul__(self, other: Polynomial | int) -> Polynomial:
-        others = lift(other).terms
-        return collect((tuple(sorted(m + n)), a * b) for m, a in self.terms for n, b in others)
-
-    def __hash__(self) -> int:
-        return self._hash
+        return _multiply(self, lift(other))
 
     @cached_property
-    def _hash(self) -> int:
-        return hash(self.terms)
-
-    @property
     def constant(self) -> int:
         return self.terms[-1][1] if self.terms and not self.terms[-1][0] else 0
 
-    @property
+    @cached_property
     def value(self) -> int | None:
         return self.constant if self.degree == 0 else None
 
-    @property
+    @cached_property
     def degree(self) -> int:
         return len(self.terms[0][0]) if self.terms else 0
 
@@ -96,7 +96,7 @@ class Polynomial:
     def substitute(self, values: Mapping[str, Polynomial]) -> Polynomial:
         if self.names.isdisjoint(values):
             return self
-        return self.replace({atom: _substitute_atom(atom, values) for atom in self.atoms})
+        return _substitute(self, tuple((n, values[n]) for n in self.names if n in values))
 
     def replace(self, values: Mapping[Atom, Polynomial]) -> Polynomial:
         products = (
@@ -107,17 +107,7 @@ class Polynomial:
 
     def divide(self, divisor: Polynomial) -> tuple[Polynomial, Polynomial]:
         """A quotient and a remainder. The remainder's coefficients are as near 0 as may be."""
-        leading, scale = divisor.terms[0]
-        quotient, rest, remainder = ZERO, self, ZERO
-        while rest.terms:
-            monomial, factor = rest.terms[0]
-            if not Counter(leading) - Counter(monomial):
-                others = tuple(sorted((Counter(monomial) - Counter(leading)).elements()))
-                part = collect([(others, (2 * factor + scale - 1) // (2 * scale))])
-                quotient, rest = quotient + part, rest - part * divisor
-            left = collect(term for term in rest.terms if term[0] == monomial)
-            remainder, rest = remainder + left, rest - left
-        return quotient, remainder
+        return _divide(self, divisor)
 
     def exact_quotient(self, divisor: Polynomial | int) -> Polynomial | None:
         divisor = lift(divisor)
@@ -143,18 +133,52 @@ class Polynomial:
         return _spell(self)
 
 
+_interned = cache(Polynomial)
+
+
 def collect(terms: Iterable[tuple[Monomial, int]]) -> Polynomial:
     total: dict[Monomial, int] = {}
     for monomial, factor in terms:
         total[monomial] = total.get(monomial, 0) + factor
     kept = (term for term in total.items() if term[1])
-    return Polynomial(tuple(sorted(kept, key=lambda term: (-len(term[0]), term[0]))))
+    return _interned(tuple(sorted(kept, key=lambda term: (-len(term[0]), term[0]))))
 
 
+@cache
+def _add(a: Polynomial, b: Polynomial) -> Polynomial:
+    return collect((*a.terms, *b.terms))
+
+
+@cache
+def _multiply(a: Polynomial, b: Polynomial) -> Polynomial:
+    return collect((tuple(sorted(m + n)), x * y) for m, x in a.terms for n, y in b.terms)
+
+
+@cache
+def _substitute(value: Polynomial, pairs: tuple[tuple[str, Polynomial], ...]) -> Polynomial:
+    return value.replace({atom: _substitute_atom(atom, dict(pairs)) for atom in value.atoms})
+
+
+@cache
+def _divide(rest: Polynomial, divisor: Polynomial) -> tuple[Polynomial, Polynomial]:
+    leading, scale = divisor.terms[0]
+    quotient = remainder = ZERO
+    while rest.terms:
+        monomial, factor = rest.terms[0]
+        if not Counter(leading) - Counter(monomial):
+            others = tuple(sorted((Counter(monomial) - Counter(leading)).elements()))
+            part = collect([(others, (2 * factor + scale - 1) // (2 * scale))])
+            quotient, rest = quotient + part, rest - part * divisor
+        left = collect(term for term in rest.terms if term[0] == monomial)
+        remainder, rest = remainder + left, rest - left
+    return quotient, remainder
+
+
+@cache
 def lift(value: Polynomial | int) -> Polynomial:
     if isinstance(value, Polynomial):
         return value
-    return Polynomial((((), value),) if value else ())
+    return collect([((), value)])
 
 
 ZERO, ONE = lift(0), lift(1)
@@ -165,9 +189,10 @@ def product(factors: Iterable[Polynomial]) -> Polynomial:
 
 
 def of_atom(atom: Atom) -> Polynomial:
-    return Polynomial((((atom,), 1),))
+    return _interned((((atom,), 1),))
 
 
+@cache
 def variable(name: str) -> Polynomial:
     return of_atom(Atom(name, t.Variable(name, Sort.INT)))
 
@@ -176,6 +201,7 @@ def opaque(term: Term) -> Polynomial:
     return of_atom(Atom(f"~{term!r}", term))
 
 
+@cache
 def quotient(dividend: Polynomial, divisor: int) -> Polynomial:
     """As C divides, by a positive constant."""
     if dividend.value is not None:
@@ -220,7 +246,7 @@ def _operate(operator: Operator, a: Polynomial, b: Polynomial) -> Polynomial:
 
 def _substitute_atom(atom: Atom, values: Mapping[str, Polynomial]) -> Polynomial:
     if atom.is_variable:
-        return values.get(atom.key) or of_atom(atom)
+        return values.get(atom) or of_atom(atom)
     terms = {t.Variable(name, Sort.INT): value.term for name, value in values.items()}
     return polynomial(walk.substitute(atom.term, terms))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from certgen.contract.model import Claim
 from certgen.provers.interface import Found, Proof
-from certgen.provers.loops.execution import Executor
+from certgen.provers.loops.execution import execution_of
 from certgen.provers.loops.script import Act, Discharge, Hint, Multiply, Step
 from certgen.provers.loops.spelling import Spelling
 from certgen.provers.obligation import Analyst, Hints, Lemmas
@@ -23,7 +23,7 @@ class Advance:
 
 
 def proof_of(claim: Claim, found: Found[Hints], analyst: Analyst[Hints], name: str) -> Proof:
-    execution = Executor(claim).execute(found.frame)
+    execution = execution_of(claim, found.frame)
     obligations, statement = execution.obligations, execution.statement
     lemmas = Lemmas((), "")
     if obligations or statement.factors:
