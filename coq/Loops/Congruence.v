@@ -139,20 +139,20 @@ Ltac same_cell :=
   | |- @eq ?A ?given ?wanted => split_given (@eq A) given wanted ltac:(idtac; same_cell)
   end.
 
-Lemma agrees_equal given wanted : given = wanted -> agrees given wanted.
+Lemma agrees_equal {V} (given wanted : option (value V)) : given = wanted -> agrees given wanted.
 Proof. now intros ->. Qed.
 
-Lemma agrees_unknown given : agrees given None.
+Lemma agrees_unknown {V} (given : option (value V)) : agrees given None.
 Proof. easy. Qed.
 
 (** Two states of an array share what lies under their latest writes, so that is never opened. *)
 Ltac agreeing :=
   lazymatch goal with
   | |- agrees _ None => apply agrees_unknown
-  | |- agrees ?given ?wanted =>
+  | |- @agrees ?V ?given ?wanted =>
       tryif constr_eq given wanted then exact (agrees_equal given given eq_refl) else
-      let open_given _ := split_given agrees given wanted ltac:(idtac; agreeing) in
-      let open_wanted _ := split_wanted agrees given wanted ltac:(idtac; agreeing) in
+      let open_given _ := split_given (@agrees V) given wanted ltac:(idtac; agreeing) in
+      let open_wanted _ := split_wanted (@agrees V) given wanted ltac:(idtac; agreeing) in
       lazymatch constr:((given, wanted)) with
       | (when _ _ _, when _ _ _) =>
           lazymatch wanted with context [given] => open_wanted () | _ => open_given () end

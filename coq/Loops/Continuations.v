@@ -2,11 +2,15 @@
     Not trusted. *)
 From Coq Require Import ZArith Reals List Bool.
 From Certgen Require Import C.Syntax C.Memory C.Semantics C.Exact Spec.Call.
-From Certgen Require Import Loops.Table Loops.Regions Loops.Expressions.
+From Certgen Require Import Loops.Table Loops.Regions Loops.Operations Loops.Expressions.
 Import ListNotations.
 
+Section Generic.
+Context {V : Type} {M : mode V}.
+Notation region := (@region V).
+
 (** [passed] tells that the run has met the point of a claim inside a body. *)
-Record sketch := Sketch { known : table (value R); regions : table region; passed : bool }.
+Record sketch := Sketch { known : table (value V); regions : table region; passed : bool }.
 
 Inductive frame :=
 | Then (c : stmt)
@@ -14,23 +18,23 @@ Inductive frame :=
 | InStep (test : expr) (body step : stmt)
 | InBlock (label : ident)
 | InScope (key : positive) (number : Z)                   (** of a local object *)
-| InCall (targets : list ident) (saved : table (value R))
-| Enter (f : ident) (arguments : list (value R)).         (** the certified function *)
+| InCall (targets : list ident) (saved : table (value V))
+| Enter (f : ident) (arguments : list (value V)).         (** the certified function *)
 
-Definition shows (known : table (value R)) (regions : table region) (s : scene R) : Prop :=
+Definition shows (known : table (value V)) (regions : table region) (s : scene V) : Prop :=
   registers_hold known (scene_regs s) /\ memory_holds regions (scene_mem s).
 
-Definition claimed (claim : scene R -> Prop) known regions : Prop :=
+Definition claimed (claim : scene V -> Prop) known regions : Prop :=
   forall s, shows known regions s -> claim s.
 
 Section Continuations.
-Variables (w : world R) (p : program) (j : junk R) (at_ : point) (claim : scene R -> Prop).
+Variables (w : world V) (p : program) (j : junk V) (at_ : point) (claim : scene V -> Prop).
 
-Definition leads (c : stmt) (s : state R) (next : outcome R -> state R -> Prop) : Prop :=
-  exists o s', exec exact w p c s o s' /\ next o s'.
+Definition leads (c : stmt) (s : state V) (next : outcome V -> state V -> Prop) : Prop :=
+  exists o s', exec (arithmetic_of M) w p c s o s' /\ next o s'.
 
 (** Having reached [s] with outcome [o], the run ends and meets the claim. *)
-Fixpoint resumes (todo : list frame) (o : outcome R) (s : state R) : Prop :=
+Fixpoint resumes (todo : list frame) (o : outcome V) (s : state V) : Prop :=
   match todo with
   | [] => exists results, results_of o = Some results /\
             scenes_at at_ j results s <> [] /\ Forall claim (scenes_at at_ j results s)
@@ -60,17 +64,17 @@ Fixpoint resumes (todo : list frame) (o : outcome R) (s : state R) : Prop :=
       end
   end.
 
-Definition met_so_far (passed : bool) (s : state R) : Prop :=
+Definition met_so_far (passed : bool) (s : state V) : Prop :=
   match at_ with
   | Exit => True
   | Inside label =>
       let seen := scenes_at (Inside label) j [] s in (passed = true -> seen <> []) /\ Forall claim seen
   end.
 
-Definition describes (a : sketch) (s : state R) : Prop :=
+Definition describes (a : sketch) (s : state V) : Prop :=
   registers_hold (known a) (regs s) /\ memory_holds (regions a) (mem s) /\ met_so_far (passed a) s.
 
-Definition proceeds (todo : list frame) (o : outcome R) (a : sketch) : Prop :=
+Definition proceeds (todo : list frame) (o : outcome V) (a : sketch) : Prop :=
   forall s, describes a s -> resumes todo o s.
 
 Lemma leads_seq a b s rest :
@@ -82,7 +86,7 @@ Proof.
 Qed.
 
 Lemma leads_loop test b step s rest :
-  eval_test exact w s test = Some true -> leads b s (resumes (InBody test b step :: rest)) ->
+  eval_test (arithmetic_of M) w s test = Some true -> leads b s (resumes (InBody test b step :: rest)) ->
   leads (Sloop test b step) s (resumes rest).
 Proof.
   intros entered (o & s1 & ran & later). cbn in later. destruct (repeats o) eqn:again.
@@ -95,7 +99,7 @@ Qed.
 Lemma ensures_by_execution setup f arguments objects regions :
   memory_holds regions (memory_of objects) ->
   proceeds [Then setup; Enter f arguments] Normal (Sketch [] regions false) ->
-  ensures exact w j (Call p setup f arguments objects) at_ claim.
+  ensures (arithmetic_of M) w j (Call p setup f arguments objects) at_ claim.
 Proof.
   intros holds goes_well.
   destruct (goes_well (initial_state (Call p setup f arguments objects)))
@@ -105,3 +109,5 @@ Proof.
 Qed.
 
 End Continuations.
+
+End Generic.

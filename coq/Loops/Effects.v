@@ -6,19 +6,27 @@ From Certgen Require Import Loops.Expressions Loops.Continuations.
 Import ListNotations.
 Local Open Scope Z_scope.
 
-Definition with_known (a : sketch) (new : table (value R)) := Sketch new (regions a) (passed a).
+Section Generic.
+Context {V : Type} {M : mode V}.
+Notation hint := (@hint V).
+Notation entries := (@entries V).
+Notation view := (@view V).
+Notation region := (@region V).
+Notation sketch := (@sketch V).
+
+Definition with_known (a : sketch) (new : table (value V)) := Sketch new (regions a) (passed a).
 
 Definition with_regions (a : sketch) (new : table region) := Sketch (known a) new (passed a).
 
 Definition with_region (a : sketch) (key : positive) (r : region) :=
   with_regions a (put (regions a) key r).
 
-Definition with_value (a : sketch) (x : ident) (v : value R) := with_known a (put (known a) x v).
+Definition with_value (a : sketch) (x : ident) (v : value V) := with_known a (put (known a) x v).
 
 Definition evaluate (a : sketch) := check (known a) (regions a).
 
 (** That [pointer] points into the region that the next hint names. *)
-Definition check_region (a : sketch) (pointer : value R) (hints : list hint)
+Definition check_region (a : sketch) (pointer : value V) (hints : list hint)
     (next : positive -> region -> Z -> list hint -> Prop) : Prop :=
   match pointer, hints with
   | Vpointer b offset, Whole key :: rest =>
@@ -30,7 +38,7 @@ Definition spans (r : region) (from count : Z) : Prop :=
   0 <= from /\ 0 <= count /\ from + count <= bytes r.
 
 Definition zero_cells (l : layout) (_ : view) : entries := fun _ =>
-  Some match element l with Tint _ => Vint 0 | Treal _ => Vreal 0%R | Tpointer => Vnull end.
+  Some match element l with Tint _ => Vint 0 | Treal _ => Vreal (zero_in M) | Tpointer => Vnull end.
 
 Fixpoint shifted (shift index : list Z) : list Z :=
   match shift, index with s :: shift, i :: index => i + s :: shifted shift index | _, _ => [] end.
@@ -45,7 +53,7 @@ Definition copied_cells (source : layout) (seen : view) (shift : list Z) (distan
             (content seen other) None
   else None.
 
-Definition check_copy (a : sketch) (may_overlap : bool) (target source : value R) (count : Z)
+Definition check_copy (a : sketch) (may_overlap : bool) (target source : value V) (count : Z)
     (hints : list hint) (next : sketch -> Prop) : Prop :=
   check_region a target hints (fun key r to hints =>
     match source, hints with
@@ -108,7 +116,7 @@ Definition check_effect (c : stmt) (a : sketch) (hints : list hint) (next : sket
 
 (** * Soundness *)
 
-Lemma put_register known r x v :
+Lemma put_register known (r : registers V) x v :
   registers_hold known r -> registers_hold (put known x v) (set_register r x (Some v)).
 Proof.
   intros holds y u. rewrite find_put. unfold set_register. destruct (Pos.eqb y x); auto.
@@ -122,18 +130,18 @@ Proof.
 Qed.
 
 Section Soundness.
-Variables (w : world R) (j : junk R) (at_ : point) (claim : scene R -> Prop).
-Variables (a : sketch) (s : state R).
+Variables (w : world V) (j : junk V) (at_ : point) (claim : scene V -> Prop).
+Variables (a : sketch) (s : state V).
 Hypothesis described : describes j at_ claim a s.
 
 Let registers_known := proj1 described.
 Let memory_known := proj1 (proj2 described).
 Let met := proj2 (proj2 described).
 
-Definition reaches (result : option (state R)) (next : sketch -> Prop) : Prop :=
+Definition reaches (result : option (state V)) (next : sketch -> Prop) : Prop :=
   exists s' a', result = Some s' /\ describes j at_ claim a' s' /\ next a'.
 
-Lemma evaluate_sound e : yields (evaluate a e) (eval exact w (regs s) (mem s) e).
+Lemma evaluate_sound e : yields (evaluate a e) (eval (arithmetic_of M) w (regs s) (mem s) e).
 Proof. now apply check_sound. Qed.
 
 Lemma reaches_memory result all (next : sketch -> Prop) :
@@ -146,7 +154,7 @@ Qed.
 
 Lemma check_allocation_sound k x size hints next :
   check_allocation a k x size hints next ->
-  exists key, reaches (new_object exact w s k x size) (next key (next_block (mem s))).
+  exists key, reaches (new_object (arithmetic_of M) w s k x size) (next key (next_block (mem s))).
 Proof.
   unfold new_object. intros ([n| | | |] & [|[] rest] & -> & checked)%evaluate_sound; try easy.
   destruct checked as [->%Z.leb_le later]. do 3 eexists. split; [reflexivity|].
@@ -181,7 +189,7 @@ Proof.
 Qed.
 
 Lemma check_effect_sound c hints next :
-  check_effect c a hints next -> reaches (effect exact w c s) next.
+  check_effect c a hints next -> reaches (effect (arithmetic_of M) w c s) next.
 Proof.
   destruct c; try easy; cbn [check_effect effect].
   - intros (v & _ & -> & later)%evaluate_sound. do 2 eexists. split; [reflexivity|].
@@ -199,7 +207,7 @@ Proof.
     cbn in kind_is. rewrite kind_is, heap. eauto using drop_holds.
   - intros (pointer & ? & -> & ([] & rest & -> & checked)%evaluate_sound)%evaluate_sound; try easy.
     apply check_region_sound in checked as (key & r & from & _ & -> & ? & ? & ? & later).
-    eapply reaches_memory; [|exact later]. now apply write_range.
+    eapply reaches_memory; [|exact later]. rewrite zero_in_sound. now apply write_range.
   - intros (to & ? & -> & (from & ? & -> & checked)%evaluate_sound)%evaluate_sound.
     apply evaluate_sound in checked as ([] & rest & -> & checked); try easy.
     now apply check_copy_sound in checked as (? & ? & ? & ? & ? & -> & -> & -> & -> & ?).
@@ -212,3 +220,5 @@ Proof.
 Qed.
 
 End Soundness.
+
+End Generic.

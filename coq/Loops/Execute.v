@@ -6,17 +6,23 @@ From Certgen Require Import Loops.Table Loops.Regions Loops.Operations.
 From Certgen Require Import Loops.Expressions Loops.Continuations Loops.Effects.
 Import ListNotations.
 
-Definition continuation := list frame -> outcome R -> sketch -> Prop.
+Section Generic.
+Context {V : Type} {M : mode V}.
+Notation hint := (@hint V).
+Notation frame := (@frame V).
+Notation sketch := (@sketch V).
 
-Fixpoint check_bind (xs : list ident) (vs : list (value R)) (known : table (value R))
-    (next : table (value R) -> Prop) : Prop :=
+Definition continuation := list frame -> outcome V -> sketch -> Prop.
+
+Fixpoint check_bind (xs : list ident) (vs : list (value V)) (known : table (value V))
+    (next : table (value V) -> Prop) : Prop :=
   match xs, vs with
   | [], [] => next known
   | x :: xs, v :: vs => check_bind xs vs (put known x v) next
   | _, _ => False
   end.
 
-Definition check_receive xs vs known (next : table (value R) -> Prop) : Prop :=
+Definition check_receive xs vs known (next : table (value V) -> Prop) : Prop :=
   match xs with [] => next known | _ => check_bind xs vs known next end.
 
 Definition is_at (at_ : point) (label : ident) : bool :=
@@ -24,8 +30,8 @@ Definition is_at (at_ : point) (label : ident) : bool :=
 
 Section Execute.
 (** [functions] is [p], evaluated. *)
-Variables (w : world R) (p functions : program) (j : junk R) (at_ : point).
-Variable claim : scene R -> Prop.
+Variables (w : world V) (p functions : program) (j : junk V) (at_ : point).
+Variable claim : scene V -> Prop.
 
 Definition check_call targets callee arguments rest (a : sketch) hints (next : continuation) :=
   evaluate a callee hints (fun f hints =>
@@ -62,7 +68,7 @@ Definition perform (c : stmt) (rest : list frame) (a : sketch) hints (next : con
   | _ => check_effect c a hints (next rest Normal)
   end.
 
-Definition finish (o : outcome R) (a : sketch) : Prop :=
+Definition finish (o : outcome V) (a : sketch) : Prop :=
   match results_of o, at_ with
   | Some results, Exit => claimed claim (numbered 1 results) (regions a)
   | Some _, Inside _ => if passed a then True else False
@@ -149,7 +155,7 @@ Lemma describes_known a s known r :
   describes j at_ claim (with_known a known) (with_regs s r).
 Proof. intros [_ ?] ?. now split. Qed.
 
-Lemma no_registers_hold : registers_hold [] no_registers.
+Lemma no_registers_hold : @registers_hold V [] no_registers.
 Proof. easy. Qed.
 
 Lemma check_call_sound targets callee es rest a hints next :
@@ -275,3 +281,5 @@ Proof.
 Qed.
 
 End Execute.
+
+End Generic.

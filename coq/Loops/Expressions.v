@@ -8,14 +8,21 @@ From Certgen Require Import Loops.Table Loops.Layout Loops.Regions Loops.Operati
 Import ListNotations.
 Local Open Scope Z_scope.
 
-Definition registers_hold (known : table (value R)) (r : registers R) : Prop :=
+Section Generic.
+Context {V : Type} {M : mode V}.
+Notation hint := (@hint V).
+Notation checker := (@checker V).
+Notation region := (@region V).
+Notation view := (@view V).
+
+Definition registers_hold (known : table (value V)) (r : registers V) : Prop :=
   forall x v, find known x = Some v -> r x = Some v.
 
 Section Expressions.
-Variables (known : table (value R)) (regions : table region).
+Variables (known : table (value V)) (regions : table region).
 
 (** That [pointer] is the address of cell [index] of an array of [t]. *)
-Definition check_cell (t : scalar) (pointer : value R) (key array : positive) (index : list Z)
+Definition check_cell (t : scalar) (pointer : value V) (key array : positive) (index : list Z)
     (next : region -> view -> Prop) : Prop :=
   match pointer with
   | Vpointer b offset =>
@@ -27,7 +34,7 @@ Definition check_cell (t : scalar) (pointer : value R) (key array : positive) (i
   | _ => False
   end.
 
-Definition check_load (t : scalar) (pointer : value R) : checker (value R) := fun hints next =>
+Definition check_load (t : scalar) (pointer : value V) : checker (value V) := fun hints next =>
   match hints with
   | At key array index x :: rest =>
       check_cell t pointer key array index (fun _ v =>
@@ -41,10 +48,10 @@ Definition check_points_into (key : positive) (b offset : Z) (next : Prop) : Pro
 Definition check_equality (r : relation) (same : bool) : checker bool := fun hints next =>
   match equality r same with Some holds => next holds hints | None => False end.
 
-Definition check_compare (r : relation) (a b : value R) : checker bool := fun hints next =>
+Definition check_compare (r : relation) (a b : value V) : checker bool := fun hints next =>
   match a, b with
   | Vint x, Vint y => decide (integers_relate r x y) hints next
-  | Vreal x, Vreal y => decide (reals_relate r x y) hints next
+  | Vreal x, Vreal y => check_relation M r x y hints next
   | Vpointer b1 o1, Vpointer b2 o2 =>
       match hints with
       | Apart k1 k2 :: rest =>
@@ -59,21 +66,21 @@ Definition check_compare (r : relation) (a b : value R) : checker bool := fun hi
   end.
 
 (** A comparison has given a literal 0 or 1, so it needs no second hint. *)
-Definition check_truth (e : expr) (v : value R) : checker bool := fun hints next =>
+Definition check_truth (e : expr) (v : value V) : checker bool := fun hints next =>
   match v, e with
   | Vint z, Ecompare _ _ _ => next (match z with 0 => false | _ => true end) hints
   | Vint z, _ => decide (z <> 0) hints next
   | _, _ => False
   end.
 
-Fixpoint check (e : expr) (hints : list hint) (next : value R -> list hint -> Prop) : Prop :=
-  let both a b (next : value R -> value R -> list hint -> Prop) :=
+Fixpoint check (e : expr) (hints : list hint) (next : value V -> list hint -> Prop) : Prop :=
+  let both a b (next : value V -> value V -> list hint -> Prop) :=
     check a hints (fun x hints => check b hints (next x)) in
   let as_int z := next (Vint z) in
   let as_real x := next (Vreal x) in
   match e with
   | Eint z => as_int z hints
-  | Ereal _ _ meant => as_real (literal meant) hints
+  | Ereal p written meant => as_real (literal_in M p written meant) hints
   | Enull => next Vnull hints
   | Eglobal b => next (Vpointer b 0) hints
   | Efunction f => next (Vfunction f) hints
@@ -81,18 +88,21 @@ Fixpoint check (e : expr) (hints : list hint) (next : value R -> list hint -> Pr
   | Eload t address => check address hints (fun p hints => check_load t p hints next)
   | Eint_op op t a b => both a b (fun x y hints =>
       match x, y with Vint x, Vint y => check_int_op op t x y hints as_int | _, _ => False end)
-  | Ereal_op op _ a b => both a b (fun x y hints =>
-      match x, y with Vreal x, Vreal y => check_real_op op x y hints as_real | _, _ => False end)
-  | Ereal_fn f _ a => check a hints (fun x hints =>
-      match x with Vreal x => check_real_fn f x hints as_real | _ => False end)
+  | Ereal_op op p a b => both a b (fun x y hints =>
+      match x, y with Vreal x, Vreal y => check_binary M op p x y hints as_real | _, _ => False end)
+  | Ereal_fn f p a => check a hints (fun x hints =>
+      match x with Vreal x => check_unary M f p x hints as_real | _ => False end)
   | Ecompare r a b => both a b (fun x y hints =>
       check_compare r x y hints (fun holds => next (truth holds)))
   | Econd test a b => check test hints (fun v hints => check_truth test v hints (fun holds hints =>
       if holds then check a hints next else check b hints next))
   | Eto_int t a => check a hints (fun x hints =>
       match x with Vint z => check_wrap t z hints as_int | _ => False end)
-  | Eto_real _ a => check a hints (fun x hints =>
-      match x, hints with Vint z, Is z' :: rest => z = z' /\ as_real (IZR z') rest | _, _ => False end)
+  | Eto_real p a => check a hints (fun x hints =>
+      match x, hints with
+      | Vint z, Is z' :: rest => z = z' /\ as_real (integer_in M p z') rest
+      | _, _ => False
+      end)
   | Eshift pointer unit count => both pointer count (fun p n hints =>
       match p, n with
       | Vpointer b offset, Vint n => next (Vpointer b (offset + unit * n)) hints
@@ -110,7 +120,7 @@ Fixpoint check (e : expr) (hints : list hint) (next : value R -> list hint -> Pr
 Definition check_test (e : expr) : checker bool := fun hints next =>
   check e hints (fun v hints => check_truth e v hints next).
 
-Fixpoint check_list (es : list expr) : checker (list (value R)) := fun hints next =>
+Fixpoint check_list (es : list expr) : checker (list (value V)) := fun hints next =>
   match es with
   | [] => next [] hints
   | e :: rest => check e hints (fun v hints => check_list rest hints (fun vs => next (v :: vs)))
@@ -118,7 +128,7 @@ Fixpoint check_list (es : list expr) : checker (list (value R)) := fun hints nex
 
 (** * Soundness *)
 
-Variables (w : world R) (r : registers R) (m : memory R).
+Variables (w : world V) (r : registers V) (m : memory V).
 Hypothesis registers_known : registers_hold known r.
 Hypothesis memory_known : memory_holds regions m.
 
@@ -156,14 +166,14 @@ Qed.
 Lemma check_equality_sound c same : yields (check_equality c same) (equality c same).
 Proof. intros hints next. unfold check_equality. destruct (equality c same); [eauto | easy]. Qed.
 
-Lemma check_compare_sound c a b : yields (check_compare c a b) (compare_values exact m c a b).
+Lemma check_compare_sound c a b : yields (check_compare c a b) (compare_values (arithmetic_of M) m c a b).
 Proof.
   intros hints next.
   destruct a as [| | |b1 o1|], b as [| | |b2 o2|]; try easy; try apply check_equality_sound.
   - apply decide_sound, integers_relate_iff.
-  - apply decide_sound, reals_relate_iff.
+  - apply check_relation_sound.
   - assert (one_block : computed (b1 = b2) /\ decide (integers_relate c o1 o2) hints next ->
-      exists x rest, compare_values exact m c (Vpointer b1 o1) (Vpointer b2 o2) = Some x /\ next x rest).
+      exists x rest, compare_values (arithmetic_of M) m c (Vpointer b1 o1) (Vpointer b2 o2) = Some x /\ next x rest).
     { intros [-> decided]. cbn. rewrite Z.eqb_refl. revert decided.
       apply decide_sound, integers_relate_iff. }
     destruct hints as [|[] rest]; try exact one_block. cbn.
@@ -186,25 +196,25 @@ Ltac evaluate sound :=
   let checked := fresh in intros checked;
   apply sound in checked; destruct checked as (? & ? & -> & checked); revert checked; cbv beta.
 
-Ltac by_value := repeat match goal with v : value R |- _ => destruct v; try easy end.
+Ltac by_value := repeat match goal with v : value V |- _ => destruct v; try easy end.
 
-Lemma check_sound e : yields (check e) (eval exact w r m e).
+Lemma check_sound e : yields (check e) (eval (arithmetic_of M) w r m e).
 Proof.
   induction e as [| | | | | |t a first|op t a first b second|op t a first b second|f t a first
                   |c a first b second|test first a yes b no|t a first|t a first
                   |a first unit b second|unit a first b second|];
     intros hints next; cbn [check eval]; try (evaluate first); try (evaluate second); eauto; try easy.
-  - cbn. rewrite <- literal_value. eauto.
+  - rewrite literal_in_sound. cbn. eauto.
   - intros (v & ? & ?)%lookup_found. eauto.
   - apply check_load_sound.
-  - by_value. evaluate check_int_op_sound. cbn. eauto.
-  - by_value. cbn [real_binary exact]. evaluate check_real_op_sound. cbn. eauto.
-  - by_value. cbn [real_unary exact]. evaluate check_real_fn_sound. cbn. eauto.
+  - by_value. evaluate (@check_int_op_sound V). cbn. eauto.
+  - by_value. evaluate (check_binary_sound M). cbn. eauto.
+  - by_value. evaluate (check_unary_sound M). cbn. eauto.
   - evaluate check_compare_sound. cbn. eauto.
   - by_value. intros (? & ? & [= <-] & branch)%check_truth_sound. destruct (z =? 0); [apply (no _ _ branch) | apply (yes _ _ branch)].
   - by_value. intros (? & ? & [= <-] & ?)%check_wrap_sound. eauto.
   - by_value. match goal with |- match ?h with _ => _ end -> _ => destruct h as [|[]] end; try easy.
-    intros [-> ?]. cbn. eauto.
+    intros [-> ?]. rewrite integer_in_sound. cbn. eauto.
   - by_value. eauto.
   - by_value. match goal with |- match ?h with _ => _ end -> _ => destruct h as [|[]] end; try easy.
     intros (-> & (positive & -> & fitting%in_range_fits) & ?).
@@ -214,13 +224,15 @@ Qed.
 
 Lemma check_test_sound e :
   yields (check_test e)
-         match eval exact w r m e with Some (Vint z) => Some (negb (z =? 0)) | _ => None end.
+         match eval (arithmetic_of M) w r m e with Some (Vint z) => Some (negb (z =? 0)) | _ => None end.
 Proof. intros hints next. unfold check_test. evaluate check_sound. apply check_truth_sound. Qed.
 
-Lemma check_list_sound es : yields (check_list es) (eval_list exact w r m es).
+Lemma check_list_sound es : yields (check_list es) (eval_list (arithmetic_of M) w r m es).
 Proof.
   induction es as [|e rest shorter]; intros hints next; cbn; [eauto|].
   evaluate check_sound. evaluate shorter. eauto.
 Qed.
 
 End Expressions.
+
+End Generic.

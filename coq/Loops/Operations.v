@@ -4,6 +4,9 @@ From Certgen Require Import C.Syntax C.Integers C.Memory C.Semantics C.Exact.
 Import ListNotations.
 Local Open Scope Z_scope.
 
+Section Generic.
+Context {V : Type}.
+
 Inductive hint :=
 | Yes | No                          (** how a comparison or a test turns out *)
 | Fits | Wraps (times : Z)          (** for unsigned arithmetic, and a conversion *)
@@ -12,11 +15,11 @@ Inductive hint :=
 | Constants (x y result : Z)        (** any other operation on bits *)
 | Exponent (n : nat)                (** of [pow] *)
 | Apart (first second : positive)   (** the regions of two pointers that are compared *)
-| At (region array : positive) (index : list Z) (x : value R)  (** a load *)
+| At (region array : positive) (index : list Z) (x : value V)  (** a load *)
 | To (region array : positive) (index : list Z)                (** a store *)
 | Whole (region : positive)         (** what is allocated, freed, frozen or overwritten *)
 | From (region array : positive) (shift : list Z)              (** the source of a copy *)
-| Gives (y : R).                    (** the result of a callback *)
+| Gives (y : V).                    (** the result of a callback *)
 
 (** Takes some hints, and passes a result and the other hints on. *)
 Definition checker (A : Type) := list hint -> (A -> list hint -> Prop) -> Prop.
@@ -153,6 +156,8 @@ Proof.
   all: rewrite fitting, ?remainder; destruct (Z.eqb_spec y 0); [red in quotient; lia | eauto].
 Qed.
 
+End Generic.
+
 (** * Reals *)
 
 Local Open Scope R_scope.
@@ -191,7 +196,7 @@ Proof.
     rewrite !fraction_value; try reflexivity; simpl; now rewrite !Rmult_1_r.
 Qed.
 
-Definition check_real_fn (f : real_fn) (x : R) : checker R := fun hints next =>
+Definition check_real_fn (f : real_fn) (x : R) : @checker R R := fun hints next =>
   match f with
   | Fneg => next (- x) hints
   | Fconvert => next x hints
@@ -215,7 +220,7 @@ Proof.
   - destruct (Rlt_dec 0 x); cbn; [eauto | easy].
 Qed.
 
-Definition check_real_op (op : real_op) (x y : R) : checker R := fun hints next =>
+Definition check_real_op (op : real_op) (x y : R) : @checker R R := fun hints next =>
   match op, hints with
   | Fadd, _ => next (x + y) hints
   | Fsub, _ => next (x - y) hints
@@ -240,3 +245,78 @@ Proof.
     rewrite floor_integer, <- pow_powerRZ. destruct Req_EM_T; [|easy].
     destruct Rle_dec as [|negative]; [eauto|]. destruct negative. apply IZR_le. lia.
 Qed.
+
+(** * The arithmetic of a run *)
+
+(** Exact, or one whose operations always have a result and whose values are never compared. *)
+Inductive mode : Type -> Type :=
+| Exactly : mode R
+| Total {V} (zero : V) (written : precision -> Q -> constant -> V) (of_int : precision -> Z -> V)
+    (unary : real_fn -> precision -> V -> V) (binary : real_op -> precision -> V -> V -> V)
+    : mode V.
+Existing Class mode.
+
+Definition arithmetic_of {V} (M : mode V) : arithmetic V :=
+  match M with
+  | Exactly => exact
+  | Total zero written of_int unary binary => {|
+      real_zero := zero;
+      real_literal p q meant := Some (written p q meant);
+      real_of_int p z := Some (of_int p z);
+      real_truncate _ := None;
+      real_unary f p x := Some (unary f p x);
+      real_binary op p x y := Some (binary op p x y);
+      real_compare _ _ _ := None |}
+  end.
+
+Definition zero_in {V} (M : mode V) : V :=
+  match M with Exactly => 0 | Total zero _ _ _ _ => zero end.
+
+Definition literal_in {V} (M : mode V) : precision -> Q -> constant -> V :=
+  match M with Exactly => fun _ _ => literal | Total _ written _ _ _ => written end.
+
+Definition integer_in {V} (M : mode V) : precision -> Z -> V :=
+  match M with Exactly => fun _ => IZR | Total _ _ of_int _ _ => of_int end.
+
+Definition check_unary {V} (M : mode V) : real_fn -> precision -> V -> @checker V V :=
+  match M with
+  | Exactly => fun f _ => check_real_fn f
+  | Total _ _ _ unary _ => fun f p x hints next => next (unary f p x) hints
+  end.
+
+Definition check_binary {V} (M : mode V) : real_op -> precision -> V -> V -> @checker V V :=
+  match M with
+  | Exactly => fun op _ => check_real_op op
+  | Total _ _ _ _ binary => fun op p x y hints next => next (binary op p x y) hints
+  end.
+
+Definition check_relation {V} (M : mode V) : relation -> V -> V -> @checker V bool :=
+  match M with
+  | Exactly => fun r x y => decide (reals_relate r x y)
+  | Total _ _ _ _ _ => fun _ _ _ _ _ => False
+  end.
+
+Section Soundness.
+Context {V : Type} (M : mode V).
+
+Lemma zero_in_sound : real_zero (arithmetic_of M) = zero_in M.
+Proof. now destruct M. Qed.
+
+Lemma literal_in_sound p q c : real_literal (arithmetic_of M) p q c = Some (literal_in M p q c).
+Proof. destruct M; cbn; now rewrite ?literal_value. Qed.
+
+Lemma integer_in_sound p z : real_of_int (arithmetic_of M) p z = Some (integer_in M p z).
+Proof. now destruct M. Qed.
+
+Lemma check_unary_sound f p x : yields (check_unary M f p x) (real_unary (arithmetic_of M) f p x).
+Proof. destruct M; [apply check_real_fn_sound | intros hints next; cbn; eauto]. Qed.
+
+Lemma check_binary_sound op p x y :
+  yields (check_binary M op p x y) (real_binary (arithmetic_of M) op p x y).
+Proof. destruct M; [apply check_real_op_sound | intros hints next; cbn; eauto]. Qed.
+
+Lemma check_relation_sound r x y :
+  yields (check_relation M r x y) (real_compare (arithmetic_of M) r x y).
+Proof. destruct M; [apply decide_sound, reals_relate_iff | easy]. Qed.
+
+End Soundness.

@@ -18,8 +18,11 @@ Lemma when_cases {A} (Q : A -> Prop) (P : Prop) yes no :
   (P -> Q yes) -> (~ P -> Q no) -> Q (when P yes no).
 Proof. intros. destruct (classic P); [rewrite when_true | rewrite when_false]; auto. Qed.
 
+Section Generic.
+Context {V : Type}.
+
 (** [None] where nothing is known. *)
-Definition entries := list Z -> option (value R).
+Definition entries := list Z -> option (value V).
 
 Record view := Seen { shape : list Z; content : entries }.
 
@@ -30,23 +33,23 @@ Record region := Region {
 Definition with_views (r : region) (new : table view) : region :=
   Region (number r) (duration r) (bytes r) (layouts r) new.
 
-Definition view_holds (held : contents R) (l : layout) (v : view) : Prop :=
+Definition view_holds (held : contents V) (l : layout) (v : view) : Prop :=
   forall index, inside (shape v) index ->
     flat (shape v) index < length l /\
     forall x, content v index = Some x ->
       held (element l) (address l (flat (shape v) index)) = Some x.
 
-Definition views_hold (held : contents R) (all : table layout) (seen : table view) : Prop :=
+Definition views_hold (held : contents V) (all : table layout) (seen : table view) : Prop :=
   forall key l v, find all key = Some l -> find seen key = Some v -> view_holds held l v.
 
-Record region_holds (r : region) (b : block R) : Prop := {
+Record region_holds (r : region) (b : block V) : Prop := {
   same_size : size b = bytes r;
   same_kind : kind b = duration r;
   is_tidy : tidy (layouts r) = true;
   all_fit : forall key l, find (layouts r) key = Some l -> fits_in (bytes r) l;
   all_hold : views_hold (cells b) (layouts r) (views r) }.
 
-Record memory_holds (all : table region) (m : memory R) : Prop := {
+Record memory_holds (all : table region) (m : memory V) : Prop := {
   live : forall key r, find all key = Some r ->
     number r < next_block m /\ exists b, blocks m (number r) = Some b /\ region_holds r b;
   distinct : forall k k' r r',
@@ -148,7 +151,7 @@ Lemma scalar_eqb_refl a : scalar_eqb a a = true.
 Proof. now destruct a as [[]|[]|]. Qed.
 
 Section Cell.
-Variables (all : table region) (m : memory R) (key array : positive).
+Variables (all : table region) (m : memory V) (key array : positive).
 Variables (r : region) (l : layout) (v : view) (index : list Z).
 Hypothesis holds : memory_holds all m.
 Hypothesis found : find all key = Some r.
@@ -175,11 +178,11 @@ Proof.
   now apply (seen _ _ _ found_layout found_view).
 Qed.
 
-Definition stored (x : value R) : region :=
+Definition stored (x : value V) : region :=
   with_views r (put (views r) array
     (Seen (shape v) (fun other => when (same_index index other) (Some x) (content v other)))).
 
-Lemma overwrite_elsewhere (old new : contents R) from count t at_ :
+Lemma overwrite_elsewhere (old new : contents V) from count t at_ :
   at_ + size_of t <= from \/ from + count <= at_ -> overwrite old from count new t at_ = old t at_.
 Proof.
   intros apart. pose proof (size_positive t). unfold overwrite.
@@ -251,3 +254,5 @@ Proof.
     rewrite after, before. apply is_fresh.
   - intros _. apply when_cases; [|easy]. intros apart. rewrite overwrite_elsewhere; auto.
 Qed.
+
+End Generic.

@@ -6,24 +6,30 @@ From Certgen Require Import Loops.Expressions Loops.Continuations Loops.Execute.
 Import ListNotations.
 Local Open Scope Z_scope.
 
-Definition layout_of (_ : positive) (s : segment R) : layout :=
+Section Generic.
+Context {V : Type} {M : mode V}.
+Notation hint := (@hint V).
+Notation view := (@view V).
+Notation region := (@region V).
+
+Definition layout_of (_ : positive) (s : segment V) : layout :=
   Layout (cell_type s) (first s) (stride s) (count s).
 
-Definition view_of (_ : positive) (s : segment R) : view :=
+Definition view_of (_ : positive) (s : segment V) : view :=
   Seen [count s] (fun index => match index with [i] => Some (cell s i) | _ => None end).
 
-Definition region_of (key : positive) (o : object R) : region :=
+Definition region_of (key : positive) (o : object V) : region :=
   let all := numbered 1 (segments o) in
   Region (Zpos key) (object_kind o) (object_size o) (map_table layout_of all) (map_table view_of all).
 
-Definition regions_of (objects : list (object R)) : table region :=
+Definition regions_of (objects : list (object V)) : table region :=
   map_table region_of (numbered 1 objects).
 
 Definition well_placed (all : table region) : Prop :=
   each all (fun _ r =>
     computed (tidy (layouts r) = true) /\ each (layouts r) (fun _ => fits_in (bytes r)) True) True.
 
-Lemma segment_found all from key (s : segment R) i :
+Lemma segment_found all from key (s : segment V) i :
   tidy (map_table layout_of (numbered from all)) = true -> find (numbered from all) key = Some s ->
   0 <= i < count s -> segment_contents all (cell_type s) (first s + stride s * i) = Some (cell s i).
 Proof.
@@ -64,9 +70,9 @@ Proof.
 Qed.
 
 Section Reads.
-Variables (known : table (value R)) (regions : table region).
+Variables (known : table (value V)) (regions : table region).
 
-Fixpoint check_place (p : place) (hints : list hint) (next : value R -> list hint -> Prop) : Prop :=
+Fixpoint check_place (p : place) (hints : list hint) (next : value V -> list hint -> Prop) : Prop :=
   match p with
   | Start b => next (Vpointer b 0) hints
   | Held x => lookup known x (fun v => next v hints)
@@ -75,10 +81,10 @@ Fixpoint check_place (p : place) (hints : list hint) (next : value R -> list hin
   | Follow base => check_place base hints (fun v hints => check_load regions Tpointer v hints next)
   end.
 
-Definition check_read (t : scalar) (p : place) (hints : list hint) (x : value R) : Prop :=
+Definition check_read (t : scalar) (p : place) (hints : list hint) (x : value V) : Prop :=
   check_place p hints (fun pointer hints => check_load regions t pointer hints (fun v _ => v = x)).
 
-Variable s : scene R.
+Variable s : scene V.
 Hypothesis shown : shows known regions s.
 
 Lemma check_place_sound p : yields (check_place p) (locate s p).
@@ -109,3 +115,5 @@ Theorem held_int x z : lookup known x (fun v => v = Vint z) -> int_in s x = z.
 Proof. unfold int_in. now intros (? & ->%shown & ->)%lookup_found. Qed.
 
 End Reads.
+
+End Generic.

@@ -6,22 +6,30 @@
     Buffers that trade places make a cycle of phases, each with an open array of its own. *)
 From Coq Require Import ZArith Reals List Lia.
 From Certgen Require Import C.Syntax C.Memory C.Semantics Spec.Call.
-From Certgen Require Import Loops.Table Loops.Layout Loops.Regions.
+From Certgen Require Import Loops.Table Loops.Layout Loops.Regions Loops.Operations.
 From Certgen Require Import Loops.Continuations Loops.Effects Loops.Summaries.
 Import ListNotations.
 Local Open Scope Z_scope.
 
+Section Generic.
+Context {V : Type} {M : mode V}.
+Notation entries := (@entries V).
+Notation view := (@view V).
+Notation frame := (@frame V).
+Notation sketch := (@sketch V).
+Notation change := (@change V).
+
 (** A function with one argument for each dimension. *)
 Fixpoint grid (dimensions : list Z) : Type :=
-  match dimensions with [] => R | _ :: inner => Z -> grid inner end.
+  match dimensions with [] => V | _ :: inner => Z -> grid inner end.
 
-Fixpoint entry_at (dimensions : list Z) : grid dimensions -> list Z -> R :=
+Fixpoint entry_at (dimensions : list Z) : grid dimensions -> list Z -> V :=
   match dimensions with
   | [] => fun x _ => x
-  | _ :: inner => fun g index => match index with i :: rest => entry_at inner (g i) rest | [] => 0%R end
+  | _ :: inner => fun g index => match index with i :: rest => entry_at inner (g i) rest | [] => zero_in M end
   end.
 
-Fixpoint grid_of (dimensions : list Z) (f : list Z -> R) : grid dimensions :=
+Fixpoint grid_of (dimensions : list Z) (f : list Z -> V) : grid dimensions :=
   match dimensions with
   | [] => f []
   | _ :: inner => fun i => grid_of inner (fun rest => f (i :: rest))
@@ -41,10 +49,10 @@ Proof.
   intros i range. apply shorter. intros rest ?. now apply all.
 Qed.
 
-Definition holds_real (P : R -> Prop) (cell : option (value R)) : Prop :=
+Definition holds_real (P : V -> Prop) (cell : option (value V)) : Prop :=
   exists x, cell = Some (Vreal x) /\ P x.
 
-Lemma holds_real_by x (P : R -> Prop) cell : cell = Some (Vreal x) -> P x -> holds_real P cell.
+Lemma holds_real_by x (P : V -> Prop) cell : cell = Some (Vreal x) -> P x -> holds_real P cell.
 Proof. now exists x. Qed.
 
 Record phase := Phase {
@@ -52,14 +60,14 @@ Record phase := Phase {
   phase_changes : list change }.
 
 Section Rules.
-Variables (w : world R) (p : program) (j : junk R) (at_ : point) (claim : scene R -> Prop).
+Variables (w : world V) (p : program) (j : junk V) (at_ : point) (claim : scene V -> Prop).
 Variable todo : list frame.
 
 Notation goes_well := (proceeds w p j at_ claim todo Normal).
 
 (** For any cells that meet [invariant] where [guard] holds: [next] gets them, the cells that they
     hide, and the state that has them. *)
-Definition with_open key array (guard : list Z -> Prop) (invariant : list Z -> R -> Prop) (a : sketch)
+Definition with_open key array (guard : list Z -> Prop) (invariant : list Z -> V -> Prop) (a : sketch)
     (next : view -> entries -> sketch -> Prop) : Prop :=
   lookup (regions a) key (fun r => lookup (views r) array (fun v =>
     forall g : grid (shape v),
@@ -79,7 +87,7 @@ Proof.
   destruct (find (regions a) key) as [r|] eqn:found; [|easy].
   destruct (find (views r) array) as [v|] eqn:found_v; [|easy].
   pose (g := grid_of (shape v) (fun index =>
-               match content v index with Some (Vreal x) => x | _ => 0%R end)).
+               match content v index with Some (Vreal x) => x | _ => zero_in M end)).
   assert (same : forall index, inside (shape v) index -> guard index ->
             content v index = Some (Vreal (entry_at _ g index)) /\ invariant index (entry_at _ g index)).
   { intros index in_shape guarded. unfold g. rewrite entry_of_grid by assumption.
@@ -92,7 +100,7 @@ Proof.
 Qed.
 
 (** The run goes well from the head of step [k], whichever of the phases that is in. *)
-Fixpoint from_step (invariant : list Z -> R -> Prop) (a : sketch) (elapsed : Z -> Z -> Prop)
+Fixpoint from_step (invariant : list Z -> V -> Prop) (a : sketch) (elapsed : Z -> Z -> Prop)
     (position : Z) (phases : list phase) : Prop :=
   match phases with
   | [] => True
@@ -102,7 +110,7 @@ Fixpoint from_step (invariant : list Z -> R -> Prop) (a : sketch) (elapsed : Z -
       from_step invariant a elapsed (position + 1) rest
   end.
 
-Theorem converge first last period (invariant : Z -> list Z -> R -> Prop) (phases : Z -> list phase) a :
+Theorem converge first last period (invariant : Z -> list Z -> V -> Prop) (phases : Z -> list phase) a :
   let from k :=
     from_step (invariant k) a (fun cycles position => k = first + period * cycles + position) 0 (phases k) in
   first <= last -> (from first -> goes_well a) ->
@@ -110,3 +118,5 @@ Theorem converge first last period (invariant : Z -> list Z -> R -> Prop) (phase
 Proof. intros from ordered enters step leaves. now apply enters, (descend from first last). Qed.
 
 End Rules.
+
+End Generic.

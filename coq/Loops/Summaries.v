@@ -10,9 +10,17 @@ From Certgen Require Import Loops.Expressions Loops.Continuations Loops.Effects.
 Import ListNotations.
 Local Open Scope Z_scope.
 
+Section Generic.
+Context {V : Type} {M : mode V}.
+Notation entries := (@entries V).
+Notation view := (@view V).
+Notation region := (@region V).
+Notation frame := (@frame V).
+Notation sketch := (@sketch V).
+
 (** * Entailment *)
 
-Definition agrees (given wanted : option (value R)) : Prop :=
+Definition agrees (given wanted : option (value V)) : Prop :=
   forall x, wanted = Some x -> given = Some x.
 
 Fixpoint every_index (shape : list Z) (P : list Z -> Prop) : Prop :=
@@ -65,7 +73,7 @@ Qed.
 (** * Changes to a state *)
 
 Inductive change :=
-| Holds (x : ident) (v : value R)
+| Holds (x : ident) (v : value V)
 | Forget (x : ident)
 | Cells (key array : positive) (new : entries -> entries).  (** from the old entries *)
 
@@ -88,7 +96,7 @@ Definition sampled (guard : list Z -> Prop) (new old : entries) : entries :=
   fun index => when (guard index) (new index) (old index).
 
 Section Rules.
-Variables (w : world R) (p : program) (j : junk R) (at_ : point) (claim : scene R -> Prop).
+Variables (w : world V) (p : program) (j : junk V) (at_ : point) (claim : scene V -> Prop).
 Variable todo : list frame.
 
 Notation goes_well := (proceeds w p j at_ claim todo Normal).
@@ -206,3 +214,5 @@ Proof.
 Qed.
 
 End Rules.
+
+End Generic.

@@ -22,6 +22,7 @@ Declare Reduction executor := cbv beta iota zeta delta [
   range_written
   decide integers_relate in_range check_wrap check_result is_quotient check_bits check_int_op
   reals_relate fraction literal check_real_fn check_real_op
+  zero_in literal_in integer_in check_unary check_binary check_relation
   check_cell check_load check_points_into check_equality check_compare check_truth check check_test
   check_list known regions passed
   with_known with_regions with_region with_value evaluate check_region spans zero_cells shifted
@@ -68,7 +69,7 @@ Ltac conditions :=
   | |- refines _ _ _ ?given ?wanted =>
       tryif constr_eq given wanted then apply refines_itself
       else first [assumption | unfold refines; reduce; intros; agreeing]
-  | |- @eq (value R) _ _ => same_value
+  | |- @eq (value _) _ _ => same_value
   | |- _ -> @eq (option _) _ _ => intro; same_cell
   | |- callback _ _ _ = _ => match goal with computes : context [callback] |- _ => apply computes end
   | |- _ <> 0%R => nonzero
@@ -87,15 +88,15 @@ Ltac enter at_entry :=
       assert (at_entry : shows [] (regions_of listed) (on_entry j objects))
         by by_rule uconstr:(entry_shows j listed _);
       pose (named := claim);
-      refine (ensures_by_execution w p j at_ named ready f arguments objects _ (proj2 at_entry) _);
+      refine (ensures_by_execution (M := Exactly) w p j at_ named ready f arguments objects _ (proj2 at_entry) _);
       reduce
   end.
 
 Tactic Notation "advance" uconstr(plan) :=
   lazymatch goal with
-  | |- proceeds ?w ?p ?j ?at_ ?claim ?todo ?o ?a =>
+  | |- @proceeds _ ?M ?w ?p ?j ?at_ ?claim ?todo ?o ?a =>
       let functions := eval vm_compute in p in
-      by_rule uconstr:(run_sound w p functions j at_ claim eq_refl plan todo o a _)
+      by_rule uconstr:(run_sound (M := M) w p functions j at_ claim eq_refl plan todo o a _)
   end.
 
 Ltac cases P := destruct (Classical_Prop.classic P).
