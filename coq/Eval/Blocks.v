@@ -1,6 +1,7 @@
 (** What the evaluator knows of one block of memory: for each word of 8 bytes, a short list of
     facts. A [long double] spans two words, and is never known. Not trusted. *)
 From Coq Require Import ZArith Bool List Lia ZifyBool FMapPositive.
+From Coq Require Uint63.
 From Certgen Require Import C.Syntax C.Integers C.Memory C.Semantics Eval.Domain Eval.Items.
 Import ListNotations.
 Local Open Scope Z_scope.
@@ -9,14 +10,26 @@ Local Open Scope Z_scope.
 Record fact (A : Type) := Fact { fact_offset : Z; fact_type : scalar; fact_item : item A }.
 Arguments Fact {A}. Arguments fact_offset {A}. Arguments fact_type {A}. Arguments fact_item {A}.
 
+(** A size in bytes, with a lower bound that is quick to compare with. *)
+Record byte_count := ByteCount {
+  exact_length : Z; quick_length : Uint63.int;
+  quick_length_sound : Uint63.to_Z quick_length <= Z.max 0 exact_length }.
+
+Lemma truncated_length bytes : Uint63.to_Z (Uint63.of_Z (Z.max 0 bytes)) <= Z.max 0 bytes.
+Proof. rewrite Uint63.of_Z_spec. apply Z.mod_le; [lia|reflexivity]. Qed.
+
+Definition byte_count_of (bytes : Z) : byte_count := ByteCount bytes _ (truncated_length bytes).
+
 (** [untouched] gives the words that are not in [touched], so a large array costs nothing. *)
 Record region (A : Type) := Region {
-  region_size : Z;
+  region_length : byte_count;
   region_kind : storage;
   untouched : positive -> list (fact A);
   touched : PositiveMap.t (list (fact A)) }.
-Arguments Region {A}. Arguments region_size {A}. Arguments region_kind {A}.
+Arguments Region {A}. Arguments region_length {A}. Arguments region_kind {A}.
 Arguments untouched {A}. Arguments touched {A}.
+
+Definition region_size {A : Type} (r : region A) : Z := exact_length (region_length r).
 
 (** * Addresses *)
 
@@ -36,6 +49,15 @@ Lemma word_and_byte_spec offset q k : word_and_byte offset = Some (q, k) -> offs
 Proof.
   unfold word_and_byte, address. destruct (8 + offset) as [|p|] eqn:shifted; try discriminate.
   do 3 (destruct p as [p|p|]; try discriminate); intros [= <- <-]; lia.
+Qed.
+
+Lemma word_and_byte_complete offset q k :
+  0 <= k < 8 -> offset = address q k -> word_and_byte offset = Some (q, k).
+Proof.
+  intros byte ->. unfold word_and_byte, address.
+  replace (8 + _) with (k + 8 * Zpos q) by lia.
+  assert (cases : In k [0; 1; 2; 3; 4; 5; 6; 7]) by (cbn; lia).
+  now repeat (destruct cases as [<-|cases]; [reflexivity|]).
 Qed.
 
 Definition aligned_bytes (t : scalar) : list Z :=
@@ -68,11 +90,14 @@ Context {A : Type}.
 Definition word (r : region A) (q : positive) : list (fact A) :=
   match PositiveMap.find q (touched r) with Some facts => facts | None => untouched r q end.
 
+Definition with_touched (r : region A) (words : PositiveMap.t (list (fact A))) : region A :=
+  Region (region_length r) (region_kind r) (untouched r) words.
+
 Definition set_word (r : region A) (q : positive) (facts : list (fact A)) : region A :=
-  Region (region_size r) (region_kind r) (untouched r) (PositiveMap.add q facts (touched r)).
+  with_touched r (PositiveMap.add q facts (touched r)).
 
 Definition uniform (bytes : Z) (k : storage) (facts : list (fact A)) : region A :=
-  Region bytes k (fun _ => facts) (PositiveMap.empty _).
+  Region (byte_count_of bytes) k (fun _ => facts) (PositiveMap.empty _).
 
 Fixpoint look_up (facts : list (fact A)) (t : scalar) (k : Z) : option (item A) :=
   match facts with
@@ -165,8 +190,8 @@ Proof.
 Qed.
 
 Lemma fresh_region_holds bytes k words c : words_hold bytes words c ->
-  region_holds (Region bytes k words (PositiveMap.empty _)) {| size := bytes; kind := k; cells :=
-    c |}.
+  region_holds (Region (byte_count_of bytes) k words (PositiveMap.empty _))
+    {| size := bytes; kind := k; cells := c |}.
 Proof.
   intros all. do 2 (split; [reflexivity|]). intros q f. unfold word; cbn [touched].
   rewrite PositiveMap.gempty. apply all.

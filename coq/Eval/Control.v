@@ -59,7 +59,8 @@ Definition fork (c : stmt) (yes no : machine A -> paths A) (s : machine A) : pat
       end
   end.
 
-Definition loop_turn (c : stmt) (test : expr) (body step : machine A -> paths A) (s : machine A) :=
+Definition loop_turn (c : stmt) (test : locals A -> heap A -> answer)
+    (body step : machine A -> paths A) (s : machine A) :=
   let enter s :=
     after (body s) (fun e s =>
       match e with
@@ -69,7 +70,7 @@ Definition loop_turn (c : stmt) (test : expr) (body step : machine A -> paths A)
       | Broke => Done Next s
       | _ => Done e s
       end) in
-  match evaluate_test D (machine_locals s) (machine_heap s) test with
+  match test (machine_locals s) (machine_heap s) with
   | Decided true => enter s
   | Decided false => Done Next s
   | _ => Stuck c
@@ -85,7 +86,10 @@ Fixpoint reals_among (items : list (item A)) : option (list A) :=
 Definition returned (e : ending A) : option (list (item A)) :=
   match e with Next => Some [] | Returned results => Some results | _ => None end.
 
-Definition run_callee (run : stmt -> machine A -> paths A) (c : stmt) (targets : list ident)
+(** Runs the body of the function of that name. *)
+Definition bodies := ident -> machine A -> paths A.
+
+Definition run_callee (run : bodies) (c : stmt) (targets : list ident)
     (f : ident) (arguments : list (item A)) (s : machine A) : paths A :=
   let deliver results s' :=
     done_or c (do vs <- results;
@@ -93,70 +97,91 @@ Definition run_callee (run : stmt -> machine A -> paths A) (c : stmt) (targets :
   match find_function p f with
   | Some definition =>
       match bind_items (parameters definition) arguments (PositiveMap.empty _) with
-      | Some r => after (run (body definition) (with_locals s r)) (fun e => deliver (returned e))
+      | Some r => after (run f (with_locals s r)) (fun e => deliver (returned e))
       | None => Stuck c
       end
   | None => deliver (do xs <- reals_among arguments; do y <- dom_callback D f xs; Some [Real y]) s
   end.
 
-Section Statement.
-Context (run_body : stmt -> machine A -> paths A).
+Definition routine := bodies -> machine A -> paths A.
 
-Fixpoint run_statement (c : stmt) (s : machine A) : paths A :=
+(** As with expressions, the tree is looked at only once. *)
+Fixpoint compile_statement (c : stmt) : routine :=
   match c with
   | Sseq a b =>
-      match run_statement a s with
-      | Done Next s => run_statement b s
-      | other => after other (fun e s => match e with Next => run_statement b s | _ => Done e s end)
-      end
+      let a := compile_statement a in let b := compile_statement b in
+      fun run s =>
+        match a run s with
+        | Done Next s => b run s
+        | other => after other (fun e s => match e with Next => b run s | _ => Done e s end)
+        end
   | Sif test yes no =>
-      match evaluate_test D (machine_locals s) (machine_heap s) test with
-      | Decided true => run_statement yes s
-      | Decided false => run_statement no s
-      | Undecided =>
-          match run_joining D (machine_heap s) c (machine_locals s) with
-          | Some r => Done Next (with_locals s r)
-          | None => fork c (run_statement yes) (run_statement no) s
-          end
-      | Fails => Stuck c
-      end
+      let test := compile_test D test in
+      let yes := compile_statement yes in let no := compile_statement no in
+      fun run s =>
+        match test (machine_locals s) (machine_heap s) with
+        | Decided true => yes run s
+        | Decided false => no run s
+        | Undecided =>
+            match run_joining D (machine_heap s) c (machine_locals s) with
+            | Some r => Done Next (with_locals s r)
+            | None => fork c (yes run) (no run) s
+            end
+        | Fails => Stuck c
+        end
   | Sloop test b step =>
-      after (repeated
-        (repeated (loop_turn c test (run_statement b) (run_statement step)) fuel) fuel s)
-        (fun e s => match e with Continued => Stuck c | _ => Done e s end)
-  | Sbreak => Done Broke s
-  | Scontinue => Done Continued s
+      let test := compile_test D test in
+      let b := compile_statement b in let step := compile_statement step in
+      fun run s =>
+        after (repeated (repeated (loop_turn c test (b run) (step run)) fuel) fuel s)
+          (fun e s => match e with Continued => Stuck c | _ => Done e s end)
+  | Sbreak => fun _ s => Done Broke s
+  | Scontinue => fun _ s => Done Continued s
   | Sblock label b =>
-      after (run_statement b s) (fun e s =>
-        Done (match e with Jumped target => if Pos.eqb target label then Next else e | _ => e end)
-          s)
-  | Sgoto label => Done (Jumped label) s
+      let b := compile_statement b in
+      let ends e := match e with Jumped target => if Pos.eqb target label then Next else e | _ => e end in
+      fun run s => after (b run s) (fun e s => Done (ends e) s)
+  | Sgoto label => fun _ s => Done (Jumped label) s
   | Sreturn es =>
-      match evaluate_list D (machine_locals s) (machine_heap s) es with
-      | Some vs => Done (Returned vs) s
-      | None => Stuck c
-      end
+      let results := compile_list D es in
+      fun _ s =>
+        match results (machine_locals s) (machine_heap s) with
+        | Some vs => Done (Returned vs) s
+        | None => Stuck c
+        end
   | Slocal x bytes scope =>
-      let b := next_region (machine_heap s) in
-      match new_region D s Declared x bytes with
-      | Some s =>
-          after (run_statement scope s)
-            (fun e s => Done e (with_heap s (drop_region (machine_heap s) b)))
-      | None => Stuck c
-      end
+      let scope := compile_statement scope in
+      fun run s =>
+        let b := next_region (machine_heap s) in
+        match new_region D s Declared x bytes with
+        | Some s =>
+            after (scope run s) (fun e s => Done e (with_heap s (drop_region (machine_heap s) b)))
+        | None => Stuck c
+        end
   | Scall targets callee es =>
-      match evaluate D (machine_locals s) (machine_heap s) callee,
-            evaluate_list D (machine_locals s) (machine_heap s) es with
-      | Some (FunctionPointer f), Some vs => run_callee run_body c targets f vs s
-      | _, _ => Stuck c
-      end
-  | _ => done_or c (perform D watch c s)
+      let callee := compile D callee in let arguments := compile_list D es in
+      fun run s =>
+        match callee (machine_locals s) (machine_heap s),
+              arguments (machine_locals s) (machine_heap s) with
+        | Some (FunctionPointer f), Some vs => run_callee run c targets f vs s
+        | _, _ => Stuck c
+        end
+  | _ => let effect := perform D watch c in
+         fun _ s => match effect s with Some s => Done Next s | None => Stuck c end
   end.
 
-End Statement.
+Fixpoint compile_functions (functions : program) : ident -> routine :=
+  match functions with
+  | [] => fun _ _ _ => Stuck Sabort
+  | (name, definition) :: rest =>
+      let first := compile_statement (body definition) in let others := compile_functions rest in
+      fun f => if Pos.eqb name f then first else others f
+  end.
 
-Fixpoint run_to_depth (depth : nat) (c : stmt) (s : machine A) : paths A :=
-  match depth with O => Stuck c | S depth => run_statement (run_to_depth depth) c s end.
+Fixpoint to_depth (compiled : ident -> routine) (depth : nat) (f : ident) (s : machine A) :=
+  match depth with O => Stuck Sabort | S depth => compiled f (to_depth compiled depth) s end.
+
+Definition run_body : bodies := to_depth (compile_functions p) fuel.
 
 (** * Soundness *)
 
@@ -204,8 +229,8 @@ Proof. now exists o, s'. Qed.
 #[local] Hint Resolve reaches_intro : runs.
 
 Lemma test_sound a s test : holds a s ->
-  answers (evaluate_test D (machine_locals a) (machine_heap a) test) (eval_test arith w s test).
-Proof. intros (? & ? & _). now apply (evaluate_test_sound _ _ _ denotes). Qed.
+  answers (compile_test D test (machine_locals a) (machine_heap a)) (eval_test arith w s test).
+Proof. intros (? & [_ ?] & _). now apply (compile_test_sound _ _ _ denotes). Qed.
 
 Lemma fork_sound c yes no a c' s :
   (forall budget, some_path (yes (with_forks budget a)) (reaches c' s)) \/
@@ -235,10 +260,10 @@ Proof.
 Qed.
 
 Lemma loop_turn_advances c test b step run_b run_step : runs run_b b -> runs run_step step ->
-  advances (loop_turn c test run_b run_step) (Sloop test b step).
+  advances (loop_turn c (compile_test D test) run_b run_step) (Sloop test b step).
 Proof.
   intros body_runs step_runs a s before. pose proof (test_sound a s test before) as tested.
-  unfold loop_turn. destruct (evaluate_test _ _ _ _) as [| |[]]; try exact I; cbn in tested.
+  unfold loop_turn. destruct (compile_test _ _ _ _) as [| |[]]; try exact I; cbn in tested.
   2: cbn; eauto with runs.
   eapply some_path_after; [now apply (body_runs a s)|]. intros e a1 (o & s1 & ran & ends & between).
   destruct (repeats o) eqn:again.
@@ -259,13 +284,16 @@ Qed.
 Lemma returned_sound e o : ends_as e o -> simulates (Forall2 related) (returned e) (results_of o).
 Proof. intros []; try exact I; now apply simulates_some. Qed.
 
+Definition runs_bodies (run : bodies) : Prop :=
+  forall f definition, find_function p f = Some definition -> runs (run f) (body definition).
+
 Lemma run_callee_sound run c targets callee es f items vs a s :
-  (forall c, runs (run c) c) -> holds a s -> Forall2 related items vs ->
+  runs_bodies run -> holds a s -> Forall2 related items vs ->
   eval arith w (regs s) (mem s) callee = Some (Vfunction f) ->
   eval_list arith w (regs s) (mem s) es = Some vs ->
   some_path (run_callee run c targets f items a) (reaches (Scall targets callee es) s).
 Proof.
-  intros bodies before arguments called passed. unfold run_callee.
+  intros each_body before arguments called passed. unfold run_callee.
   pose proof (fun items vs both =>
     receive_items_sound denotes targets items vs _ _ both (proj1 before))
     as receives.
@@ -273,7 +301,7 @@ Proof.
   - pose proof (bind_items_sound _ _ _ arguments (parameters definition) _ _
                   (no_locals_hold _ no_registers)) as bound.
     destruct (bind_items _ _ _); [|exact I]. destruct bound as (values & bound & entry).
-    eapply some_path_after; [apply bodies, with_locals_sound; eassumption|].
+    eapply some_path_after; [apply (each_body _ _ found), with_locals_sound; eassumption|].
     intros e a1 (o & s1 & ran & results%returned_sound & final).
     destruct (returned e); [|exact I]. destruct results as (rs & results & received%receives).
     destruct (receive_items _ _ _); [|exact I]. destruct received as (r & ? & ?).
@@ -305,25 +333,24 @@ Proof.
   eauto with runs.
 Qed.
 
-Lemma run_statement_sound run_body : (forall c, runs (run_body c) c) ->
-  forall c, runs (run_statement run_body c) c.
+Lemma compile_statement_sound run : runs_bodies run -> forall c, runs (compile_statement c run) c.
 Proof.
-  intros bodies.
+  intros each_body.
   induction c as [| | | |c1 first c2 second|test yes taken no skipped|test b turns step steps| |
     |label b inner|label|es|targets callee es|x bytes scope inner| | | | | | | | |];
-    try apply perform_runs; intros a s before; cbn [run_statement].
+    try exact (perform_runs _); intros a s before; cbn [compile_statement].
   - pose proof (sequence_runs _ _ _ _ first second a s before) as both. cbv beta in both.
-    now destruct (run_statement run_body c1 a) as [|[]|].
+    now destruct (compile_statement c1 run a) as [|[]|].
   - assert (branch : forall (holding : bool) a', holds a' s ->
       eval_test arith w s test = Some holding ->
-      some_path (run_statement run_body (if holding then yes else no) a')
+      some_path (compile_statement (if holding then yes else no) run a')
         (reaches (Sif test yes no) s)).
     { intros holding a' same tested.
       apply some_path_weaken with (reaches (if holding then yes else no) s);
         [destruct holding; auto|].
       intros e a1 (o & s1 & ? & ? & ?). eauto with runs. }
     pose proof (test_sound a s test before) as tested.
-    destruct (evaluate_test _ _ _ _) as [| |[]];
+    destruct (compile_test _ _ _ _) as [| |[]];
       [exact I| |now apply (branch true)|now apply (branch false)].
     destruct (run_joining _ _ _ _) eqn:joined.
     + eapply run_joining_sound in joined as (values & ran & ?); [|exact laws|apply before..].
@@ -340,12 +367,12 @@ Proof.
     destruct ends; cbn; try destruct (Pos.eqb _ _); now constructor.
   - cbn. eauto with runs.
   - pose proof (values_sound _ _ _ _ _ _ laws a s before es) as values.
-    destruct (evaluate_list _ _ _ _); [|exact I]. destruct values as (vs & ? & ?). cbn.
+    destruct (compile_list _ _ _ _); [|exact I]. destruct values as (vs & ? & ?). cbn.
     eauto with runs.
-  - pose proof (value_sound _ _ _ _ _ _ laws a s before callee) as called.
+  - pose proof (compiled_sound _ _ _ _ _ _ laws a s before callee) as called.
     pose proof (values_sound _ _ _ _ _ _ laws a s before es) as values.
-    destruct (evaluate _ _ _ _); [|exact I]. destruct called as (v & called & known).
-    destruct known; try exact I. destruct (evaluate_list _ _ _ _); [|exact I].
+    destruct (compile _ _ _ _); [|exact I]. destruct called as (v & called & known).
+    destruct known; try exact I. destruct (compile_list _ _ _ _); [|exact I].
     destruct values as (vs & ? & ?). now apply run_callee_sound with vs.
   - pose proof (new_region_sound _ _ _ _ _ _ laws a s Declared x bytes before) as created.
     destruct (new_region _ _ _ _ _) as [a1|]; [|exact I].
@@ -356,7 +383,18 @@ Proof.
     assumption.
 Qed.
 
-Theorem run_to_depth_sound depth : forall c, runs (run_to_depth depth c) c.
-Proof. induction depth; [easy | now apply run_statement_sound]. Qed.
+Lemma compile_functions_spec functions f definition : find_function functions f = Some definition ->
+  compile_functions functions f = compile_statement (body definition).
+Proof.
+  induction functions as [|[name first] rest others]; [discriminate|].
+  cbn [find_function compile_functions]. destruct (Pos.eqb name f); [now intros [= ->]|assumption].
+Qed.
+
+Theorem run_body_sound : runs_bodies run_body.
+Proof.
+  unfold run_body. generalize fuel. intros depth.
+  induction depth as [|depth shallower]; intros f definition found a s; [easy|].
+  cbn [to_depth]. rewrite (compile_functions_spec _ _ _ found). now apply compile_statement_sound.
+Qed.
 
 End Control.

@@ -1,7 +1,7 @@
 (** The evaluator's state, and the statements that hold no other statement. Not trusted. *)
 From Coq Require Import ZArith Bool List Lia FMapPositive.
 From Certgen Require Import C.Syntax C.Memory C.Semantics.
-From Certgen Require Import Eval.Domain Eval.Items Eval.Store Eval.Expressions.
+From Certgen Require Import Eval.Domain Eval.Items Eval.Store Eval.Access Eval.Expressions.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -44,23 +44,17 @@ Definition new_region (s : machine A) (k : storage) (x : ident) (bytes : expr) :
   match evaluate D (machine_locals s) h bytes with
   | Some (Known n) =>
       if 0 <=? n then Some
-        (set_local (with_heap s (heap_allocate h k n)) x (Pointer (next_region h) 0))
+        (set_local (with_heap s (heap_allocate h k n)) x (narrow (Pointer (next_region h) 0)))
       else None
   | _ => None
   end.
 
-Definition perform (c : stmt) (s : machine A) : option (machine A) :=
+(** The statements that are not worth compiling. *)
+Definition interpret (c : stmt) (s : machine A) : option (machine A) :=
   let (r, h, met, budget) := s in
   match c with
   | Sskip => Some s
-  | Sset x e => do v <- evaluate D r h e; Some (Machine (PositiveMap.add x v r) h met budget)
   | Sunset x => Some (Machine (PositiveMap.remove x r) h met budget)
-  | Sstore t address e =>
-      match evaluate D r h address, evaluate D r h e with
-      | Some (Pointer b offset), Some v =>
-          do h' <- heap_store h t b offset v; Some (Machine r h' met budget)
-      | _, _ => None
-      end
   | Smalloc x bytes => new_region s Heap x bytes
   | Sfree pointer =>
       match evaluate D r h pointer with
@@ -86,7 +80,7 @@ Definition perform (c : stmt) (s : machine A) : option (machine A) :=
       | Some (Pointer b _) => option_map (with_heap s) (heap_freeze h b)
       | _ => None
       end
-  | Sdiscard values => do _ <- evaluate_list D r h values; Some s
+  | Sdiscard values => do _ <- compile_list D values r h; Some s
   | Schoose x low high => Some (set_local s x (between low (Z.max low high)))
   | Sobserve label =>
       if watched watch label then if accepts watch r h then Some (Machine r h true budget) else None
@@ -94,20 +88,34 @@ Definition perform (c : stmt) (s : machine A) : option (machine A) :=
   | _ => None
   end.
 
+Definition perform (c : stmt) : machine A -> option (machine A) :=
+  match c with
+  | Sset x e =>
+      let e := compile D e in
+      fun '(Machine r h met budget) =>
+        do v <- e r h; Some (Machine (PositiveMap.add x v r) h met budget)
+  | Sstore t address e =>
+      let address := compile D address in let e := compile D e in let store := store_item t in
+      fun '(Machine r h met budget) =>
+        do pointer <- address r h; do v <- e r h; do h <- store h pointer v;
+        Some (Machine r h met budget)
+  | _ => interpret c
+  end.
+
 Definition join_locals : locals A -> locals A -> locals A :=
-  PositiveMap._map2 (fun a b => do x <- a; do y <- b; Some (join_items D x y)).
+  PositiveMap._map2 (fun a b => do x <- a; do y <- b; Some (join_any D x y)).
 
 (** Runs a statement that only sets registers. Where a test is undecided, both branches are run
     and their registers joined. *)
 Fixpoint run_joining (h : heap A) (c : stmt) (r : locals A) : option (locals A) :=
   match c with
   | Sskip => Some r
-  | Sset x e => do v <- evaluate D r h e; Some (PositiveMap.add x v r)
+  | Sset x e => do v <- compile D e r h; Some (PositiveMap.add x v r)
   | Sunset x => Some (PositiveMap.remove x r)
-  | Sdiscard values => do _ <- evaluate_list D r h values; Some r
+  | Sdiscard values => do _ <- compile_list D values r h; Some r
   | Sseq a b => do r' <- run_joining h a r; run_joining h b r'
   | Sif test yes no =>
-      match evaluate_test D r h test with
+      match compile_test D test r h with
       | Decided true => run_joining h yes r
       | Decided false => run_joining h no r
       | Undecided =>
@@ -136,9 +144,6 @@ Definition history_holds (met : bool) (history : list (ident * (registers V * me
 Definition machine_holds (a : machine A) (s : state V) : Prop :=
   locals_hold (machine_locals a) (regs s) /\ heap_holds (machine_heap a) (mem s) /\
   history_holds (passed a) (observed s).
-
-Lemma no_locals_hold values : locals_hold (PositiveMap.empty _) values.
-Proof. intros x. now rewrite PositiveMap.gempty. Qed.
 
 Lemma add_local_sound r values x a v : locals_hold r values -> related a v ->
   locals_hold (PositiveMap.add x a r) (set_register values x (Some v)).
@@ -179,12 +184,17 @@ Hypothesis laws : sound D arith w denotes.
 Lemma value_sound a s : machine_holds a s -> forall e,
   simulates related (evaluate D (machine_locals a) (machine_heap a) e)
     (eval arith w (regs s) (mem s) e).
-Proof. intros (? & ? & _). now apply evaluate_sound. Qed.
+Proof. intros (? & [_ ?] & _) e. now apply evaluate_sound. Qed.
+
+Lemma compiled_sound a s : machine_holds a s -> forall e,
+  simulates related (compile D e (machine_locals a) (machine_heap a))
+    (eval arith w (regs s) (mem s) e).
+Proof. intros (? & [_ ?] & _) e. now apply compile_sound. Qed.
 
 Lemma values_sound a s : machine_holds a s -> forall es,
-  simulates (Forall2 related) (evaluate_list D (machine_locals a) (machine_heap a) es)
+  simulates (Forall2 related) (compile_list D es (machine_locals a) (machine_heap a))
     (eval_list arith w (regs s) (mem s) es).
-Proof. intros (? & ? & _). now apply evaluate_list_sound. Qed.
+Proof. intros (? & [_ ?] & _) es. now apply compile_list_sound. Qed.
 
 Ltac operand simulated := eapply simulates_bind; [exact simulated|]; intros ? ? []; try exact I.
 
@@ -194,26 +204,29 @@ Proof.
   intros holds. pose proof holds as (registers_hold & memory_holds & _).
   operand (value_sound a s holds bytes). destruct (0 <=? _); [|exact I].
   apply simulates_some, with_locals_sound; [now apply with_heap_sound, heap_allocate_sound|].
-  rewrite (proj1 memory_holds). apply add_local_sound; [assumption | constructor].
+  rewrite (proj1 memory_holds). apply add_local_sound, narrow_sound; [assumption | constructor].
 Qed.
 
 Lemma perform_sound c a s : observer_sound -> machine_holds a s ->
   simulates machine_holds (perform c a) (effect arith w c s).
 Proof.
   intros checks holds. pose proof (value_sound a s holds) as value.
+  pose proof (compiled_sound a s holds) as compiled.
   assert (changes : forall h m, simulates heap_holds h m ->
     simulates machine_holds (option_map (with_heap a) h) (option_map (with_mem s) m))
     by (intros; eapply simulates_map; eauto using with_heap_sound).
   pose proof holds as (registers_hold & memory_holds & history). destruct a as [r h met budget].
   destruct c as [|x e|x|t address e| | | | | | | | | | |x bytes|pointer|address bytes
     |may_overlap target source bytes|pointer|values|x low high|label|]; try exact I;
-    cbn [perform effect machine_locals machine_heap passed] in *.
+    cbn [perform interpret effect machine_locals machine_heap passed] in *.
   - now apply simulates_some.
-  - eapply (simulates_map _ _ _ _ (set_local (Machine r h met budget) x)); [apply value|].
+  - eapply (simulates_map _ _ _ _ (set_local (Machine r h met budget) x)); [apply compiled|].
     intros. now apply with_locals_sound, add_local_sound.
   - now apply simulates_some, (with_locals_sound _ _ _ _ holds), remove_local_sound.
-  - operand (value address). eapply simulates_bind; [apply value|]. intros.
-    now apply changes, heap_store_sound.
+  - eapply simulates_bind; [apply compiled|]. intros pointer u pointing. specialize (compiled e).
+    destruct (compile D e r h) as [a|]; [|exact I]. destruct compiled as (v & -> & stored).
+    generalize (changes _ _ (store_item_sound _ t _ _ _ _ _ _ memory_holds pointing stored)).
+    now destruct u.
   - now apply new_region_sound.
   - operand (value pointer); [now apply simulates_some|].
     destruct offset; try exact I. now apply changes, heap_free_sound.
@@ -244,19 +257,19 @@ Proof.
   intros either x. unfold join_locals. rewrite PositiveMap.gmap2 by reflexivity.
   destruct either as [all|all]; specialize (all x);
     destruct (PositiveMap.find x r1), (PositiveMap.find x r2); try exact I;
-    destruct all as (v & -> & known); eapply simulates_some, join_items_sound; eauto.
+    destruct all as (v & -> & known); eapply simulates_some, join_any_sound; eauto.
 Qed.
 
 Lemma run_joining_sound p h c : forall r r' s,
-  locals_hold r (regs s) -> heap_holds h (mem s) -> run_joining h c r = Some r' ->
+  locals_hold r (regs s) -> regions_hold denotes h (mem s) -> run_joining h c r = Some r' ->
   exists values, exec arith w p c s Normal (with_regs s values) /\ locals_hold r' values.
 Proof.
   induction c as [|x e|x| |a first b second|test yes taken no skipped| | | | | | | | | | | | | |es|
     | |];
     try discriminate; intros r r' s registers_hold memory_holds; cbn [run_joining].
   - intros [= <-]. exists (regs s). split; [apply exec_effect; now destruct s | assumption].
-  - pose proof (evaluate_sound _ _ _ _ laws _ _ _ _ registers_hold memory_holds e) as value.
-    destruct (evaluate D r h e); [|discriminate]. destruct value as (v & value & known).
+  - pose proof (compile_sound _ _ _ _ laws e _ _ _ _ registers_hold memory_holds) as value.
+    destruct (compile D e r h); [|discriminate]. destruct value as (v & value & known).
     intros [= <-].
     eexists. split; [apply exec_effect; cbn; now rewrite value | now apply add_local_sound].
   - intros [= <-]. eexists. split; [now apply exec_effect | now apply remove_local_sound].
@@ -264,16 +277,16 @@ Proof.
     destruct (first _ _ _ registers_hold memory_holds ran) as (v1 & run1 & hold1).
     destruct (second _ _ (with_regs s v1) hold1 memory_holds rest) as (v2 & run2 & hold2).
     exists v2. split; [exact (exec_seq _ _ _ _ _ _ _ _ _ run1 run2) | assumption].
-  - pose proof (evaluate_test_sound _ _ _ _ laws _ _ _ test registers_hold memory_holds) as tested.
-    destruct (evaluate_test D r h test) as [| |[]]; [discriminate| | |]; intros ran.
+  - pose proof (compile_test_sound _ _ _ _ laws _ _ _ test registers_hold memory_holds) as tested.
+    destruct (compile_test D test r h) as [| |[]]; [discriminate| | |]; intros ran.
     + destruct (run_joining h yes r) eqn:ran1, (run_joining h no r) eqn:ran2; try discriminate.
       injection ran as <-. destruct tested as [[] tested];
         [edestruct taken as (v & ? & ?) | edestruct skipped as (v & ? & ?)]; try eassumption;
         exists v; eauto using exec_if, join_locals_sound.
     + edestruct taken as (v & ? & ?); eauto using exec_if.
     + edestruct skipped as (v & ? & ?); eauto using exec_if.
-  - pose proof (evaluate_list_sound _ _ _ _ laws _ _ _ _ registers_hold memory_holds es) as values.
-    destruct (evaluate_list D r h es); [|discriminate]. destruct values as (vs & values & _).
+  - pose proof (compile_list_sound _ _ _ _ laws _ _ _ _ registers_hold memory_holds es) as values.
+    destruct (compile_list D es r h); [|discriminate]. destruct values as (vs & values & _).
     intros [= <-]. exists (regs s). split; [|assumption].
     apply exec_effect. cbn. rewrite values. now destruct s.
 Qed.

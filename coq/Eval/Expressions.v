@@ -1,7 +1,11 @@
-(** Expressions over a domain, and the proof that they simulate [eval]. Not trusted. *)
+(** Expressions over a domain, and the proof that they simulate [eval]. Not trusted.
+
+    An expression is compiled to a function, so a loop looks at the tree, and works out its
+    constants, only once. *)
 From Coq Require Import ZArith QArith Bool List Lia FMapPositive.
+From Coq Require Uint63.
 From Certgen Require Import C.Syntax C.Integers C.Memory C.Semantics.
-From Certgen Require Import Eval.Domain Eval.Items Eval.Blocks Eval.Store.
+From Certgen Require Import Eval.Domain Eval.Items Eval.Blocks Eval.Store Eval.Small Eval.Access.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -63,88 +67,132 @@ Definition compare_items (h : heap A) (r : relation) (a b : item A) : answer :=
 
 Definition item_of_answer (a : answer) : option (item A) :=
   match a with
-  | Decided true => Some (Known 1)
-  | Decided false => Some (Known 0)
+  | Decided holds => Some (narrow (Known (if holds then 1 else 0)))
   | Undecided => Some (Range 0 1)
   | Fails => None
   end.
 
+Definition comparison_operation (r : relation) : heap A -> item A -> item A -> option (item A) :=
+  let result order := item_of_answer (Decided (relation_holds r order)) in
+  let less := result Lt in let same := result Eq in let more := result Gt in
+  fun h a b =>
+    match a, b with
+    | Small x, Small y => match Uint63.compare x y with Lt => less | Eq => same | Gt => more end
+    | _, _ => item_of_answer (compare_items h r (widen a) (widen b))
+    end.
+
 Definition as_item (result : option A) : option (item A) := do a <- result; Some (Real a).
 
-Fixpoint evaluate (r : locals A) (h : heap A) (e : expr) : option (item A) :=
+Definition join_any (a b : item A) : item A := narrow (join_items D (widen a) (widen b)).
+
+Definition to_integer (t : int_type) (v : item A) : option (item A) :=
+  match v with
+  | Known z => Some (narrow (Known (wrap t z)))
+  | Range low high => Some (wrap_range t low high)
+  | Real x => do z <- dom_truncate D x; if fits t z then Some (narrow (Known z)) else None
+  | _ => None
+  end.
+
+Definition to_real (t : precision) (v : item A) : option (item A) :=
+  match v with
+  | Known z => as_item (dom_of_int D t z)
+  | Range low high => as_item (dom_of_range D t low high)
+  | _ => None
+  end.
+
+Definition pointer_distance (unit : Z) (a b : item A) : option (item A) :=
+  match a, b with
+  | Pointer b1 o1, Pointer b2 o2 =>
+      if Pos.eqb b1 b2 && (0 <? unit) && ((o1 - o2) mod unit =? 0) && fits I64 ((o1 - o2) / unit)
+      then Some (Known ((o1 - o2) / unit)) else None
+  | _, _ => None
+  end.
+
+Definition computation := locals A -> heap A -> option (item A).
+
+(** A result that needs no register and no memory is the same at every turn of a loop. *)
+Definition settled (c : computation) : computation :=
+  match c (PositiveMap.empty _) (Regions 1 (PositiveMap.empty _)) with
+  | Some _ as result => fun _ _ => result
+  | None => c
+  end.
+
+Fixpoint compile (e : expr) : computation :=
   match e with
-  | Eint z => Some (Known z)
-  | Ereal t written meant => as_item (dom_literal D t written meant)
-  | Enull => Some Null
-  | Eglobal b => match b with Zpos b => Some (Pointer b 0) | _ => None end
-  | Efunction f => Some (FunctionPointer f)
-  | Evar x => PositiveMap.find x r
+  | Eint z => settled (fun _ _ => Some (narrow (Known z)))
+  | Ereal t written meant => settled (fun _ _ => as_item (dom_literal D t written meant))
+  | Enull => fun _ _ => Some Null
+  | Eglobal b =>
+      settled (fun _ _ => match b with Zpos b => Some (narrow (Pointer b 0)) | _ => None end)
+  | Efunction f => fun _ _ => Some (FunctionPointer f)
+  | Evar x => fun r _ => PositiveMap.find x r
   | Eload t address =>
-      match evaluate r h address with
-      | Some (Pointer b offset) => heap_load h t b offset
-      | _ => None
-      end
-  | Eint_op op t a b => do x <- evaluate r h a; do y <- evaluate r h b; item_binary op t x y
+      let address := compile address in let load := load_item t in
+      fun r h => do pointer <- address r h; load h pointer
+  | Eint_op op t a b =>
+      let a := compile a in let b := compile b in let operation := integer_operation op t in
+      settled (fun r h => do x <- a r h; do y <- b r h; operation x y)
   | Ereal_op op t a b =>
-      match evaluate r h a with
-      | Some (Real x) =>
-          if match op with Fmul => same_expr a b | _ => false end then as_item (dom_square D t x)
-          else match evaluate r h b with
-               | Some (Real y) => as_item (dom_binary D op t x y)
-               | _ => None
-               end
-      | _ => None
-      end
+      let is_square := match op with Fmul => same_expr a b | _ => false end in
+      let a := compile a in let b := compile b in let operation := dom_binary D op t in
+      settled (fun r h =>
+        match a r h with
+        | Some (Real x) =>
+            if is_square then as_item (dom_square D t x)
+            else match b r h with
+                 | Some (Real y) => do z <- operation x y; Some (Real z)
+                 | _ => None
+                 end
+        | _ => None
+        end)
   | Ereal_fn f t a =>
-      match evaluate r h a with Some (Real x) => as_item (dom_unary D f t x) | _ => None end
+      let a := compile a in let operation := dom_unary D f t in
+      settled (fun r h => match a r h with Some (Real x) => as_item (operation x) | _ => None end)
   | Ecompare c a b =>
-      do x <- evaluate r h a; do y <- evaluate r h b; item_of_answer (compare_items h c x y)
+      let a := compile a in let b := compile b in let operation := comparison_operation c in
+      fun r h => do x <- a r h; do y <- b r h; operation h x y
   | Econd test a b =>
-      do v <- evaluate r h test;
-      match truth_of v with
-      | Decided true => evaluate r h a
-      | Decided false => evaluate r h b
-      | Undecided => do x <- evaluate r h a; do y <- evaluate r h b; Some (join_items D x y)
-      | Fails => None
-      end
+      let test := compile test in let a := compile a in let b := compile b in
+      fun r h =>
+        do v <- test r h;
+        match truth_of v with
+        | Decided true => a r h
+        | Decided false => b r h
+        | Undecided => do x <- a r h; do y <- b r h; Some (join_any x y)
+        | Fails => None
+        end
   | Eto_int t a =>
-      match evaluate r h a with
-      | Some (Known z) => Some (Known (wrap t z))
-      | Some (Range low high) => Some (wrap_range t low high)
-      | Some (Real x) => do z <- dom_truncate D x; if fits t z then Some (Known z) else None
-      | _ => None
-      end
-  | Eto_real t a =>
-      match evaluate r h a with
-      | Some (Known z) => as_item (dom_of_int D t z)
-      | Some (Range low high) => as_item (dom_of_range D t low high)
-      | _ => None
-      end
+      let a := compile a in let wide := is_wide t in
+      settled (fun r h =>
+        do v <- a r h; match v, wide with Small _, true => Some v | _, _ => to_integer t (widen v) end)
+  | Eto_real t a => let a := compile a in settled (fun r h => do v <- a r h; to_real t (widen v))
   | Eshift pointer unit count =>
-      match evaluate r h pointer, evaluate r h count with
-      | Some (Pointer b offset), Some (Known n) => Some (Pointer b (offset + unit * n))
-      | _, _ => None
-      end
+      let pointer := compile pointer in let count := compile count in
+      let operation := pointer_operation unit in
+      fun r h => do x <- pointer r h; do y <- count r h; operation x y
   | Edistance unit a b =>
-      match evaluate r h a, evaluate r h b with
-      | Some (Pointer b1 o1), Some (Pointer b2 o2) =>
-          if Pos.eqb b1 b2 && (0 <? unit) && ((o1 - o2) mod unit =? 0)
-            && fits I64 ((o1 - o2) / unit)
-          then Some (Known ((o1 - o2) / unit)) else None
-      | _, _ => None
-      end
+      let a := compile a in let b := compile b in
+      fun r h => do x <- a r h; do y <- b r h; on_narrow_items (pointer_distance unit) x y
   | Einput name index =>
-      match evaluate r h index with Some (Known i) => as_item (dom_input D name i) | _ => None end
+      let index := compile index in
+      fun r h => do v <- index r h;
+        match widen v with Known i => as_item (dom_input D name i) | _ => None end
   end.
 
-Fixpoint evaluate_list (r : locals A) (h : heap A) (es : list expr) : option (list (item A)) :=
+(** For statements that are seldom run. The result is never [Small] or [Near]. *)
+Definition evaluate (r : locals A) (h : heap A) (e : expr) : option (item A) :=
+  do v <- compile e r h; Some (widen v).
+
+Fixpoint compile_list (es : list expr) : locals A -> heap A -> option (list (item A)) :=
   match es with
-  | [] => Some []
-  | e :: rest => do v <- evaluate r h e; do vs <- evaluate_list r h rest; Some (v :: vs)
+  | [] => fun _ _ => Some []
+  | e :: rest =>
+      let first := compile e in let others := compile_list rest in
+      fun r h => do v <- first r h; do vs <- others r h; Some (v :: vs)
   end.
 
-Definition evaluate_test (r : locals A) (h : heap A) (test : expr) : answer :=
-  match evaluate r h test with Some v => truth_of v | None => Fails end.
+Definition compile_test (test : expr) : locals A -> heap A -> answer :=
+  let test := compile test in fun r h => match test r h with Some v => truth_of v | None => Fails end.
 
 Context {V : Type} (arith : arithmetic V) (w : world V) (denotes : A -> V -> Prop).
 Hypothesis laws : sound D arith w denotes.
@@ -153,11 +201,14 @@ Notation related := (stands_for denotes).
 Definition locals_hold (r : locals A) (values : registers V) : Prop :=
   forall x, simulates related (PositiveMap.find x r) (values x).
 
-Lemma compare_items_sound h m r a b u v : heap_holds denotes h m -> related a u -> related b v ->
+Lemma no_locals_hold values : locals_hold (PositiveMap.empty _) values.
+Proof. intros x. now rewrite PositiveMap.gempty. Qed.
+
+Lemma compare_items_sound h m r a b u v : regions_hold denotes h m -> related a u -> related b v ->
   answers (compare_items h r a b) (compare_values arith m r u v).
 Proof.
   assert (decides : forall result, answers (decided result) result) by now intros [].
-  intros holds [| | | |b1 o1| |] [| | | |b2 o2| |]; cbn [compare_items compare_values Z.eqb];
+  intros holds [| | | |b1 o1| | | |] [| | | |b2 o2| | | |]; cbn [compare_items compare_values Z.eqb];
     try easy; try (apply compare_ranges_sound; lia).
   - now apply laws.
   - destruct (Pos.eqb b1 b2); [reflexivity|].
@@ -165,81 +216,147 @@ Proof.
     rewrite !(heap_inside_sound denotes h) by assumption. apply decides.
 Qed.
 
+Lemma known_sound z : simulates related (Some (narrow (Known z))) (Some (Vint z)).
+Proof. apply simulates_some, narrow_sound. constructor. Qed.
+
 Lemma item_of_answer_sound a result : answers a result ->
   simulates related (item_of_answer a) (option_map truth result).
 Proof.
-  destruct a as [| |[]]; [easy | intros [holds ->] | intros -> | intros ->];
-    apply simulates_some; constructor. destruct holds; lia.
+  destruct a as [| |holds]; [easy | intros [holds ->] | intros ->; apply known_sound].
+  apply simulates_some. constructor. destruct holds; lia.
+Qed.
+
+Lemma comparison_operation_sound h m r a b u v :
+  regions_hold denotes h m -> related a u -> related b v ->
+  simulates related (comparison_operation r h a b) (option_map truth (compare_values arith m r u v)).
+Proof.
+  intros holds first second. pose proof (item_of_answer_sound _ _
+    (compare_items_sound h m r _ _ _ _ holds (widen_sound _ _ _ first) (widen_sound _ _ _ second)))
+    as general.
+  destruct first; try exact general. destruct second; try exact general.
+  unfold comparison_operation. rewrite Uint63.compare_spec. cbn [compare_values].
+  destruct (_ ?= _); apply known_sound.
 Qed.
 
 Lemma as_item_sound a v :
   simulates denotes a v -> simulates related (as_item a) (option_map Vreal v).
 Proof. intros both. apply (simulates_map _ _ _ _ Real Vreal both). now constructor. Qed.
 
-(** Takes the simulation of one operand, and goes on with each kind of item it may give. *)
-Ltac operand simulated :=
-  eapply simulates_bind; [exact simulated|]; intros ? ? []; try exact I.
-
-Theorem evaluate_sound r h values m : locals_hold r values -> heap_holds denotes h m ->
-  forall e, simulates related (evaluate r h e) (eval arith w values m e).
+Lemma join_any_sound a b v : related a v \/ related b v -> related (join_any a b) v.
 Proof.
-  intros registers_hold holds.
+  intros either. apply narrow_sound, (join_items_sound _ _ _ _ _ _ _ laws).
+  destruct either; auto using widen_sound.
+Qed.
+
+Lemma to_integer_sound t a v : related a v ->
+  simulates related (to_integer t a)
+    match v with
+    | Vint z => Some (Vint (wrap t z))
+    | Vreal x => do z <- real_truncate arith x; if fits t z then Some (Vint z) else None
+    | _ => None
+    end.
+Proof.
+  intros []; try exact I.
+  - apply known_sound.
+  - now apply simulates_some, wrap_range_sound.
+  - eapply simulates_bind; [apply laws; eassumption|]. intros z ? <-.
+    destruct (fits t z); [apply known_sound|exact I].
+Qed.
+
+Definition computes (c : computation) (e : expr) : Prop := forall r h values m,
+  locals_hold r values -> regions_hold denotes h m ->
+  simulates related (c r h) (eval arith w values m e).
+
+Lemma settled_sound c e : computes c e -> computes (settled c) e.
+Proof.
+  intros computed. unfold settled. destruct (c _ _) eqn:constant; [|assumption].
+  intros r h values m _ _. rewrite <- constant. apply computed; [apply no_locals_hold|].
+  intros b. unfold find_region. cbn [regions]. now rewrite PositiveMap.gempty.
+Qed.
+
+(** Takes the simulation of one operand. *)
+Tactic Notation "operand" constr(simulated) ident(both) :=
+  eapply simulates_bind; [now apply simulated|]; intros ? ? both.
+
+Theorem compile_sound e : computes (compile e) e.
+Proof.
   induction e as [z|t written meant| |b|f|x|t a left|op t a left b right|op t a left b right
     |f t a left|c a left b right|test tested a left b right|t a left|t a left|a left unit b right
-    |unit a left b right|name a left]; cbn [evaluate eval].
-  - apply simulates_some; constructor.
+    |unit a left b right|name a left]; cbn [compile]; try apply settled_sound;
+    intros r h values m registers_hold holds; cbn [eval].
+  - apply known_sound.
   - apply as_item_sound, laws.
   - apply simulates_some; constructor.
-  - destruct b; try exact I. apply simulates_some; constructor.
+  - destruct b; try exact I. apply simulates_some, narrow_sound; constructor.
   - apply simulates_some; constructor.
   - apply registers_hold.
-  - operand left. now apply heap_load_sound.
-  - eapply simulates_bind; [exact left|]. intros x u first.
-    destruct (evaluate r h b) as [y|]; [|exact I]. destruct right as (v & -> & second).
-    exact (item_binary_sound denotes op t _ _ _ _ first second).
-  - destruct (evaluate r h a) as [x|]; [|exact I]. destruct left as (u & evaluated & first).
+  - operand left first. now apply load_item_sound.
+  - operand left first. specialize (right r h values m registers_hold holds).
+    destruct (compile b r h); [|exact I]. destruct right as (v & -> & second).
+    exact (integer_operation_sound denotes op t _ _ _ _ first second).
+  - specialize (left r h values m registers_hold holds).
+    destruct (compile a r h) as [x|]; [|exact I]. destruct left as (u & evaluated & first).
     rewrite evaluated. destruct first; try exact I.
     destruct (match op with Fmul => _ | _ => _ end) eqn:square.
     + destruct op; try discriminate. apply same_expr_sound in square as <-. rewrite evaluated.
       now apply as_item_sound, laws.
-    + operand right. now apply as_item_sound, laws.
-  - operand left. now apply as_item_sound, laws.
-  - eapply simulates_bind; [exact left|]. intros x u first.
-    eapply simulates_bind; [exact right|]. intros y v second.
-    now apply item_of_answer_sound, compare_items_sound.
-  - eapply simulates_bind; [exact tested|]. intros x u truth%truth_of_sound.
+    + operand right second. destruct second; try exact I. now apply as_item_sound, laws.
+  - operand left first. destruct first; try exact I. now apply as_item_sound, laws.
+  - operand left first. operand right second. now apply comparison_operation_sound.
+  - specialize (left r h values m registers_hold holds).
+    specialize (right r h values m registers_hold holds).
+    eapply simulates_bind; [now apply tested|]. intros x u truth%truth_of_sound.
     destruct (truth_of x) as [| |[]]; [exact I| | |].
     2, 3: destruct u as [z| | | |]; try discriminate; now destruct (z =? 0).
     destruct truth as [? truth], u as [z| | | |]; try discriminate.
-    destruct (evaluate r h a); [|exact I]. destruct (evaluate r h b); [|exact I].
+    destruct (compile a r h); [|exact I]. destruct (compile b r h); [|exact I].
     destruct left as (? & -> & ?), right as (? & -> & ?), (z =? 0);
-      apply simulates_some; eapply join_items_sound; eauto.
-  - operand left.
-    + apply simulates_some; constructor.
-    + now apply simulates_some, wrap_range_sound.
-    + eapply simulates_bind; [apply laws; eassumption|]. intros z ? <-.
-      destruct (fits t z); [apply simulates_some|]; constructor.
-  - operand left; now apply as_item_sound, laws.
-  - operand left. operand right. apply simulates_some; constructor.
-  - operand left. operand right. cbn [Z.eqb].
-    destruct (_ && _); [apply simulates_some|]; constructor.
-  - operand left. apply (as_item_sound _ (Some _)), laws.
+      apply simulates_some, join_any_sound; auto.
+  - operand left first. pose proof (to_integer_sound t _ _ (widen_sound _ _ _ first)) as general.
+    destruct first as [| | | | | | |n small|]; try exact general.
+    destruct (is_wide t) eqn:wide; [|exact general]. unfold wrap.
+    rewrite (small_fits t _ wide (conj (proj1 (Uint63.to_Z_bounded n)) small)).
+    apply simulates_some. now constructor.
+  - operand left first. destruct (widen_sound _ _ _ first); try exact I; now apply as_item_sound, laws.
+  - operand left first. specialize (right r h values m registers_hold holds).
+    destruct (compile b r h); [|exact I]. destruct right as (v & -> & second).
+    exact (pointer_operation_sound denotes unit _ _ _ _ first second).
+  - operand left first. specialize (right r h values m registers_hold holds).
+    destruct (compile b r h); [|exact I]. destruct right as (v & -> & second).
+    unfold on_narrow_items. destruct (widen_sound _ _ _ first); try exact I.
+    destruct (widen_sound _ _ _ second); try exact I. cbn [pointer_distance Z.eqb].
+    destruct (_ && _); [apply known_sound|exact I].
+  - operand left first. destruct (widen_sound _ _ _ first); try exact I.
+    apply (as_item_sound _ (Some _)), laws.
 Qed.
 
-Lemma evaluate_list_sound r h values m : locals_hold r values -> heap_holds denotes h m ->
-  forall es, simulates (Forall2 related) (evaluate_list r h es) (eval_list arith w values m es).
+Section Evaluation.
+Context (r : locals A) (h : heap A) (values : registers V) (m : memory V).
+Context (registers_hold : locals_hold r values) (holds : regions_hold denotes h m).
+
+Lemma evaluate_sound e : simulates related (evaluate r h e) (eval arith w values m e).
 Proof.
-  intros registers_hold holds. induction es as [|e rest others]; [now apply simulates_some|].
-  eapply simulates_bind; [now apply evaluate_sound|]. intros a v first.
+  pose proof (compile_sound e _ _ _ _ registers_hold holds) as compiled. unfold evaluate.
+  destruct (compile e r h); [|exact I]. destruct compiled as (v & -> & both).
+  now apply simulates_some, widen_sound.
+Qed.
+
+Lemma compile_list_sound es :
+  simulates (Forall2 related) (compile_list es r h) (eval_list arith w values m es).
+Proof.
+  induction es as [|e rest others]; [now apply simulates_some|].
+  eapply simulates_bind; [now apply compile_sound|]. intros a v first.
   eapply simulates_bind; [exact others|]. intros. apply simulates_some. now constructor.
 Qed.
 
-Lemma evaluate_test_sound r h s test : locals_hold r (regs s) -> heap_holds denotes h (mem s) ->
-  answers (evaluate_test r h test) (eval_test arith w s test).
+End Evaluation.
+
+Lemma compile_test_sound r h s test : locals_hold r (regs s) -> regions_hold denotes h (mem s) ->
+  answers (compile_test test r h) (eval_test arith w s test).
 Proof.
   intros registers_hold holds.
-  pose proof (evaluate_sound _ _ _ _ registers_hold holds test) as tested.
-  unfold evaluate_test, eval_test. destruct (evaluate r h test); [|exact I].
+  pose proof (compile_sound test _ _ _ _ registers_hold holds) as tested.
+  unfold compile_test, eval_test. destruct (compile test r h); [|exact I].
   destruct tested as (v & -> & both). exact (truth_of_sound denotes _ _ both).
 Qed.
 

@@ -1,14 +1,26 @@
 (** The evaluator's values: what it knows of an integer, a real or a pointer. Not trusted. *)
-From Coq Require Import ZArith Bool Lia ZifyBool.
-From Certgen Require Import C.Syntax C.Integers C.Memory C.Semantics Eval.Domain.
+From Coq Require Import ZArith Bool Lia ZifyBool Uint63.
+From Certgen Require Import C.Syntax C.Integers C.Memory C.Semantics Numbers.Primitive Eval.Domain.
 Local Open Scope Z_scope.
 
-(** [Range]: some integer between two bounds. [Opaque]: some value, which can only be copied. *)
+(** [Range]: some integer between two bounds. [Opaque]: some value, which can only be copied.
+    [Small] and [Near] are quicker forms of [Known] and [Pointer]. *)
 Inductive item (A : Type) :=
 | Known (z : Z) | Range (low high : Z) | Real (a : A)
-| Null | Pointer (block : positive) (offset : Z) | FunctionPointer (f : ident) | Opaque.
+| Null | Pointer (block : positive) (offset : Z) | FunctionPointer (f : ident) | Opaque
+| Small (n : int) | Near (block : positive) (at_ : int).
 Arguments Known {A}. Arguments Range {A}. Arguments Real {A}. Arguments Null {A}.
 Arguments Pointer {A}. Arguments FunctionPointer {A}. Arguments Opaque {A}.
+Arguments Small {A}. Arguments Near {A}.
+
+(** [2^31]. *)
+Definition small_limit : int := 2147483648%uint63.
+Definition is_small (n : int) : Prop := to_Z n < 2147483648.
+
+(** A [Near] pointer counts from [2^40] bytes before its block, and stays below [2^52]. *)
+Definition near_origin : int := 1099511627776%uint63.
+Definition near_limit : int := 4503599627370496%uint63.
+Definition is_near (at_ : int) : Prop := to_Z at_ < 4503599627370496.
 
 Inductive stands_for {A V : Type} (denotes : A -> V -> Prop) : item A -> value V -> Prop :=
 | stands_known z : stands_for denotes (Known z) (Vint z)
@@ -17,7 +29,10 @@ Inductive stands_for {A V : Type} (denotes : A -> V -> Prop) : item A -> value V
 | stands_null : stands_for denotes Null Vnull
 | stands_pointer b offset : stands_for denotes (Pointer b offset) (Vpointer (Zpos b) offset)
 | stands_function f : stands_for denotes (FunctionPointer f) (Vfunction f)
-| stands_opaque v : stands_for denotes Opaque v.
+| stands_opaque v : stands_for denotes Opaque v
+| stands_small n : is_small n -> stands_for denotes (Small n) (Vint (to_Z n))
+| stands_near b at_ : is_near at_ ->
+    stands_for denotes (Near b at_) (Vpointer (Zpos b) (to_Z at_ - to_Z near_origin)).
 
 (** * Integers that are not known exactly *)
 
@@ -84,50 +99,25 @@ Proof.
   enough (int_min t <= int_max t) by lia. destruct t; discriminate.
 Qed.
 
-(** * Known integers *)
-
-(** [a / b] and [a mod b], if [b] is a power of two. Long division costs ten times more. *)
-Fixpoint halving (a : N) (b : positive) : option (N * N) :=
-  match b with
-  | xH => Some (a, 0%N)
-  | xO half =>
-      do (quotient, rest) <- halving (N.div2 a) half;
-      Some (quotient, if N.odd a then N.succ_double rest else N.double rest)
-  | xI _ => None
-  end.
-
-Lemma halving_sound b : forall a quotient rest, halving a b = Some (quotient, rest) ->
-  (a = Npos b * quotient + rest /\ rest < Npos b)%N.
-Proof.
-  induction b as [|half halved|]; intros a quotient rest; cbn [halving]; [discriminate| |].
-  - destruct (halving _ _) as [[q r]|] eqn:found; [|discriminate]. apply halved in found.
-    intros [= <- <-]. pose proof (N.div2_odd a). destruct (N.odd a); cbn [N.b2n] in *;
-      rewrite ?N.succ_double_spec, ?N.double_spec; lia.
-  - intros [= <- <-]. lia.
-Qed.
-
-Definition quick_binary (op : int_op) (t : int_type) (x y : Z) : option Z :=
-  match op, x, y with
-  | (Idiv | Irem), Zpos a, Zpos b =>
-      match halving (Npos a) b, op with
-      | Some (quotient, _), Idiv => int_result t (Z.of_N quotient)
-      | Some (quotient, rest), _ => if fits t (Z.of_N quotient) then Some (Z.of_N rest) else None
-      | None, _ => int_binary op t x y
-      end
-  | _, _, _ => int_binary op t x y
-  end.
-
-Lemma quick_binary_spec op t x y : quick_binary op t x y = int_binary op t x y.
-Proof.
-  destruct op, x as [|a|], y as [|b|]; try reflexivity; cbn [quick_binary];
-    (destruct (halving _ _) as [[quotient rest]|] eqn:found; [|reflexivity]);
-    apply halving_sound in found; cbn [int_binary Z.eqb];
-    now rewrite <- (Z.quot_unique _ _ (Z.of_N quotient) (Z.of_N rest)),
-      <- ?(Z.rem_unique _ _ (Z.of_N quotient) (Z.of_N rest)) by lia.
-Qed.
-
 Section Items.
 Context {A : Type}.
+
+(** The operations in this file know nothing of the quick forms. *)
+Definition widen (v : item A) : item A :=
+  match v with
+  | Small n => Known (unsigned n)
+  | Near b at_ =>
+      Pointer b (if (near_origin <=? at_)%uint63 then unsigned (at_ - near_origin)
+                 else - unsigned (near_origin - at_))
+  | _ => v
+  end.
+
+Definition narrow (v : item A) : item A :=
+  match v with
+  | Known z => if (0 <=? z) && (z <? 2147483648) then Small (of_Z z) else v
+  | Pointer b z => if Z.abs z <? 1099511627776 then Near b (near_origin + of_Z z) else v
+  | _ => v
+  end.
 
 Definition bounds (v : item A) : option (Z * Z) :=
   match v with Known z => Some (z, z) | Range low high => Some (low, high) | _ => None end.
@@ -149,7 +139,7 @@ Definition uncertain_binary (op : int_op) (t : int_type) (a b : item A) : option
 
 Definition item_binary (op : int_op) (t : int_type) (a b : item A) : option (item A) :=
   match a, b with
-  | Known x, Known y => do z <- quick_binary op t x y; Some (Known z)
+  | Known x, Known y => do z <- int_binary op t x y; Some (Known z)
   | _, _ => uncertain_binary op t a b
   end.
 
@@ -164,6 +154,7 @@ Definition truth_of (v : item A) : answer :=
   match v with
   | Known 0 => Decided false
   | Known _ => Decided true
+  | Small n => if (n =? 0)%uint63 then Decided false else Decided true
   | Range low high => compare_ranges Cne low high 0 0
   | _ => Fails
   end.
@@ -183,6 +174,32 @@ Definition join_items (D : domain A) (a b : item A) : item A :=
 
 Context {V : Type} (denotes : A -> V -> Prop).
 Notation related := (stands_for denotes).
+
+Lemma widen_sound a v : related a v -> related (widen a) v.
+Proof.
+  intros [| | | | | | |n _|b at_ _]; try (now constructor); cbn [widen]; rewrite !unsigned_spec.
+  - constructor.
+  - replace (if (_ <=? _)%uint63 then _ else _) with (to_Z at_ - to_Z near_origin); [constructor|].
+    pose proof (to_Z_bounded at_). pose proof (to_Z_bounded near_origin).
+    pose proof (leb_spec near_origin at_).
+    destruct (_ <=? _)%uint63; rewrite sub_spec, Z.mod_small; lia.
+Qed.
+
+Lemma narrow_sound a v : related a v -> related (narrow a) v.
+Proof.
+  intros both. pose proof both as kept. destruct both as [z| | | |b z| | | |]; try exact kept; cbn [narrow].
+  - destruct (_ && _) eqn:small; [|exact kept].
+    assert (same : to_Z (of_Z z) = z)
+      by (rewrite of_Z_spec; apply Z.mod_small; change wB with (2 ^ 63); lia).
+    rewrite <- same at 2. constructor. unfold is_small. lia.
+  - destruct (_ <? _) eqn:near; [|exact kept].
+    assert (origin : to_Z near_origin = 1099511627776) by reflexivity.
+    assert (same : to_Z (near_origin + of_Z z) = to_Z near_origin + z).
+    { rewrite add_spec, of_Z_spec, Zplus_mod_idemp_r. apply Z.mod_small.
+      change wB with (2 ^ 63). lia. }
+    replace z with (to_Z (near_origin + of_Z z) - to_Z near_origin) at 2 by lia.
+    constructor. unfold is_near. lia.
+Qed.
 
 Lemma bounds_sound a v low high :
   related a v -> bounds a = Some (low, high) -> exists z, v = Vint z /\ low <= z <= high.
@@ -241,7 +258,7 @@ Lemma item_binary_sound op t a b u v : related a u -> related b v ->
 Proof.
   intros left right. pose proof (uncertain_binary_sound op t a b u v left right) as uncertain.
   destruct left; try exact uncertain. destruct right; try exact uncertain.
-  cbn [item_binary value_binary]. rewrite quick_binary_spec.
+  cbn [item_binary value_binary].
   destruct (int_binary _ _ _ _); [apply simulates_some|]; constructor.
 Qed.
 
@@ -256,18 +273,18 @@ Qed.
 Lemma truth_of_sound a v : related a v ->
   answers (truth_of a) (match v with Vint z => Some (negb (z =? 0)) | _ => None end).
 Proof.
-  intros [z|low high z inside| | | | |]; try exact I.
+  intros [z|low high z inside| | | | | |n _|]; try exact I.
   - now destruct z.
   - replace (negb (z =? 0)) with (relation_holds Cne (z ?= 0)) by now destruct z.
     apply compare_ranges_sound; lia.
+  - cbn [truth_of]. destruct (eqbP n 0) as [zero|nonzero]; rewrite to_Z_0 in *; cbn [answers]; f_equal; lia.
 Qed.
 
 Lemma join_items_sound D arith w a b v : sound D arith w denotes ->
   related a v \/ related b v -> related (join_items D a b) v.
 Proof.
-  intros laws [either|either]; destruct either; [destruct b..|destruct a|destruct a|destruct a
-    |destruct a|destruct a|destruct a|destruct a];
-    cbn; try (apply between_sound; lia); try (constructor; try apply laws; now auto).
+  intros laws [either|either]; [destruct either, b|destruct either, a];
+    cbn -[to_Z]; try (apply between_sound; lia); try (constructor; try apply laws; now auto).
   all: repeat match goal with
        | |- context [Pos.eqb ?x ?y] => destruct (Pos.eqb_spec x y)
        | |- context [Z.eqb ?x ?y] => destruct (Z.eqb_spec x y)

@@ -5,8 +5,8 @@
     they are arbitrary. A prover then refines the start with what it knows of them. *)
 From Coq Require Import ZArith Bool List Lia FMapPositive.
 From Certgen Require Import C.Syntax C.Integers C.Memory C.Semantics Spec.Call.
-From Certgen Require Import Eval.Domain Eval.Items Eval.Blocks Eval.Store Eval.Expressions
-  Eval.Effects.
+From Certgen Require Import Eval.Domain Eval.Items Eval.Blocks Eval.Store Eval.Access
+  Eval.Expressions.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -149,14 +149,14 @@ Section Start.
 Context {A : Type}.
 
 Definition fetch_item (h : heap A) (t : scalar) (address : option (item A)) : option (item A) :=
-  match address with Some (Pointer b offset) => heap_load h t b offset | _ => None end.
+  do pointer <- address; load_item t h pointer.
 
 Fixpoint locate_item (s : snapshot A) (p : place) : option (item A) :=
   match p with
   | Start b => match b with Zpos b => Some (Pointer b 0) | _ => None end
   | Held x => PositiveMap.find x (snapshot_locals s)
   | Plus base bytes =>
-      match locate_item s base with
+      match option_map widen (locate_item s base) with
       | Some (Pointer b offset) => Some (Pointer b (offset + bytes))
       | _ => None
       end
@@ -167,7 +167,7 @@ Definition known_real (v : option (item A)) : option A :=
   match v with Some (Real a) => Some a | _ => None end.
 
 Definition known_int (v : option (item A)) : option Z :=
-  match v with Some (Known z) => Some z | _ => None end.
+  match option_map widen v with Some (Known z) => Some z | _ => None end.
 
 Definition read_real (s : snapshot A) (t : precision) (p : place) : option A :=
   known_real (fetch_item (snapshot_heap s) (Treal t) (locate_item s p)).
@@ -184,10 +184,11 @@ Definition held_int (s : snapshot A) (x : ident) : option Z :=
 (** * The start *)
 
 Definition item_of (any : A) (s : sketch) : item A :=
-  match s with
-  | Known z => Known z | Range low high => Range low high | Real _ => Real any | Null => Null
-  | Pointer b offset => Pointer b offset | FunctionPointer f => FunctionPointer f | Opaque => Opaque
-  end.
+  narrow match s with
+         | Known z => Known z | Range low high => Range low high | Real _ => Real any | Null => Null
+         | Pointer b offset => Pointer b offset | FunctionPointer f => FunctionPointer f
+         | _ => Opaque
+         end.
 
 Fixpoint outlined_cell (all : list segment_outline) (t : scalar) (offset : Z) : option sketch :=
   match all with
@@ -209,8 +210,8 @@ Definition outlined_word (any : A) (all : list segment_outline) (q : positive) :
     (aligned_bytes t)) (map outline_type all).
 
 Definition outlined_region (any : A) (o : object_outline) : region A :=
-  Region (outline_size o) (outline_kind o) (outlined_word any (outline_segments o))
-    (PositiveMap.empty _).
+  Region (byte_count_of (outline_size o)) (outline_kind o)
+    (outlined_word any (outline_segments o)) (PositiveMap.empty _).
 
 Definition outlined_heap (any : A) (objects : list object_outline) : heap A :=
   fold_left (fun h o => Regions (Pos.succ (next_region h))
@@ -239,7 +240,7 @@ Definition with_argument (st : start A) (k : nat) (a : A) : start A :=
 
 (** The real at [p] on entry is one that [a] denotes. Fails if no real is known to be there. *)
 Definition learn (st : start A) (t : precision) (p : place) (a : A) : option (start A) :=
-  match locate_item (entry_snapshot st) p with
+  match option_map widen (locate_item (entry_snapshot st) p) with
   | Some (Pointer b offset) =>
       do _ <- known_real (heap_load (start_heap st) (Treal t) b offset);
       option_map (Start_at (start_program st) (start_setup st) (start_function st)
@@ -267,16 +268,19 @@ Record starts (st : start A) (c : call V) : Prop := {
 Lemma fetch_item_sound h m t a v : heap_holds denotes h m -> simulates related a v ->
   simulates related (fetch_item h t a) (fetch m t v).
 Proof.
-  intros holds both. eapply simulates_bind; [exact both|]. intros ? ? []; try exact I.
-  now apply heap_load_sound.
+  intros holds both. eapply simulates_bind; [exact both|]. intros pointer u.
+  apply load_item_sound, holds.
 Qed.
+
+Lemma widened_sound a v : simulates related a v -> simulates related (option_map widen a) v.
+Proof. destruct a; [|easy]. intros (u & -> & both). now apply simulates_some, widen_sound. Qed.
 
 Lemma locate_item_sound a s p : shows a s -> simulates related (locate_item a p) (locate s p).
 Proof.
   intros [registers_hold memory_holds]. induction p as [b|x|base located bytes|base located]; cbn.
   - destruct b; try exact I. apply simulates_some; constructor.
   - apply registers_hold.
-  - eapply simulates_bind; [exact located|]. intros ? ? []; try exact I.
+  - eapply simulates_bind; [exact (widened_sound _ _ located)|]. intros ? ? []; try exact I.
     apply simulates_some; constructor.
   - now apply fetch_item_sound.
 Qed.
@@ -286,7 +290,10 @@ Lemma known_real_sound s p a v x :
 Proof. destruct a; [|discriminate]. now intros (? & -> & []) [= <-]. Qed.
 
 Lemma known_int_sound s p a v z : simulates related a v -> known_int a = Some z -> as_int s p v = z.
-Proof. destruct a; [|discriminate]. now intros (? & -> & []) [= <-]. Qed.
+Proof.
+  intros both%widened_sound. unfold known_int. destruct (option_map widen a); [|discriminate].
+  destruct both as (? & -> & []); now intros [= <-].
+Qed.
 
 Lemma read_real_sound a s t p x : shows a s -> read_real a t p = Some x ->
   denotes x (real_at s t p).
@@ -310,7 +317,7 @@ Section Arbitrary.
 Context (any : A) (any_denotes : forall x, denotes any x).
 
 Lemma item_of_sound s v : sketches s v -> related (item_of any s) v.
-Proof. intros []; now constructor. Qed.
+Proof. intros both. apply narrow_sound. destruct both; now constructor. Qed.
 
 Lemma outlined_cell_sound outlined (parts : list (segment V)) t offset :
   Forall2 segment_described outlined parts ->
@@ -380,10 +387,11 @@ Theorem learn_sound st c j t p a st' :
 Proof.
   intros started.
   pose proof (locate_item_sound _ _ p (entry_snapshot_sound _ _ j started)) as located.
-  unfold learn, real_at. destruct (locate_item _ _); [|discriminate].
-  destruct located as (? & -> & [| | | |b offset| |]); try discriminate.
+  apply widened_sound in located. unfold learn, real_at.
+  destruct (option_map widen _); [|discriminate].
+  destruct located as (? & -> & [| | | |b offset| | | |]); try discriminate.
   destruct started as [? ? ? ? holds].
-  pose proof (heap_load_sound _ _ _ (Treal t) b offset holds) as loaded.
+  pose proof (heap_load_sound _ _ _ (Treal t) b offset (proj2 holds)) as loaded.
   destruct (heap_load _ _ _ _); [|discriminate]. destruct loaded as (v & loaded & old).
   cbn [fetch scene_mem on_entry]. rewrite loaded. destruct old; try discriminate. intros known.
   cbn [known_real]. destruct (heap_learn _ _ _ _ _) eqn:learnt; [|discriminate]. intros [= <-].

@@ -15,13 +15,14 @@ Section Run.
 Context {A : Type} (D : domain A).
 
 Definition run_paths (watch : observer A) (st : start A) : paths A :=
-  let run := run_to_depth D watch (start_program st) fuel fuel in
-  after (run (start_setup st) (Machine (PositiveMap.empty _) (start_heap st) false fork_budget))
+  let run := run_body D watch (start_program st) fuel in
+  let setup := compile_statement D watch (start_program st) fuel (start_setup st) in
+  after (setup run (Machine (PositiveMap.empty _) (start_heap st) false fork_budget))
     (fun e ready =>
        match e, find_function (start_program st) (start_function st) with
        | Next, Some definition =>
            match bind_items (parameters definition) (start_arguments st) (PositiveMap.empty _) with
-           | Some r => run (body definition) (with_locals ready r)
+           | Some r => run (start_function st) (with_locals ready r)
            | None => Stuck Sabort
            end
        | _, _ => Stuck Sabort
@@ -97,17 +98,16 @@ Lemma run_paths_sound watch claim st c : observer_sound watch denotes claim ->
 Proof.
   intros checks [program setup function arguments objects]. unfold run_paths.
   rewrite program, setup, function.
-  pose proof (run_to_depth_sound D watch
-    (call_program c) fuel arith w denotes claim laws checks fuel) as runs.
+  pose proof (run_body_sound D watch (call_program c) fuel arith w denotes claim laws checks) as runs.
   eapply some_path_after.
-  { apply (runs _ _ (initial_state c)).
+  { apply (compile_statement_sound _ _ _ _ _ _ _ _ laws checks _ runs _ _ (initial_state c)).
     split; [apply no_locals_hold|]. split; [exact objects|]. split; [constructor | discriminate]. }
   intros e a (o & ready & prepared & ends & holds). destruct ends; try exact I.
   destruct (find_function _ _) as [definition|] eqn:found; [|exact I].
   pose proof (bind_items_sound _ _ _ arguments (parameters definition) _ _
                 (no_locals_hold _ no_registers)) as bound.
   destruct (bind_items _ _ _); [|exact I]. destruct bound as (values & bound & entry).
-  eapply some_path_weaken; [apply runs, with_locals_sound; eassumption|].
+  eapply some_path_weaken; [apply (runs _ _ found), with_locals_sound; eassumption|].
   intros e' a' (o' & final & ran & ends%returned_sound & final_holds) items given.
   rewrite given in ends. destruct ends as (results & ? & ?).
   exists results, final. split; [now exists ready, definition, values, o' | auto].

@@ -48,7 +48,7 @@ Definition heap_free (h : heap A) (b : positive) : option (heap A) :=
 
 Definition heap_freeze (h : heap A) (b : positive) : option (heap A) :=
   do r <- find_region h b;
-  Some (set_region h b (Region (region_size r) ReadOnly (untouched r) (touched r))).
+  Some (set_region h b (Region (region_length r) ReadOnly (untouched r) (touched r))).
 
 Definition heap_inside (h : heap A) (b : positive) (offset : Z) : bool :=
   match find_region h b with Some r => within (region_size r) offset 1 | None => false end.
@@ -60,13 +60,15 @@ Definition heap_learn (h : heap A) t (b : positive) (offset : Z) (v : item A) : 
 Context {V : Type} (denotes : A -> V -> Prop).
 Notation related := (stands_for denotes).
 
-Definition heap_holds (h : heap A) (m : memory V) : Prop :=
-  next_block m = Zpos (next_region h) /\
+Definition regions_hold (h : heap A) (m : memory V) : Prop :=
   forall b, simulates (region_holds denotes) (find_region h b) (blocks m (Zpos b)).
 
-Lemma found_region h m b r : heap_holds h m -> find_region h b = Some r ->
+Definition heap_holds (h : heap A) (m : memory V) : Prop :=
+  next_block m = Zpos (next_region h) /\ regions_hold h m.
+
+Lemma found_region h m b r : regions_hold h m -> find_region h b = Some r ->
   exists old, blocks m (Zpos b) = Some old /\ region_holds denotes r old.
-Proof. intros [_ all] found. specialize (all b). now rewrite found in all. Qed.
+Proof. intros all found. specialize (all b). now rewrite found in all. Qed.
 
 Lemma set_region_sound h m b r new : heap_holds h m -> region_holds denotes r new ->
   heap_holds (set_region h b r) (set_block m (Zpos b) (Some new)).
@@ -93,10 +95,10 @@ Proof.
   apply (set_region_sound h m); [assumption|]. apply fresh_region_holds. intros q f [].
 Qed.
 
-Lemma heap_load_sound h m t b offset : heap_holds h m ->
+Lemma heap_load_sound h m t b offset : regions_hold h m ->
   simulates related (heap_load h t b offset) (load m t (Zpos b) offset).
 Proof.
-  intros [_ all]. eapply simulates_bind; [apply all|]. intros r old. apply region_load_sound.
+  intros all. eapply simulates_bind; [apply all|]. intros r old. apply region_load_sound.
 Qed.
 
 Lemma writable_sound h m b r : heap_holds h m -> writable h b = Some r ->
@@ -107,7 +109,7 @@ Lemma writable_sound h m b r : heap_holds h m -> writable h b = Some r ->
 Proof.
   intros holds. unfold writable, write.
   destruct (find_region h b) as [r'|] eqn:found; [|discriminate].
-  destruct (found_region _ _ _ _ holds found) as (old & -> & same). intros allowed.
+  destruct (found_region _ _ _ _ (proj2 holds) found) as (old & -> & same). intros allowed.
   assert (r' = r /\ kind old <> ReadOnly) as [-> changeable]
     by (rewrite <- (proj1 (proj2 same)); destruct (region_kind r'); split; congruence).
   exists old. split; [assumption|]. intros start bytes new ->. now destruct old as [? [] ?].
@@ -145,7 +147,7 @@ Lemma heap_copy_sound h m b start b' from bytes : heap_holds h m ->
 Proof.
   intros holds. unfold heap_copy, read.
   destruct (find_region h b') as [source|] eqn:found; [|exact I].
-  destruct (found_region _ _ _ _ holds found) as (old & -> & same). rewrite (proj1 same).
+  destruct (found_region _ _ _ _ (proj2 holds) found) as (old & -> & same). rewrite (proj1 same).
   destruct (within _ _ _) eqn:inside; [|exact I].
   apply heap_write_sound; auto using region_copy_sound.
 Qed.
@@ -164,7 +166,7 @@ Proof.
   apply simulates_some, set_region_sound; [assumption|]. now do 2 (split; [easy|]).
 Qed.
 
-Lemma heap_inside_sound h m b offset : heap_holds h m ->
+Lemma heap_inside_sound h m b offset : regions_hold h m ->
   heap_inside h b offset = true -> points_inside m (Zpos b) offset = true.
 Proof.
   intros holds. unfold heap_inside, points_inside.
@@ -178,7 +180,7 @@ Lemma heap_learn_sound h m t b offset a v h' :
 Proof.
   intros holds loaded known. unfold heap_learn.
   destruct (find_region h b) as [r|] eqn:found; [|discriminate]. intros [= <-].
-  destruct (found_region _ _ _ _ holds found) as (old & there & same).
+  destruct (found_region _ _ _ _ (proj2 holds) found) as (old & there & same).
   unfold load in loaded. rewrite there in loaded. destruct (_ && _); [|discriminate].
   destruct (set_region_sound h m b _ old holds (region_learn_sound _ _ _ _ _ _ _ same loaded known))
     as [next all].
