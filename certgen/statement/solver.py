@@ -14,7 +14,8 @@ from certgen.tree import RealFn, Relation
 
 EFFORT = 2_000_000
 """In Z3's own units, so that an answer does not depend on the machine's speed."""
-_PATIENCE_MS = 10_000
+_RUNAWAY_MS = 20_000
+"""Z3 does not count the work on algebraic numbers. `EFFORT` takes about a second."""
 _LARGEST_UNFOLDED_POWER = 32
 RELATIONS: dict[Relation, Callable[[Any, Any], Any]] = {
     relation: getattr(operator, relation.name.lower()) for relation in Relation
@@ -28,7 +29,7 @@ class Solver:
         self._context = z3.Context()
         self._opaque: dict[object, Any] = {}
         self._solver = z3.Solver(ctx=self._context)
-        self._solver.set(rlimit=effort, timeout=_PATIENCE_MS)
+        self._solver.set(rlimit=effort, timeout=_RUNAWAY_MS)
         for number, fact in enumerate(facts):
             if explain:
                 self._solver.assert_and_track(self._formula(fact), str(number))

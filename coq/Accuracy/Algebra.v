@@ -1,7 +1,7 @@
 (** The steps from which generated proofs about real numbers are built. Each tactic follows a
     hint and does no search. Nothing here is trusted. *)
 From Coq Require Import ZArith Reals Lra Lia List.
-From Certgen Require Import Loops.Sum.
+From Certgen Require Import Loops.Sum Accuracy.Identity.
 Local Open Scope R_scope.
 
 (** * Identities *)
@@ -29,7 +29,7 @@ Ltac push_IZR :=
       use (IZR_power a n : IZR (a ^ Zpos n) = IZR a ^ exponent)
   end.
 
-(** A divisor that [field] asks about is a multiple of one that is known not to vanish. *)
+(** A divisor that [identity] asks about is a multiple of one that is known not to vanish. *)
 Ltac nonzero :=
   lazymatch goal with
   | |- True => exact I
@@ -48,7 +48,7 @@ Ltac algebra :=
   | |- _ /\ _ => split; algebra
   | |- ?a = ?a => reflexivity
   | |- @eq Z _ _ => ring
-  | _ => push_IZR; field; nonzero
+  | _ => push_IZR; identity; nonzero
   end.
 
 Lemma same_application {A B} (f g : A -> B) a b : f = g -> a = b -> f a = g b.
@@ -166,6 +166,8 @@ Ltac each_outcome test :=
 (** Which branch an absolute value, a minimum, a maximum or a conditional takes. *)
 Ltac branch :=
   lazymatch goal with
+  | sign : 0 <= ?x |- Rabs ?x = ?x => exact (Rabs_pos_eq x sign)
+  | sign : ?x <= 0 |- Rabs ?x = - ?x => exact (Rabs_left1 x sign)
   | |- Rabs ?x = _ => unfold Rabs at 1; destruct (Rcase_abs x); lra
   | |- Rmin ?a ?b = _ => unfold Rmin at 1; destruct (Rle_dec a b); lra
   | |- Rmax ?a ?b = _ => unfold Rmax at 1; destruct (Rle_dec a b); lra

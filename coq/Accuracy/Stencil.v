@@ -160,5 +160,5 @@ Ltac drop_unit_powers :=
 (** Leaves equations of plain arithmetic: the nodes' coordinates, the error and the bound. *)
 Ltac stencil f holds axes M bounded :=
   apply (stencil_bound (f := f) holds axes M);
-  [vm_compute; reflexivity | unfold_stencil; use_box bounded |];
+  [vm_cast_no_check (eq_refl true) | unfold_stencil; use_box bounded |];
   unfold_stencil; drop_unit_powers.

@@ -71,6 +71,14 @@ def test_a_query_has_taylor_expansions_and_notices_a_smaller_constant(results):
     assert ask_z3(query.text.replace("(* h h)) 6.0)", "(* h h)) 6.1)"), 600) is Answer.SAT
 
 
+@pytest.mark.parametrize("name", ["laplacian", "diffusion_without_signs"])
+def test_a_claim_in_several_variables_has_a_query_that_needs_its_bounds(results, name):
+    text = results[name][1].queries[0].text
+    assert text.startswith("; Claim") and "QF_NRA" in text
+    kept = (line for line in text.splitlines() if not line.startswith("(assert (<= (magnitude"))
+    assert ask_z3("\n".join(kept), 600) is Answer.SAT
+
+
 @pytest.mark.parametrize("old, new", [("(/ 4.0 9.0)", "(/ 5.0 9.0)"), ("(- 56.0)", "(- 55.0)")])
 def test_a_kernel_query_notices_a_changed_constant_or_weight(results, old, new):
     text = results["eighth_order"][1].queries[-1].text

@@ -1,3 +1,4 @@
+from collections import Counter
 from fractions import Fraction
 from math import factorial, prod
 
@@ -32,6 +33,13 @@ def test_equal_rational_functions_have_one_normal_form(a, b, c):
 def test_the_factors_multiply_back(a, b):
     coefficient, factors = (a * a / b).factors
     assert prod((f**k for f, k in factors.items()), start=ONE) * coefficient == a * a / b
+
+
+@quick
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(1, 3), st.integers(1, 2)), max_size=4))
+def test_a_product_of_linear_factors_is_taken_apart(chosen):
+    parts = [Ratio.symbol(a) - Ratio.symbol(a + b) * c for a, b, c in chosen]
+    assert prod(parts, start=ONE).factors == (1, Counter(parts))
 
 
 @quick

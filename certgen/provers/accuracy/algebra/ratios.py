@@ -1,14 +1,15 @@
 """Exact rational functions in numbered symbols, in a normal form.
 
 Stencils need thousands of operations on a few terms each, which sympy's expressions are too slow
-for. sympy is loaded only to factor a polynomial that is not plainly irreducible.
+for. sympy is loaded only to factor a polynomial that has no linear symbol and no plain factor.
 """
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, cached_property
+from itertools import combinations
 from math import prod
 
 from certgen.errors import UnsupportedError
@@ -86,16 +87,18 @@ class Ratio:
         return Ratio(self.terms)
 
     def __neg__(self) -> Ratio:
-        return self * -1
+        return Ratio({monomial: -value for monomial, value in self.terms.items()}, self.divisors)
 
     def __add__(self, other: Ratio) -> Ratio:
+        if not self or not other:
+            return self or other
         common = {
             divisor: max(self.divisors.get(divisor, 0), other.divisors.get(divisor, 0))
             for divisor in (*self.divisors, *other.divisors)
         }
         terms = dict(self._over(common).terms)
         for monomial, value in other._over(common).terms.items():
-            terms[monomial] = terms.get(monomial, 0) + value
+            terms[monomial] = terms[monomial] + value if monomial in terms else value
         return _reduced(Ratio(terms), common)
 
     def __sub__(self, other: Ratio) -> Ratio:
@@ -104,13 +107,15 @@ class Ratio:
     def __mul__(self, other: Ratio | Fraction | int) -> Ratio:
         if not isinstance(other, Ratio):
             return Ratio({m: value * other for m, value in self.terms.items()}, self.divisors)
+        if self is ONE:
+            return other
         if len(self.terms) * len(other.terms) > MOST_PRODUCTS:
             raise UnsupportedError("an expression that is too large to expand")
         terms: dict[Monomial, Fraction] = {}
         for left, a in self.terms.items():
             for right, b in other.terms.items():
                 monomial = _times(left, right)
-                terms[monomial] = terms.get(monomial, 0) + a * b
+                terms[monomial] = terms[monomial] + a * b if monomial in terms else a * b
         divisors = dict(self.divisors)
         for divisor, power in other.divisors.items():
             divisors[divisor] = divisors.get(divisor, 0) + power
@@ -269,10 +274,24 @@ def _irreducible_factors(polynomial: Ratio) -> dict[Ratio, int]:
     """Of a polynomial that leads with 1, and that no symbol divides."""
     if polynomial == ONE:
         return {}
-    for symbol in polynomial.symbols:
-        powers = polynomial.powers_of(symbol) or {}
-        if max(powers) == 1 and any(len(part.terms) == 1 for part in powers.values()):
-            return {polynomial: 1}
+    tables = (polynomial.powers_of(symbol) or {} for symbol in polynomial.symbols)
+    linear = [part for powers in tables if max(powers) == 1 for part in powers.values()]
+    for factor in _likely_factors(polynomial, linear):
+        if (rest := _quotient(polynomial, factor)) is not None:
+            others = _irreducible_factors(rest * (1 / rest.leading))
+            return others | {factor: others.get(factor, 0) + 1}
+    return {polynomial: 1} if linear else _factored_by_sympy(polynomial)
+
+
+def _likely_factors(polynomial: Ratio, linear: Sequence[Ratio]) -> Iterable[Ratio]:
+    """Where it is of degree 1 in a symbol, a proper factor would divide both coefficients.
+    Otherwise the usual factors are the gaps between points."""
+    if linear:
+        return (factor for factor in min(linear).factors[1] if len(factor.terms) > 1)
+    return (Ratio.symbol(a) - Ratio.symbol(b) for a, b in combinations(polynomial.symbols, 2))
+
+
+def _factored_by_sympy(polynomial: Ratio) -> dict[Ratio, int]:
     if len(polynomial.terms) > MOST_FACTORED_TERMS:
         raise UnsupportedError("an expression that is too large to factor")
     from sympy import QQ, ring

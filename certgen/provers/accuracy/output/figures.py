@@ -24,7 +24,7 @@ def figures_of(case: str, plans: Sequence[Plan]) -> Iterator[Figure]:
             continue
         factored = plan.scope.symbols.factored
         points = [tuple(float(x.leading) if x else 0.0 for x in place) for place in places]
-        labels = [printing.show(factored(weight)) for weight in weights.values()]
+        labels = [printing.show(plan.scope.term(weight)) for weight in weights.values()]
         if len(set(points)) == len(points):
             yield StencilFigure(f"The stencil{where}", tuple(zip(points, labels, strict=True)))
         steps = [factored(x * (1 / x.leading)) for place in places for x in place if x]

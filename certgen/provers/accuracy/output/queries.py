@@ -2,8 +2,11 @@
 
 A claim's query states the hypotheses at the points that matter, a Taylor expansion with Lagrange's
 remainder for each sample, and the negated claim. Where those remainders are too weak, it takes
-each stencil's sharp bound as given, and a query for each rule checks its Peano kernel. Z3 is
-erratic on many variables, so an intricate claim gets only the queries for its rules.
+each stencil's sharp bound as given, and a query for each rule checks its Peano kernel. An
+intricate claim gets only the queries for its rules.
+
+Z3 is erratic on polynomials in uninterpreted functions, and quick on polynomials in constants. So
+only the expansions of one stencil in one variable, on exact samples, are stated with functions.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -26,7 +29,10 @@ from certgen.provers.interface import Query
 from certgen.provers.obligation import Obligation
 from certgen.toolchain.smt import Answer, ask_z3
 
-_PATIENCE_SECONDS = 5
+_EFFORT = 1_000_000
+"""In Z3's own units, so that the choice of queries does not depend on the machine's speed."""
+_RUNAWAY_SECONDS = 20
+"""Z3 does not count the work on algebraic numbers. That effort takes well under a second."""
 _MOST_STENCILS = 3
 _MOST_VARIABLES = 11
 _HIGHEST_LAGRANGE_DEGREE = 5
@@ -48,8 +54,13 @@ def has_own_query(obligation: Obligation, proof: Fact) -> bool:
         and len(_stencils(proof)) <= _MOST_STENCILS
         and len(walk.free_variables(proof.statement)) <= _MOST_VARIABLES
         and all(len(walk.free_variables(part)) <= 1 for d in divisors for part in _sums_in(d))
-        and ask_z3(_claim_query(obligation, proof), _PATIENCE_SECONDS) is Answer.UNSAT
+        and _is_confirmed(_claim_query(obligation, proof))
     )
+
+
+def _is_confirmed(query: str) -> bool:
+    limited = templating.render("accuracy/limited.smt2.j2", effort=_EFFORT, query=query)
+    return ask_z3(limited, _RUNAWAY_SECONDS) is Answer.UNSAT
 
 
 def queries_of(proved: Sequence[tuple[Obligation, Fact]], own: Collection[str]) -> Iterator[Query]:
@@ -123,7 +134,12 @@ def _claim_query(obligation: Obligation, proof: Fact) -> str:
     else:
         sections["Sharp bounds, from the Peano kernels"] = stated(Step.STENCIL)
     spelling = {f.comparison.left: f.comparison.right for f in steps if f.step is Step.ARGUMENTS}
-    return _query(proof.statement, obligation.case, sections, spelling)
+    is_simple = (
+        _lagrange_suffices(proof)
+        and sum(len(fact.axes) for fact in _stencils(proof)) == 1
+        and not walk.find(t.Element, proof.statement)
+    )
+    return _query(proof.statement, obligation.case, sections, spelling, with_functions=is_simple)
 
 
 def _taylor_query(rule: Rule) -> str:
@@ -150,13 +166,18 @@ def _taylor_query(rule: Rule) -> str:
         "",
         {_EXPANSIONS: list(expansions)},
         {},
+        with_functions=True,
     )
 
 
 def _query(
-    claim: Term, case: str, sections: Mapping[str, Sequence[Term]], spelling: Mapping[Term, Term]
+    claim: Term,
+    case: str,
+    sections: Mapping[str, Sequence[Term]],
+    spelling: Mapping[Term, Term],
+    with_functions: bool,
 ) -> str:
-    printer = smtlib.Printer()
+    printer = smtlib.Printer(with_functions)
     printed = [
         (title, list(facts.distinct(printer.text(_respelt(term, spelling)) for term in statements)))
         for title, statements in {**sections, _NEGATED: [t.Not(claim)]}.items()
@@ -167,6 +188,7 @@ def _query(
         case=case,
         sections=printed,
         arities=printer.arities,
+        with_functions=with_functions,
     )
 
 

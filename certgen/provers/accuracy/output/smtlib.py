@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from itertools import chain, count
 
 from certgen.contract import build, printing
 from certgen.contract import terms as t
@@ -57,6 +58,7 @@ _RESERVED = frozenset(
         "xor",
     ]
 )
+_UNQUOTABLE = r"[^ -~]|[|\\]"
 _CONNECTIVES = {t.Connective.AND: "and", t.Connective.OR: "or", t.Connective.IMPLIES: "=>"}
 _RELATIONS = {**printing.RELATIONS, Relation.EQ: "=", Relation.NE: "distinct"}
 _FIELD = (Operator.ADD, Operator.SUB, Operator.MUL, Operator.DIV)
@@ -71,9 +73,13 @@ def number(value: Fraction | int) -> str:
 
 
 class Printer:
-    """What has no theory is an unknown function or constant, so `unsat` is always right."""
+    """What has no theory is an unknown function or constant, so `unsat` is always right.
 
-    def __init__(self) -> None:
+    Without functions, each value is a constant of its own, such as `|u_xx(i*dx, j*dy)|`.
+    """
+
+    def __init__(self, with_functions: bool) -> None:
+        self._with_functions = with_functions
         self.arities: dict[str, int] = {}
         """Of each name that must be declared."""
         self._names: dict[object, str] = {}
@@ -120,18 +126,19 @@ class Printer:
                 key, wanted = head, head.name.lower()
             case _:
                 key, wanted, arguments = term, type(term).__name__.lower(), ()
+        name = re.sub(r"\W+", "_", wanted, flags=re.ASCII)
+        if arguments and not self._with_functions:
+            point = re.sub(_UNQUOTABLE, "", ", ".join(map(printing.show, arguments)))
+            key, name, arguments = (key, *map(self.text, arguments)), f"{name}({point})", ()
         if key not in self._names:
-            self._names[key] = self._fresh(wanted)
+            self._names[key] = self._fresh(name)
             self.arities[self._names[key]] = len(arguments)
         return self._call(self._names[key], *arguments)
 
-    def _fresh(self, wanted: str) -> str:
-        stem = re.sub(r"\W+", "_", wanted, flags=re.ASCII)
-        name, copy = stem, 1
-        while name in _RESERVED or name in self.arities:
-            copy += 1
-            name = f"{stem}_{copy}"
-        return name
+    def _fresh(self, stem: str) -> str:
+        copies = chain([stem], (f"{stem}_{copy}" for copy in count(2)))
+        names = (f"|{name}|" if "(" in name else name for name in copies)
+        return next(name for name in names if name not in _RESERVED and name not in self.arities)
 
 
 def _chain(operator: Operator, left: Term) -> list[Term]:
