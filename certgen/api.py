@@ -53,6 +53,8 @@ class RunSettings(TypedDict, total=False):
     """Seconds for each claim."""
     progress: Callable[[str], None]
     """Called now and then during long work."""
+    cache: bool
+    """False to search and check again what has not changed since an earlier run."""
 
 
 class Settings(RunSettings, total=False):
@@ -173,6 +175,7 @@ def _limits(settings: RunSettings) -> Limits:
         settings.get("jobs", default.jobs),
         settings.get("timeout", default.timeout),
         settings.get("progress", default.progress),
+        settings.get("cache", default.cache),
     )
     if limits.jobs < 1 or not 0 < limits.timeout < 1e9:
         raise InputError("the number of jobs and the time-out must be positive numbers")

@@ -68,7 +68,14 @@ def _program_options() -> _Parser:
 def _run_options() -> _Parser:
     options = _Parser(add_help=False, argument_default=argparse.SUPPRESS)
     add = options.add_argument
-    add("-j", "--jobs", type=int, metavar="N", help="claims to work on at once (default 1)")
+    add(
+        "-j",
+        "--jobs",
+        type=int,
+        metavar="N",
+        help="claims to work on at once (default: one for each core, up to 4)",
+    )
+    add("--no-cache", dest="cache", action="store_false", help="check again what has not changed")
     add("--timeout", type=float, metavar="SECONDS", help="for each claim (default 600)")
     add_format = options.add_mutually_exclusive_group().add_argument
     add_format("--json", dest="format", action="store_const", const="json", help="print JSON")
@@ -119,6 +126,9 @@ def _progress(message: str) -> None:
 
 
 def _run(arguments: dict[str, Any]) -> Report:
+    from certgen.startup import tune_interpreter
+
+    tune_interpreter()
     from certgen import api
 
     if "instance" in arguments:

@@ -1,9 +1,13 @@
 """The Jinja environment, and the data folders that ship beside the code."""
 
+import sys
 from functools import cache
 from pathlib import Path
 
 import jinja2
+from jinja2.bccache import Bucket
+
+from certgen.user_cache import Entry
 
 
 def data_folder(name: str) -> Path:
@@ -29,10 +33,28 @@ def printable(text: object) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in one_line)
 
 
+class _CompiledTemplates(jinja2.BytecodeCache):
+    def __init__(self) -> None:
+        self._settings = Path(__file__).read_bytes()
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        if stored := self._entry(bucket).read():
+            bucket.bytecode_from_string(stored)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._entry(bucket).write(bucket.bytecode_to_string())
+
+    def _entry(self, bucket: Bucket) -> Entry:
+        versions = sys.version, jinja2.__version__
+        return Entry("templates", versions, self._settings, bucket.key, bucket.checksum)
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(data_folder("templates")),
+        bytecode_cache=_CompiledTemplates(),
+        auto_reload=False,
         autoescape=jinja2.select_autoescape(["html.j2"]),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

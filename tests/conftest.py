@@ -20,6 +20,7 @@ import pytest
 from certgen import api
 
 ROOT = Path(__file__).parents[1]
+os.environ["CERTGEN_NO_CACHE"] = "1"  # No test may depend on what another has checked.
 
 
 @dataclass

@@ -1,14 +1,19 @@
 """What the provers make of each claim, found afresh or replayed from a certificate."""
 
 import json
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from importlib import import_module
 from typing import Any
 
 from certgen.certificate.codec import CodecError, decode, encode
 from certgen.certificate.derive import Derived
+from certgen.certificate.memory import finding
 from certgen.contract.model import Claim, Frame
 from certgen.errors import CertgenError, InputError, Span, UnsupportedError
+from certgen.frontend.traverse import has_parallel_loop
 from certgen.provers.interface import Found, Proof, Prover, Refuted, Unknown
 from certgen.provers.registry import PROVERS
 from certgen.statement.conditions import conditions_of, requires_of
@@ -20,6 +25,7 @@ from certgen.toolchain.workers import Crashed, Limits, TimedOut, describe_crash,
 
 MORE_TIME = "raise --timeout"
 OUR_BUG = "this is a bug in certgen, not in your code; please report it"
+_SECONDS_WORTH_REMEMBERING = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +67,25 @@ def timed_out(activity: str, limits: Limits) -> Unknown:
 
 
 def search(derived: Derived, limits: Limits) -> list[Attempt]:
-    return _attempt_each(derived, "searching for a proof", _search, limits)
+    entries = {name: finding(derived.sources, name) for name in derived.claims if limits.cache}
+    known = {name: record for name, entry in entries.items() if (record := entry.read())}
+    if known:
+        limits.progress(
+            f"{len(known)} of {len(derived.claims)} claims are as an earlier search left them; "
+            "--no-cache searches again"
+        )
+
+    def attempt(name: str, claim: Claim) -> Outcome:
+        if name in known:
+            return _replay(name, claim, known[name])
+        started = time.process_time()
+        outcome = _search(name, claim)
+        was_long = time.process_time() - started >= _SECONDS_WORTH_REMEMBERING
+        if was_long and name in entries and not isinstance(outcome, Unknown):
+            entries[name].write(_record(outcome))
+        return outcome
+
+    return _attempt_each(derived, "searching for a proof", attempt, limits)
 
 
 def replay(derived: Derived, records: Mapping[str, bytes], limits: Limits) -> list[Attempt]:
@@ -85,6 +109,7 @@ def _attempt_each(
         made = Attempt(name, claim, attempt(name, claim))
         return made.outcome, _reproducer(made, derived), claim.warnings
 
+    _import_provers(claims.values())
     results = run_tasks(
         work,
         list(claims),
@@ -102,6 +127,14 @@ def _attempt_each(
         outcome, reproducer, warnings = result
         attempts.append(Attempt(name, replace(claim, warnings=warnings), outcome, reproducer))
     return attempts
+
+
+def _import_provers(claims: Iterable[Claim]) -> None:
+    """Once, before the workers fork, and not once in each. A fault will show in the worker."""
+    import_module("certgen.statement.solver")
+    for claim in claims:
+        with suppress(Exception):
+            next(prover for prover in PROVERS if prover.accepts(claim)).import_all()
 
 
 def _reproducer(attempt: Attempt, derived: Derived) -> str | None:
@@ -146,6 +179,10 @@ def _try(prover: Prover[Any], name: str, claim: Claim) -> Outcome | None:
         if not prover.accepts(claim):
             return None
         answer = prover.search(claim)
+        if isinstance(answer, Found) and has_parallel_loop(claim.subject.program):
+            from certgen.provers.counterexample.races import objection_to_proof
+
+            answer = objection_to_proof(claim) or answer
         if not isinstance(answer, Found):
             return _replay(name, claim, _record(answer))
         record = {
@@ -209,16 +246,19 @@ def second_opinion(attempts: list[Attempt], limits: Limits) -> tuple[list[Attemp
         if isinstance(attempt.outcome, Certified)
         for query in attempt.outcome.proof.queries
     ]
-    answers = run_tasks(
-        lambda pair: ask_z3(pair[1].text, limits.timeout),
-        queries,
+    activities = {q.text: f"{a.claim.name}: Z3 is checking {q.name}" for a, q in queries}
+    results = run_tasks(
+        lambda text: ask_z3(text, limits.timeout),
+        list(activities),
         jobs=limits.jobs,
-        activity=lambda pair: f"{pair[0].claim.name}: Z3 is checking {pair[1].name}",
+        activity=activities.__getitem__,
         progress=limits.progress,
     )
+    answers = dict(zip(activities, results, strict=True))
     revised = {attempt.name: attempt for attempt in attempts}
     undecided = {}
-    for (attempt, query), answer in zip(queries, answers, strict=True):
+    for attempt, query in queries:
+        answer = answers[query.text]
         if answer is Answer.UNDECIDED:
             undecided[attempt.name] = attempt
         elif answer is not Answer.UNSAT:

@@ -56,6 +56,7 @@ def contents(
             queries=list(queries),
             query_seconds=smt.QUERY_SECONDS,
             flags=coq.FLAGS,
+            tuning=coq.TUNING,
             audit=audit,
             with_library=with_library,
             library=needed,

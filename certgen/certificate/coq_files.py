@@ -1,22 +1,19 @@
 """The Coq text of a certificate, for any set of certified claims."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from certgen.certificate import audit
 from certgen.certificate.attempts import Attempt, Certified
 from certgen.certificate.sources import Sources
-from certgen.statement.render import (
-    Stated,
-    program_file,
-    statement_file,
-)
+from certgen.statement.render import Stated, program_file, statement_file
 from certgen.templating import render
 from certgen.toolchain.library import Library
 
 MILESTONE = "certgen: milestone"
 _OTHER_ROOTS = ("Coq.", "Coquelicot.", "Flocq.", "Interval.", "Bignums.")
-_PRELUDE = ("Coq.ZArith.ZArith", "Coq.QArith.QArith", "Coq.Reals.Reals", "Coq.Lists.List")
+_REQUIRE = re.compile(r"^From (\w+) Require (Import )?([\w.\s]+?)\.\n", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,45 +28,44 @@ class CoqFiles:
     def __init__(self, attempts: Sequence[Attempt], sources: Sources) -> None:
         certified = [(a, a.outcome) for a in attempts if isinstance(a.outcome, Certified)]
         stated = [Stated(a.name, a.claim, c.frame, c.witness) for a, c in certified]
-        self.program = program_file(stated, sources.line_finder())
-        self.statement = statement_file(stated)
+        self._program = program_file(stated, sources.line_finder())
+        self._statement = statement_file(stated)
         self._modules = [
             _Module(a.name, _qualified(c.proof.imports), c.proof.text.strip(), c.proof.exports)
             for a, c in certified
         ]
 
-    def shipped(self) -> dict[str, str]:
-        return {
-            "Program.v": self.program,
-            "Statement.v": self.statement,
-            "Proof.v": self._render("Proof"),
-            "Audit.v": self._render("Audit"),
-        }
-
-    def batch(self) -> str:
-        """Statement.v, Proof.v and Audit.v in one file, which loads the libraries only once.
-
-        It prints `MILESTONE` after the statements and after each proof.
-        """
-        return self._render("Batch", statement=self.statement, milestone=MILESTONE)
-
-    def _render(self, file: str, **values: object) -> str:
+    def shipped(self, milestone: str = "") -> dict[str, str]:
         required: dict[str, list[str]] = {}
         for name in dict.fromkeys(name for module in self._modules for name in module.imports):
             root, rest = name.split(".", 1)
             required.setdefault(root, []).append(rest)
-        return render(
-            f"certificate/{file}.v.j2",
-            modules=self._modules,
-            required=required,
-            axiom_modules=audit.MODULES,
-            **values,
-        )
+        modules = self._modules
+        return {
+            "Program.v": self._program,
+            "Statement.v": self._statement,
+            "Proof.v": render(
+                "certificate/Proof.v.j2", modules=modules, required=required, milestone=milestone
+            ),
+            "Audit.v": render("certificate/Audit.v.j2", modules=modules, axioms=audit.MODULES),
+        }
+
+    def joined(self) -> str:
+        """The four files as the modules of one, `Certificate.v`, which loads each library once.
+
+        Every name is what it is in the separate files. It prints `MILESTONE` before the first
+        proof and after each.
+        """
+        parts = [
+            (name.removesuffix(".v"), _REQUIRE.findall(text), _REQUIRE.sub("", text))
+            for name, text in self.shipped(MILESTONE).items()
+        ]
+        return render("certificate/Certificate.v.j2", parts=parts)
 
 
 def _qualified(imports: Iterable[str]) -> tuple[str, ...]:
     own = (name if name.startswith(_OTHER_ROOTS) else f"Certgen.{name}" for name in imports)
-    return tuple(dict.fromkeys([*_PRELUDE, *own]))
+    return tuple(dict.fromkeys(own))
 
 
 def modules_required(library: Library, texts: Iterable[str]) -> set[str]:

@@ -1,5 +1,6 @@
-"""Has Coq check proofs, in as few runs as their failures allow."""
+"""Has Coq check proofs: none twice, and in as few runs as the cores and the failures allow."""
 
+import math
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from certgen.certificate import audit
 from certgen.certificate.attempts import OUR_BUG, Attempt, Certified, timed_out
 from certgen.certificate.coq_files import MILESTONE, CoqFiles, modules_required
+from certgen.certificate.memory import acceptance
 from certgen.certificate.sources import Sources
 from certgen.provers.interface import Unknown
 from certgen.toolchain.cache import CompiledLibrary
@@ -14,6 +16,10 @@ from certgen.toolchain.coq import Coq, find_coq
 from certgen.toolchain.library import Library
 from certgen.toolchain.process import Finished
 from certgen.toolchain.workers import Crashed, Limits, TimedOut, run_tasks
+
+_COST_OF_A_RUN = 2.5
+"""Loading the libraries and listing the axioms, where a small proof costs 1."""
+_POINTS_PER_UNIT_OF_COST = 512
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,11 +37,51 @@ def check_proofs(attempts: list[Attempt], sources: Sources, limits: Limits) -> d
     if not certified:
         return {}
     coq, library = find_coq(), Library()
-    modules = modules_required(library, CoqFiles(certified, sources).shipped().values())
-    compiled = CompiledLibrary(coq, library, modules)
-    compiled.build(limits.progress)
+    texts = {attempt.name: CoqFiles([attempt], sources).joined() for attempt in certified}
+    compiled = CompiledLibrary(coq, library, modules_required(library, texts.values()))
+    records = {
+        name: acceptance(text, coq, compiled.keys(modules_required(library, [text])))
+        for name, text in texts.items()
+    }
+    unchecked = [a for a in certified if not limits.cache or records[a.name].read() is None]
+    if known := len(certified) - len(unchecked):
+        limits.progress(
+            f"{known} of {len(certified)} proofs are as Coq accepted them in an earlier run; "
+            "--no-cache checks them again"
+        )
+    if unchecked:
+        compiled.build(limits.progress)
+    failures = _check(_batches(unchecked, limits.jobs), sources, coq, compiled, limits)
+    for attempt in unchecked:
+        if attempt.name in failures:
+            records[attempt.name].forget()
+        elif limits.cache:
+            records[attempt.name].write(b"")
+    return failures
+
+
+def _batches(attempts: list[Attempt], jobs: int) -> list[list[Attempt]]:
+    """Of about equal cost, and only as many as repay a run of Coq each."""
+
+    def cost(attempt: Attempt) -> float:
+        points = math.prod(max(1, value) for value in attempt.claim.instance.values())
+        return 1 + min(points, 1 << 30) / _POINTS_PER_UNIT_OF_COST
+
+    count = max(1, min(jobs, int(sum(map(cost, attempts)) / _COST_OF_A_RUN)))
+    batches: list[list[Attempt]] = [[] for _ in range(count)]
+    for attempt in sorted(attempts, key=cost, reverse=True):
+        min(batches, key=lambda batch: sum(map(cost, batch))).append(attempt)
+    return batches
+
+
+def _check(
+    batches: list[list[Attempt]],
+    sources: Sources,
+    coq: Coq,
+    compiled: CompiledLibrary,
+    limits: Limits,
+) -> dict[str, Failure]:
     failures = {}
-    batches = [certified[start :: limits.jobs] for start in range(limits.jobs)]
     while batches := [batch for batch in batches if batch]:
         results = run_tasks(
             lambda batch: _check_batch(batch, sources, coq, compiled, limits),
@@ -68,15 +114,13 @@ def _activity(batch: list[Attempt]) -> str:
 def _check_batch(
     batch: list[Attempt], sources: Sources, coq: Coq, compiled: CompiledLibrary, limits: Limits
 ) -> Failure | None:
-    files = CoqFiles(batch, sources)
     with tempfile.TemporaryDirectory(prefix="certgen-") as scratch:
         compiled.link_into(Path(scratch))
-        for name, text in (("Program", files.program), ("Batch", files.batch())):
-            file = f"certificate/{name}.v"
-            (Path(scratch) / file).write_text(text, encoding="utf-8")
-            finished = coq.compile(Path(scratch), file, limits.timeout, MILESTONE)
-            if finished.status != 0:
-                return _failure(finished, len(batch), limits)
+        text = CoqFiles(batch, sources).joined()
+        (Path(scratch) / "Certificate.v").write_text(text, encoding="utf-8")
+        finished = coq.compile(Path(scratch), "Certificate.v", limits.timeout, MILESTONE)
+    if finished.status != 0:
+        return _failure(finished, len(batch), limits)
     if objections := audit.objections(finished.output.rpartition(MILESTONE)[2]):
         reason = f"the proof rests on an assumption that is not allowed: {objections[0][:200]}"
         return Failure(Unknown(reason, help=OUR_BUG), rejected=True)

@@ -55,7 +55,7 @@ def require_fresh(sources: Sources, root: Path) -> None:
 def _files_read(sources: Sources, root: Path) -> set[str]:
     """A new `.spec` file, or a header that hides another, changes no file that was stored."""
     try:
-        read = [str(path) for path in sources.options.load(root).sources]
+        read = sources.options.files_read(root)
     except CertgenError as error:
         read = [error.span.file] if error.span and error.span.line else []
     return {os.path.normpath(name) for name in read}

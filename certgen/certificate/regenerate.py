@@ -3,6 +3,7 @@
 What comes out was made by this certgen: no shipped Coq text, query or Makefile is ever run.
 """
 
+import re
 from dataclasses import dataclass, replace
 
 from certgen.certificate.attempts import MORE_TIME, Attempt, Certified, replay, search
@@ -44,7 +45,8 @@ def stored_sources(shipped: Shipped) -> Sources:
 
 
 def regenerate(shipped: Shipped, sources: Sources, limits: Limits) -> Regenerated:
-    if shipped.manifest.certgen != this_generator():
+    if shipped.manifest.certgen.digest != this_generator().digest:
+        _require_one_generator(shipped)
         derived = derive(sources, limits)
         if not derived.findings:  # Another build may infer other claims.
             _require_same_claims(shipped, derived)
@@ -65,6 +67,13 @@ def regenerate(shipped: Shipped, sources: Sources, limits: Limits) -> Regenerate
     return Regenerated(
         derived, _confirmed(shipped, derived, attempts, limits), searched_afresh=False
     )
+
+
+def _require_one_generator(shipped: Shipped) -> None:
+    """A manifest alone cannot pass a certificate off as the work of another build."""
+    named = re.findall(rb"\b[0-9a-f]{24}\b", shipped.files.get("Makefile", b""))
+    if named and shipped.manifest.certgen.digest not in map(bytes.decode, named):
+        raise shipped.altered(MANIFEST, "this names another build of certgen than the Makefile")
 
 
 def _require_same_claims(shipped: Shipped, derived: Derived) -> None:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from certgen.errors import InputError, Span
-from certgen.frontend.load import Loaded, load
+from certgen.frontend.load import Loaded, files_read, load
 from certgen.report.terminal import source_lines
 
 
@@ -33,17 +33,17 @@ class Options:
         return (*self.files, *self.include_dirs, *filter(None, [self.spec]))
 
     def load(self, root: Path = Path()) -> Loaded:
+        return load(*self._program(), self.function, root=root)
+
+    def files_read(self, root: Path = Path()) -> list[str]:
+        return files_read(*self._program(), root=root)
+
+    def _program(self) -> tuple[list[Path], list[Path], tuple[str, ...], Path | None]:
         for define in self.defines:
             if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, .]*\))?(=[^\0\r\n]*)?", define):
                 raise InputError(f"-D needs NAME or NAME=VALUE, not {define!r}")
-        return load(
-            [Path(file) for file in self.files],
-            [Path(folder) for folder in self.include_dirs],
-            self.defines,
-            Path(self.spec) if self.spec else None,
-            self.function,
-            root=root,
-        )
+        files, folders = list(map(Path, self.files)), list(map(Path, self.include_dirs))
+        return files, folders, self.defines, Path(self.spec) if self.spec else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,8 +94,7 @@ def lexical(path: str | Path) -> Path:
 
 def gather(options: Options) -> tuple[Sources, Originals]:
     """Copies every file that the program reads."""
-    read = [str(path) for path in options.load().sources]
-    files = [*options.files, *read, *filter(None, [options.spec])]
+    files = [*options.files, *options.files_read(), *filter(None, [options.spec])]
     include_dirs = [folder for folder in options.include_dirs if Path(folder).is_dir()]
     places = _places([*(lexical(file).parent for file in files), *map(lexical, include_dirs)])
 

@@ -1,6 +1,8 @@
 """Parses the text of a contract into lark trees, with errors that name a line."""
 
+import io
 import re
+import sys
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -8,11 +10,18 @@ from pathlib import Path
 import lark
 
 from certgen.errors import InputError, Span
+from certgen.user_cache import Entry
 
 DEEPEST_NESTING = 150
 LONGEST_CONTRACT = 200_000
 _COMMENT = re.compile(r"//[^\n]*|/\*(?:(?!/\*).)*?\*/|@", re.DOTALL)
 _CLAUSES = "requires, assume, ensures, assigns, instance, input, output, solves, let, real, int, C"
+_OPTIONS = {
+    "parser": "lalr",
+    "start": ["start", "expression"],
+    "propagate_positions": True,
+    "maybe_placeholders": False,
+}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -37,13 +46,15 @@ class Syntax:
 
 @cache
 def _parser() -> lark.Lark:
-    return lark.Lark(
-        Path(__file__).with_name("grammar.lark").read_text(),
-        parser="lalr",
-        start=["start", "expression"],
-        propagate_positions=True,
-        maybe_placeholders=False,
-    )
+    grammar = Path(__file__).with_name("grammar.lark").read_text()
+
+    def tables() -> bytes:
+        saved = io.BytesIO()
+        lark.Lark(grammar, **_OPTIONS).save(saved)
+        return saved.getvalue()
+
+    entry = Entry("grammar", sys.version, lark.__version__, grammar, _OPTIONS)
+    return lark.Lark.load(io.BytesIO(entry.read_or_make(tables)))
 
 
 def without_comments(text: str) -> str:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from certgen.errors import InputError, Span
 from certgen.frontend import limits
-from certgen.frontend.comments import Comment, spec_groups
+from certgen.frontend.comments import Comment, read_source, spec_groups
 from certgen.frontend.linker import Linker
 from certgen.frontend.model import Subject
-from certgen.frontend.preprocess import Options, Preprocessed, preprocess
+from certgen.frontend.preprocess import Options, Preprocessed, expand, preprocess
 from certgen.frontend.subjects import Heading, heading_of, subject_of, written_headings
 from certgen.frontend.symbols import Definition
 
@@ -75,6 +75,22 @@ def load(
     headers = [Path(header) for source in sources for header in source.stream.headers]
     read = tuple(dict.fromkeys([*files, *headers, *specs]))
     return Loaded(tuple(subjects), read, functions, sources)
+
+
+def files_read(
+    files: Sequence[Path],
+    include_dirs: Sequence[Path] = (),
+    defines: Sequence[str] = (),
+    spec: Path | None = None,
+    root: Path = Path(),
+) -> list[str]:
+    """The `sources` that `load` would give, found without parsing."""
+    options = Options(include_dirs, defines, root)
+    read = [Path(name) for file in files for name in expand(str(file), options)[1]]
+    specs = _spec_files(files, spec, root)
+    for file in specs:
+        read_source(str(file), root)  # Raises if it is no text.
+    return [str(file) for file in dict.fromkeys([*files, *read, *specs])]
 
 
 def _spec_files(files: Sequence[Path], spec: Path | None, root: Path) -> list[Path]:

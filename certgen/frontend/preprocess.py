@@ -8,7 +8,6 @@ is replaced by a marker. The two runs must agree on all else.
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
@@ -55,18 +54,23 @@ class Preprocessed:
     """Each live contract, with the number of tokens before it."""
 
 
-def preprocess(file: str, options: Options) -> Preprocessed:
+def expand(file: str, options: Options) -> tuple[Stream, dict[str, str]]:
+    """The tokens of a file, and the text of each file of the user's that they come from."""
     if Path(file).suffix in _OTHER_LANGUAGES:
         message = (
             f"certgen reads only C, and compilers take `{Path(file).suffix}` for another language"
         )
         raise InputError(message, Span(file), "if it is C, give it the suffix `.c`")
     sources = {file: read_source(file, options.root)}
-    run = partial(compiler.run, subject=Span(file), cwd=options.root)
-    stream = tokenise(run(["-E", "-dD", *options.arguments(file)]), Span(file))
-    sources |= {header: read_source(header, options.root) for header in stream.headers}
+    output = compiler.run(["-E", "-dD", *options.arguments(file)], Span(file), cwd=options.root)
+    stream = tokenise(output, Span(file))
+    return stream, sources | {name: read_source(name, options.root) for name in stream.headers}
+
+
+def preprocess(file: str, options: Options) -> Preprocessed:
+    stream, sources = expand(file, options)
     check_nesting(stream.tokens)
-    run(["-fsyntax-only", *options.arguments(file)])
+    compiler.run(["-fsyntax-only", *options.arguments(file)], Span(file), cwd=options.root)
     comments = [
         comment for name, source in sources.items() for comment in contract_comments(source, name)
     ]

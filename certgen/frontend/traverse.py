@@ -26,6 +26,11 @@ def walk(*roots: tree.Node) -> Iterator[tree.Node]:
             pending += reversed(item)
 
 
+def has_parallel_loop(program: tree.Program) -> bool:
+    nodes = walk(*(function.body for function in program.functions.values()))
+    return any(isinstance(node, tree.Loop) and node.parallel for node in nodes)
+
+
 def rewrite(node: N, replacement: Callable[[tree.Node], tree.Node | None]) -> N:
     """Replaces each outermost node for which `replacement` gives another."""
 

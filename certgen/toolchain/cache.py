@@ -16,18 +16,12 @@ from certgen.errors import CertgenError
 from certgen.toolchain.coq import Coq
 from certgen.toolchain.library import Library, module_path
 from certgen.toolchain.process import ToolError
-from certgen.toolchain.workers import Crashed, Progress, run_tasks
-
-_MOST_JOBS = 4
+from certgen.toolchain.workers import Crashed, Progress, default_jobs, run_tasks
+from certgen.user_cache import cache_folder
 
 
 class LibraryError(CertgenError):
     """A file of the library does not compile."""
-
-
-def cache_folder() -> Path:
-    base = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("CERTGEN_CACHE") or base / "certgen").absolute()
 
 
 class CompiledLibrary:
@@ -39,21 +33,29 @@ class CompiledLibrary:
         self._graph = library.closure(modules)
         self._files: dict[str, Path] = {}
         installation = coq.fingerprint()
+        folder = cache_folder() / "library"
         for module, needs in self._graph.items():
             keys = [self._files[need].name for need in needs]
             identity = repr((installation, module, keys, library.sources[module]))
             key = hashlib.sha256(identity.encode()).hexdigest()[:32]
-            self._files[module] = cache_folder() / "library" / f"{module}-{key}.vo"
+            self._files[module] = folder / f"{module}-{key}.vo"
+
+    def keys(self, modules: Iterable[str]) -> list[str]:
+        """They change with these modules, and with all that those need."""
+        return sorted(self._files[module].name for module in modules)
 
     def missing(self) -> list[str]:
         return [module for module, file in self._files.items() if not file.exists()]
 
     def build(self, progress: Progress) -> None:
-        jobs = min(os.cpu_count() or 1, _MOST_JOBS)
         if missing := self.missing():
             progress(f"compiling {len(missing)} files of the Coq library; later runs reuse them")
         results = run_tasks(
-            self._ensure, missing, jobs=jobs, activity="compiling {}".format, progress=progress
+            self._ensure,
+            missing,
+            jobs=default_jobs(),
+            activity="compiling {}".format,
+            progress=progress,
         )
         for module, result in zip(missing, results, strict=True):
             if isinstance(result, Crashed):

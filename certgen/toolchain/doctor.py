@@ -6,12 +6,13 @@ from collections.abc import Iterator
 
 from certgen import __version__
 from certgen.results import Diagnostic, Problem, Report
-from certgen.toolchain.cache import CompiledLibrary, cache_folder
+from certgen.toolchain.cache import CompiledLibrary
 from certgen.toolchain.coq import LIBRARIES, find_coq
 from certgen.toolchain.library import Library
 from certgen.toolchain.process import ToolError, run
 from certgen.toolchain.smt import find_z3
 from certgen.toolchain.workers import Progress
+from certgen.user_cache import cache_folder
 
 
 def examine(build: bool, progress: Progress) -> Report:

@@ -3,14 +3,13 @@
 A certificate stores no absolute path. It stores a digest, which names a script in the cache.
 """
 
+import os
 import shlex
 import sys
-import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 import certgen
-from certgen.toolchain.cache import cache_folder
+from certgen.user_cache import cache_folder, put
 
 
 def leave_launcher(digest: str) -> None:
@@ -18,11 +17,4 @@ def leave_launcher(digest: str) -> None:
     home = str(Path(certgen.__file__).parents[1])
     program = f"import sys; sys.path.insert(0, {home!a}); import certgen.cli; certgen.cli.main()"
     script = f'#!/bin/sh\nexec {shlex.join([sys.executable, "-P", "-c", program])} "$@"\n'
-    folder = cache_folder() / "launchers"
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            new = Path(scratch, digest)
-            new.write_text(script)
-            new.chmod(0o755)
-            new.replace(folder / digest)
+    put(cache_folder() / "launchers" / digest, os.fsencode(script), 0o755)

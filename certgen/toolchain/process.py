@@ -8,7 +8,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,12 +47,17 @@ def run(
     folder: Path | None = None,
     timeout: float | None = None,
     milestone: str | None = None,
+    defaults: Mapping[str, str] = {},
 ) -> Finished:
-    """The time allowed starts again whenever the program prints `milestone`."""
+    """The time allowed starts again whenever the program prints `milestone`.
+
+    `defaults` are variables for its environment, where the user has not set them.
+    """
     try:
         child = subprocess.Popen(
             command,
             cwd=folder,
+            env={**defaults, **os.environ},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -12,7 +12,7 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
 from typing import Generic, TypeVar
 
@@ -26,14 +26,23 @@ Progress = Callable[[str], None]
 _FIRST_NEWS_SECONDS = 3.0
 _NEWS_EVERY_SECONDS = 15.0
 _POLL_SECONDS = 0.2
+_MOST_JOBS_BY_DEFAULT = 4
+"""A run of Coq on a large claim needs gigabytes."""
+
+
+def default_jobs() -> int:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    return min(cores or 1, _MOST_JOBS_BY_DEFAULT)
 
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    jobs: int = 1
+    jobs: int = field(default_factory=default_jobs)
     timeout: float = 600
     """Seconds for each claim, in the search and again in Coq."""
     progress: Progress = lambda _: None
+    cache: bool = field(default_factory=lambda: not os.environ.get("CERTGEN_NO_CACHE"))
+    """Whether to rely on what earlier runs have found and checked."""
 
 
 @dataclass(frozen=True, slots=True)

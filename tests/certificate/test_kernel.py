@@ -88,7 +88,7 @@ def test_a_proof_that_never_ends_times_out(emit, monkeypatch):
     real = kernel.Coq.compile
 
     def hang_on_second(coq, folder, file, timeout=None, milestone=None):
-        if "Batch" in file and "second" in (folder / file).read_text():
+        if file == "Certificate.v" and "second" in (folder / file).read_text():
             script = f"echo '{milestone}'; echo '{milestone}'; exec sleep 1000"
             return run(["sh", "-c", script], folder, 5, milestone)
         return real(coq, folder, file, timeout, milestone)

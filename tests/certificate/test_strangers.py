@@ -131,6 +131,8 @@ MANIFEST_EDITS = {
     "file outside": lambda m: m["files"].update({"../outside": "0"}),
     "header left out": lambda m: m["files"].pop("sources/include/gain.h"),
     "type": lambda m: m.update(claims=7),
+    "generator": lambda m: m["certgen"].update(digest="0" * 24),
+    "version": lambda m: m["certgen"].update(version="0.0.1"),
     "format": lambda m: m.update(format=0),
 }
 

@@ -20,6 +20,7 @@ CLAIMS = {
     "all sizes": "ensures c: forall {int i | 0 < i < n-1} y[i] == (x[i+1] - x[i-1]) * h;",
     "rounding": r"""instance n = 8; input a[i < n] = x[i]; output b[i < n-2] = y[i+1];
         requires \max_abs(a) <= 1; ensures c: \round_error(b) <= 1e-14;""",
+    "at a size": "instance n = 8; ensures c: n == 8;",
 }
 
 

@@ -37,10 +37,10 @@ class Trial:
 class Trials:
     """Use it inside `PRECISE.arithmetic()`."""
 
-    def __init__(self, claim: Claim) -> None:
+    def __init__(self, claim: Claim, limits: Limits = _LIMITS) -> None:
         stated = tuple(extent for extent in claim.extents if not extent.is_guess)
         self.claim = claim
-        self.runner = Runner(replace(claim, extents=stated), limits=_LIMITS)
+        self.runner = Runner(replace(claim, extents=stated), limits=limits)
         self.entry = self.runner.entry
         self.facts = facts_of(claim, self.entry)
         self._plain = self.runner.start(Inputs.random({}, 0)).entry
