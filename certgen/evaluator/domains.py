@@ -44,6 +44,7 @@ class Domain(Protocol[V]):
     def compare(self, relation: Relation) -> Callable[[V, V], bool]: ...
 
 
+_ONE = gmpy2.mpfr(1)
 _MPFR_NAMES = {
     RealFn.NEG: "minus",
     RealFn.CONVERT: "plus",
@@ -63,7 +64,8 @@ def _operation(context: Any, name: RealFn | RealOp) -> Callable[..., Mpfr]:
 
 
 def _rounded(value: Exact, context: Any) -> Mpfr:
-    return gmpy2.mpfr(value, 0, context)
+    """A product is many times quicker than gmpy2's constructor, and rounds once too."""
+    return context.mul(_ONE, value)
 
 
 class Ieee:
@@ -97,6 +99,29 @@ class Ieee:
         return RELATIONS[relation]
 
 
+_NATIVE = {RealOp.ADD: operator.add, RealOp.SUB: operator.sub, RealOp.MUL: operator.mul}
+
+
+class Hardware(Ieee):
+    """The same numbers, sooner: each `double` is a Python `float`."""
+
+    def number(self, value: Exact, precision: Precision) -> Mpfr:
+        if precision is not Precision.DOUBLE:
+            return super().number(value, precision)
+        is_plain = isinstance(value, float) or (isinstance(value, int) and abs(value) < 1 << 64)
+        return float(value if is_plain else super().number(value, precision))
+
+    def unary(self, function: RealFn, precision: Precision) -> Callable[[Mpfr], Mpfr]:
+        apply = super().unary(function, precision)
+        return (lambda a: float(apply(a))) if precision is Precision.DOUBLE else apply
+
+    def binary(self, op: RealOp, precision: Precision) -> Callable[[Mpfr, Mpfr], Mpfr]:
+        apply = super().binary(op, precision)
+        if precision is not Precision.DOUBLE:
+            return apply
+        return _NATIVE.get(op) or (lambda a, b: float(apply(a, b)))
+
+
 _PERIODIC = (RealFn.SIN, RealFn.COS, RealFn.TAN)
 _LOGARITHMS = (RealFn.LOG, RealFn.LOG2, RealFn.LOG10)
 _STEPS = (RealFn.FLOOR, RealFn.CEIL, RealFn.ROUND, RealFn.TRUNC)
@@ -115,15 +140,21 @@ class Precise:
         self.context = gmpy2.context(precision=bits)
         self.zero = _rounded(0, self.context)
         self.pi = self.context.const_pi()
-        self._slack = 3 * bits // 4
+        self.slack = 3 * bits // 4
         self.add = self._cancelling(self.context.add)
         self.subtract = self._cancelling(self.context.sub)
+        self.multiply = self.context.mul
 
     def arithmetic(self) -> Any:
         return gmpy2.context(self.context)
 
+    def computes_for(self, domain: Domain[Any]) -> bool:
+        """Whether `domain` leaves its sums and products to this one."""
+        own = {RealOp.ADD: self.add, RealOp.SUB: self.subtract, RealOp.MUL: self.multiply}
+        return all(domain.binary(op, p) is apply for op, apply in own.items() for p in Precision)
+
     def number(self, value: Exact, precision: Precision = Precision.DOUBLE) -> Mpfr:
-        return _rounded(value, self.context)
+        return self.multiply(_ONE, value)
 
     def literal(self, node: tree.Real) -> Mpfr:
         return self.constant(node.meant)
@@ -167,6 +198,7 @@ class Precise:
         special = {
             RealOp.ADD: self.add,
             RealOp.SUB: self.subtract,
+            RealOp.MUL: self.multiply,
             RealOp.DIV: self._divide,
             RealOp.POW: self._power,
             RealOp.MOD: self._modulo,
@@ -175,7 +207,7 @@ class Precise:
         return special.get(op) or _operation(self.context, op)
 
     def _cancelling(self, plain: Callable[[Mpfr, Mpfr], Mpfr]) -> Callable[[Mpfr, Mpfr], Mpfr]:
-        exponent, slack, zero = gmpy2.get_exp, self._slack, self.zero
+        exponent, slack, zero = gmpy2.get_exp, self.slack, self.zero
 
         def combine(left: Mpfr, right: Mpfr) -> Mpfr:
             result = plain(left, right)
@@ -193,12 +225,12 @@ class Precise:
     def _periodic(self, function: RealFn, plain: Callable[[Mpfr], Mpfr]) -> Callable[[Mpfr], Mpfr]:
         def apply(angle: Mpfr) -> Mpfr:
             size = gmpy2.get_exp(angle)
-            if size > self._slack // 2:
+            if size > self.slack // 2:
                 raise UnsupportedError("an angle grows too large to follow")
             result = plain(angle)
-            if function is RealFn.TAN and size + gmpy2.get_exp(result) > self._slack:
+            if function is RealFn.TAN and size + gmpy2.get_exp(result) > self.slack:
                 raise UndefinedBehaviour(f"tan({float(angle):g}) has no value")
-            return self.zero if size - gmpy2.get_exp(result) > self._slack else result
+            return self.zero if size - gmpy2.get_exp(result) > self.slack else result
 
         return apply
 

@@ -7,12 +7,16 @@ Python local, and an uninitialised one is unbound.
 from typing import assert_never
 
 from certgen import tree
+from certgen.evaluator.domains import PRECISE
 from certgen.evaluator.memory import SCALARS
 from certgen.evaluator.source import Source
-from certgen.tree import IntOp, IntType, PointerType, Precision, Relation
+from certgen.tree import IntOp, IntType, PointerType, Precision, RealOp, Relation
 
 _RELATIONS = dict(zip(Relation, ("==", "!=", "<", "<=", ">", ">="), strict=True))
 _OPERATORS = dict(zip(IntOp, ("+", "-", "*", "//", "%", "&", "|", "^", "<<", ">>"), strict=True))
+_INLINE = {RealOp.ADD: "+", RealOp.SUB: "-", RealOp.MUL: "*"}
+_ONE_DIGIT = (1 << 30) - 1
+"""CPython compares integers up to this size fastest."""
 
 
 def kind_of(expression: tree.Expr) -> type:
@@ -73,10 +77,11 @@ class Expressions:
             case tree.Load():
                 return self._load(node)
             case tree.IntBinary():
-                return self._integer(node)
-            case tree.RealBinary(op, precision, left, right):
-                apply = source.bound(lambda machine: machine.domain.binary(op, precision))
-                return source.computed(node, f"{apply}({self.value(left)}, {self.value(right)})")
+                operands = self.value(node.left), self.value(node.right)
+                key = node.op, node.type, *operands
+                return source.once(key, lambda: self._integer(node, *operands))
+            case tree.RealBinary():
+                return self._real(node)
             case tree.RealUnary(function, precision, operand):
                 apply = source.bound(lambda machine: machine.domain.unary(function, precision))
                 return source.computed(node, f"{apply}({self.value(operand)})")
@@ -85,7 +90,10 @@ class Expressions:
             case tree.Cond():
                 return self._choice(node)
             case tree.ToInt():
-                return self._to_int(node)
+                converted = self.value(node.operand)
+                if kind_of(node.operand) is Precision:
+                    return self._truncated(node, converted)
+                return source.once((node.type, converted), lambda: self._wrapped(node, converted))
             case tree.ToReal(precision, operand):
                 arguments = f"{self.value(operand)}, {source.constant(precision)}"
                 return source.computed(node, f"number({arguments})")
@@ -121,10 +129,28 @@ class Expressions:
         if isinstance(node, tree.Shift):
             block, offset = self.address(node.pointer)
             count = self.value(node.count)
-            return block, source.computed(node, f"{offset} + {node.unit} * {count}")
-        block, offset = source.temporary(), source.temporary()
-        source.line(node, f"{block}, {offset} = {self.value(node)}")
-        return block, offset
+            moved = f"{offset} + {node.unit} * {count}"
+            return block, source.once((moved, count), lambda: source.computed(node, moved))
+        pointer = self.value(node)
+
+        def unpack() -> str:
+            name = source.temporary()
+            source.line(node, f"{name}_block, {name}_offset = {pointer}")
+            return name
+
+        name = source.once(("parts", pointer), unpack)
+        return f"{name}_block", f"{name}_offset"
+
+    def _real(self, node: tree.RealBinary) -> str:
+        source, left, right = self.source, self.value(node.left), self.value(node.right)
+        if not (source.precise and node.op in _INLINE):
+            apply = source.bound(lambda machine: machine.domain.binary(node.op, node.precision))
+            return source.computed(node, f"{apply}({left}, {right})")
+        name = source.computed(node, f"{left} {_INLINE[node.op]} {right}")
+        if node.op is not RealOp.MUL:
+            cancels = f"exponent({left}) - exponent({name}) > {PRECISE.slack} and {left}"
+            source.line(node, f"if {cancels}: {name} = ZERO")
+        return name
 
     def _load(self, node: tree.Load) -> str:
         source = self.source
@@ -135,9 +161,8 @@ class Expressions:
         source.report(node, "read", block, offset, node.type.size)
         return name
 
-    def _integer(self, node: tree.IntBinary) -> str:
+    def _integer(self, node: tree.IntBinary, left: str, right: str) -> str:
         source, op, symbol = self.source, node.op, _OPERATORS[node.op]
-        left, right = self.value(node.left), self.value(node.right)
         scalar, plain = source.constant(node.type), f"{left} {symbol} {right}"
         if op in (IntOp.DIV, IntOp.REM):
             slow = f"{'quotient' if op is IntOp.DIV else 'remainder'}({scalar}, {left}, {right})"
@@ -149,27 +174,33 @@ class Expressions:
             source.line(node, f"if not ({allowed}): integers.bad_shift({shown})")
         name = source.computed(node, plain)
         if op in (IntOp.ADD, IntOp.SUB, IntOp.MUL, IntOp.SHL):
-            slow = f"{name} = integers.out_of_range({shown}, {name})"
+            slow = f"{name} = integers.result({shown}, {name})"
             self._unless_it_fits(node, name, slow)
         return name
 
-    def _to_int(self, node: tree.ToInt) -> str:
-        operand, scalar = self.value(node.operand), self.source.constant(node.type)
-        if kind_of(node.operand) is Precision:
-            name = self.source.computed(node, f"truncate({operand})")
-            self._unless_it_fits(node, name, f"integers.bad_conversion({scalar}, {name})")
-        else:
-            name = self.source.computed(node, operand)
-            self._unless_it_fits(node, name, f"{name} = integers.wrap({scalar}, {name})")
+    def _truncated(self, node: tree.ToInt, operand: str) -> str:
+        name, scalar = self.source.computed(node, f"truncate({operand})"), node.type
+        self._unless_it_fits(
+            node, name, f"integers.require_fit({self.source.constant(scalar)}, {name})"
+        )
+        return name
+
+    def _wrapped(self, node: tree.ToInt, operand: str) -> str:
+        name, scalar = self.source.computed(node, operand), self.source.constant(node.type)
+        self._unless_it_fits(node, name, f"{name} = integers.wrap({scalar}, {name})")
         return name
 
     def _unless_it_fits(self, node: tree.IntBinary | tree.ToInt, name: str, action: str) -> None:
-        self.source.line(node, f"if {name} > {node.type.max} or {name} < {node.type.min}: {action}")
+        """`action` may also be taken for a large value that fits."""
+        low, high = max(node.type.min, -_ONE_DIGIT), min(node.type.max, _ONE_DIGIT)
+        self.source.line(node, f"if {name} > {high} or {name} < {low}: {action}")
 
     def _choice(self, node: tree.Cond) -> str:
         source, name = self.source, self.source.temporary()
         with source.suite(node, f"if {self.test(node.test)}:"):
+            source.arm(node)
             source.line(node, f"{name} = {self.value(node.yes)}")
         with source.suite(node, "else:"):
+            source.arm(node)
             source.line(node, f"{name} = {self.value(node.no)}")
         return name

@@ -5,22 +5,26 @@ from typing import NoReturn
 from certgen.evaluator.faults import UndefinedBehaviour
 from certgen.tree import IntType
 
+_RANGES = {type.name: (type.min, type.max) for type in IntType}
+
 
 def describe(type: IntType) -> str:
     return f"a {8 * type.size}-bit {'signed' if type.signed else 'unsigned'} integer"
 
 
 def wrap(type: IntType, value: int) -> int:
-    return type.min + (value - type.min) % (type.max - type.min + 1)
+    low, high = _RANGES[type._name_]
+    return low + (value - low) % (high - low + 1)
 
 
-def out_of_range(type: IntType, left: int, symbol: str, right: int, result: int) -> int:
-    if type.signed:
+def result(type: IntType, left: int, symbol: str, right: int, exact: int) -> int:
+    wrapped = wrap(type, exact)
+    if wrapped != exact and type.signed:
         raise UndefinedBehaviour(
-            f"signed overflow: {left} {symbol} {right} is {result}, "
+            f"signed overflow: {left} {symbol} {right} is {exact}, "
             f"which does not fit {describe(type)}"
         )
-    return wrap(type, result)
+    return wrapped
 
 
 def truncated_quotient(left: int, right: int) -> int:
@@ -31,9 +35,7 @@ def truncated_quotient(left: int, right: int) -> int:
 def quotient(type: IntType, left: int, right: int) -> int:
     if right == 0:
         raise UndefinedBehaviour(f"integer division of {left} by zero")
-    result = truncated_quotient(left, right)
-    fits = type.min <= result <= type.max
-    return result if fits else out_of_range(type, left, "/", right, result)
+    return result(type, left, "/", right, truncated_quotient(left, right))
 
 
 def remainder(type: IntType, left: int, right: int) -> int:
@@ -44,6 +46,9 @@ def bad_shift(type: IntType, left: int, symbol: str, right: int) -> NoReturn:
     raise UndefinedBehaviour(f"the shift {left} {symbol} {right} is undefined for {describe(type)}")
 
 
-def bad_conversion(type: IntType, value: int) -> NoReturn:
-    shown = value if abs(value) < 10**30 else "a huge number"
-    raise UndefinedBehaviour(f"conversion of {shown} to {describe(type)}, which it does not fit")
+def require_fit(type: IntType, value: int) -> None:
+    if wrap(type, value) != value:
+        shown = value if abs(value) < 10**30 else "a huge number"
+        raise UndefinedBehaviour(
+            f"conversion of {shown} to {describe(type)}, which it does not fit"
+        )

@@ -10,15 +10,18 @@ from functools import cached_property
 from types import FrameType
 from typing import Any, NoReturn
 
+import gmpy2
+
 from certgen import tree
 from certgen.errors import CertgenError, UnsupportedError
 from certgen.evaluator import integers
-from certgen.evaluator.domains import RELATIONS, Domain
+from certgen.evaluator.domains import PRECISE, RELATIONS, Domain
 from certgen.evaluator.faults import LimitReached, Limits, UndefinedBehaviour
 from certgen.evaluator.memory import NULL, Block, Memory, Pointer, Storage, Value
 from certgen.evaluator.monitor import Monitor
 from certgen.evaluator.source import Source
 from certgen.evaluator.statements import compile_function
+from certgen.frontend.traverse import walk
 from certgen.tree import Precision, Relation
 
 Observer = Callable[[int, Mapping[int, Value]], None]
@@ -39,14 +42,14 @@ class World:
 
 
 class _Compiled:
-    def __init__(self, program: tree.Program, traced: bool) -> None:
+    def __init__(self, program: tree.Program, traced: bool, precise: bool) -> None:
         initialisers = {
             name: tree.Function(name, (), variable.initialiser, span=variable.span)
             for name, variable in program.globals.items()
         }
         self.functions = {name: f"f{i}" for i, name in enumerate(program.functions)}
         self.initialisers = {name: f"g{i}" for i, name in enumerate(initialisers)}
-        self.source = Source(traced)
+        self.source = Source(traced, precise)
         self.registers = {
             names[name]: compile_function(self.source, names[name], function)
             for names, group in (
@@ -64,17 +67,20 @@ class Executable:
     def __init__(self, program: tree.Program) -> None:
         self.program = program
         self._addresses: dict[str, Pointer] = {}
+        self._variants: dict[tuple[bool, bool], _Compiled] = {}
 
     def address_of(self, function: str) -> Pointer:
         return self._addresses.setdefault(function, (Block(function, Storage.FUNCTION), 0))
 
-    @cached_property
-    def plain(self) -> _Compiled:
-        return _Compiled(self.program, traced=False)
+    def compiled(self, traced: bool, precise: bool) -> _Compiled:
+        if (traced, precise) not in self._variants:
+            self._variants[traced, precise] = _Compiled(self.program, traced, precise)
+        return self._variants[traced, precise]
 
     @cached_property
-    def traced(self) -> _Compiled:
-        return _Compiled(self.program, traced=True)
+    def has_parallel_loop(self) -> bool:
+        nodes = (node for f in self.program.functions.values() for node in walk(f.body))
+        return any(isinstance(node, tree.Loop) and node.parallel for node in nodes)
 
 
 class Machine:
@@ -95,7 +101,9 @@ class Machine:
         self.memory = Memory(domain.number(Fraction(0), Precision.DOUBLE), limits)
         self.choices_made = 0
         self.executable = executable
-        self._compiled = executable.traced if monitor else executable.plain
+        self._compiled = executable.compiled(monitor is not None, PRECISE.computes_for(domain))
+        self.taken = [False] * self._compiled.source.arms
+        """For each arm of a branch and each body of a loop, whether the run has been there."""
         self._world = world
         self._limits = limits
         self._observer = observer
@@ -109,7 +117,10 @@ class Machine:
             "integers": integers,
             "number": domain.number,
             "truncate": domain.truncate,
+            "taken": self.taken,
+            "exponent": gmpy2.get_exp,
             "NULL": NULL,
+            "ZERO": PRECISE.zero,
         }
         self._names |= {name: bind(self) for name, bind in self._compiled.source.bindings.items()}
         exec(self._compiled.code, self._names)
@@ -123,19 +134,20 @@ class Machine:
 
     def _run(self, name: str, arguments: Sequence[Value]) -> tuple[Value, ...]:
         try:
-            results: tuple[Value, ...] = self._names[name](*arguments)
+            with PRECISE.arithmetic():
+                results: tuple[Value, ...] = self._names[name](*arguments)
         except (CertgenError, NameError, RecursionError) as error:
             raise self._located(error) from None
         return results
 
     def _located(self, error: Exception) -> Exception:
         """The diagnostic for `error`, whose traceback says where in the C program it arose."""
-        walk = list(traceback.walk_tb(error.__traceback__))
-        frames = [(frame, line - 1) for frame, line in walk if frame.f_globals is self._names]
+        stack = list(traceback.walk_tb(error.__traceback__))
+        frames = [(frame, line - 1) for frame, line in stack if frame.f_globals is self._names]
         frame, line = frames[-1]
         if isinstance(error, RecursionError):
             error = LimitReached(f"calls are nested more than {len(frames)} deep")
-        elif isinstance(error, NameError) and walk[-1][0] is frame:
+        elif isinstance(error, NameError) and stack[-1][0] is frame:
             error = self._uninitialised(frame, line)
         nodes = self._compiled.source.nodes
         shown = [(f, nodes[at].span) for f, at in reversed(frames) if nodes[at].span.line]

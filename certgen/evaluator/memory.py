@@ -25,6 +25,14 @@ _SIZES = tuple(scalar.size for scalar in SCALARS)
 _UNSET, _ZERO, _FIRST_ZERO, _TAIL, _LOST, _OPAQUE, _HEAD = range(7)
 _HEADS = re.compile(b"[%c-\xff]" % _HEAD)
 _SHAPES = tuple(bytes([_HEAD + code] + [_TAIL] * (size - 1)) for code, size in enumerate(_SIZES))
+_BLANKS = tuple(
+    {
+        bytes([first] + [rest] * (size - 1))
+        for first, rest in ((_UNSET, _UNSET), (_ZERO, _ZERO), (_FIRST_ZERO, _ZERO))
+    }
+    for size in _SIZES
+)
+"""For each type, the bytes that hold no part of any scalar."""
 
 
 def key(code: int, offset: int) -> int | tuple[int, int]:
@@ -146,8 +154,10 @@ class Memory:
 
     def load(self, code: int, block: Block, offset: int, span: Span | None) -> Value:
         size = _SIZES[code]
-        self._reach("read", block, offset, size, span)
-        self._check_alignment(block, offset, size)
+        if not 0 <= offset <= len(block.state) - size:
+            self._reach("read", block, offset, size, span)
+        if offset % size:
+            raise _misaligned(block, offset)
         state = block.state[offset : offset + size]
         if state[0] == _HEAD + code:
             return block.cells[key(code, offset)]
@@ -164,10 +174,18 @@ class Memory:
         raise UnsupportedError(f"{cell} is read at another type than it was written at")
 
     def store(self, code: int, block: Block, offset: int, value: Value, span: Span) -> None:
-        size = _SIZES[code]
-        self._reach("write", block, offset, size, span)
-        self._check_alignment(block, offset, size)
-        self._clear(block, offset, offset + size)
+        size, state = _SIZES[code], block.state
+        end = offset + size
+        if offset < 0 or end > len(state) or block.writable is not block.cells:
+            self._reach("write", block, offset, size, span)
+        if offset % size:
+            raise _misaligned(block, offset)
+        if state[offset] == _HEAD + code:
+            block.cells[key(code, offset)] = value
+            return
+        if bytes(state[offset:end]) not in _BLANKS[code]:
+            self._clear(block, offset, end)
+        _mark_seam(block, end)
         self._put(block, code, offset, value)
 
     def zero(self, block: Block, offset: int, size: int, span: Span) -> None:
@@ -233,16 +251,12 @@ class Memory:
         for type, offset, value in supply.cells(start, end) if supply else ():
             self._put(block, SCALARS.index(type), offset, value)
 
-    def _check_alignment(self, block: Block, offset: int, size: int) -> None:
-        if offset % size:
-            raise UndefinedBehaviour(f"misaligned access at byte {offset} of {block.name}")
-
     def _put(self, block: Block, code: int, offset: int, value: Value) -> None:
         self._cells += 1
         if self._cells > self._limits.cells:
             raise LimitReached(f"the run holds more than {self._limits.cells:,} scalars")
         block.state[offset : offset + _SIZES[code]] = _SHAPES[code]
-        block.cells[key(code, offset)] = value
+        block.cells[(code, offset) if code else offset] = value
 
     def _clear(self, block: Block, start: int, end: int) -> None:
         """Forgets each scalar that reaches into these bytes."""
@@ -268,6 +282,10 @@ def _mark_seam(block: Block, offset: int) -> None:
     """No scalar can be read across the edge of a write, even one of zeros."""
     if offset < len(block.state) and block.state[offset] == _ZERO:
         block.state[offset] = _FIRST_ZERO
+
+
+def _misaligned(block: Block, offset: int) -> UndefinedBehaviour:
+    return UndefinedBehaviour(f"misaligned access at byte {offset} of {block.name}")
 
 
 def _outside(verb: str, block: Block, offset: int, size: int) -> str:

@@ -42,7 +42,7 @@ def _facts(guard: t.Term, variables: Sequence[t.Variable], evaluate: Evaluate) -
     if not isinstance(guard, t.Compare) or build.sort_of(guard.left) not in _ORDERED:
         return
     gap = t.Binary(t.Operator.SUB, guard.right, guard.left)
-    if not _is_affine(gap, variables):
+    if not is_affine(gap, variables):
         return
 
     def at(point: dict[str, int]) -> Fraction:
@@ -58,17 +58,17 @@ def _facts(guard: t.Term, variables: Sequence[t.Variable], evaluate: Evaluate) -
         yield [-slope for slope in slopes], -constant - strict
 
 
-def _is_affine(term: t.Term, variables: Sequence[t.Variable]) -> bool:
+def is_affine(term: t.Term, variables: Sequence[t.Variable]) -> bool:
     def is_constant(part: t.Term) -> bool:
         return not set(walk.free_variables(part)) & set(variables)
 
     match term:
         case t.Binary(t.Operator.ADD | t.Operator.SUB, left, right):
-            return _is_affine(left, variables) and _is_affine(right, variables)
+            return is_affine(left, variables) and is_affine(right, variables)
         case t.Binary(t.Operator.MUL, left, right) if is_constant(left):
-            return _is_affine(right, variables)
+            return is_affine(right, variables)
         case t.Binary(t.Operator.MUL | t.Operator.DIV, left, right) if is_constant(right):
-            return _is_affine(left, variables)
+            return is_affine(left, variables)
         case t.Unary(RealFn.NEG, operand) | t.Promote(operand):
-            return _is_affine(operand, variables)
+            return is_affine(operand, variables)
     return isinstance(term, t.Variable) or is_constant(term)

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from certgen.contract.model import Claim, Frame
 from certgen.contract.terms import SmoothFunction
-from certgen.evaluator.domains import PRECISE, Domain, Ieee
+from certgen.evaluator.domains import PRECISE, Domain, Hardware
 from certgen.evaluator.faults import Limits, UndefinedBehaviour
 from certgen.evaluator.machine import Executable, Machine, World
 from certgen.evaluator.memory import Memory, Value
@@ -32,12 +32,17 @@ class Runner:
     """Compiles once, for any number of runs. Objects that have no extent grow as they are used."""
 
     def __init__(
-        self, claim: Claim, frame: Frame | None = None, limits: Limits | None = None
+        self,
+        claim: Claim,
+        frame: Frame | None = None,
+        limits: Limits | None = None,
+        executable: Executable | None = None,
     ) -> None:
+        """An `executable` of the same program saves compiling it again."""
         self.claim = claim
         self.entry = entry_of(claim, frame or Frame())
         self.limits = limits or Limits()
-        self.executable = Executable(claim.subject.program)
+        self.executable = executable or Executable(claim.subject.program)
 
     def start(self, inputs: Inputs, domain: Domain[Any] = PRECISE) -> "Run":
         return Run(self, inputs, domain)
@@ -53,6 +58,8 @@ class Run:
         self.contract_reach: dict[int, int] = {}
         """How many bytes of each of `Entry.objects` the contract has been seen to read."""
         self.stream_lengths: dict[int, int] = {}
+        self.taken: list[bool] = []
+        """Which arms of branches and bodies of loops the run has been through."""
 
     @cached_property
     def before(self) -> State:
@@ -76,7 +83,7 @@ class Run:
     def execute_guarded(self, at_claim: Callable[[Scene], Seen]) -> list[Seen]:
         """As `execute`, but also raises `DataRace` and `HingesOnRounding`."""
         recording = Recording(self.domain)
-        is_parallel = self.runner.executable.plain.source.has_parallel_loop
+        is_parallel = self.runner.executable.has_parallel_loop
         try:
             seen = self._execute(recording, at_claim, RaceFinder() if is_parallel else None)
         except UndefinedBehaviour:
@@ -92,7 +99,8 @@ class Run:
     def _replay(self, decisions: list[int]) -> None:
         if decisions:
             with suppress(Agreed):
-                self.runner.start(self.inputs, Replaying(Ieee(), decisions)).execute(lambda _: None)
+                replaying = Replaying(Hardware(), decisions)
+                self.runner.start(self.inputs, replaying).execute(lambda _: None)
 
     def _start(self, domain: Domain[Any]) -> Start:
         return Start(self.runner.entry, self.inputs, domain, self.runner.executable.address_of)
@@ -118,6 +126,7 @@ class Run:
         blocks = {name: self.start.block(Home(i)) for i, name in enumerate(subject.program.globals)}
         world = self._world()
         machine = Machine(runner.executable, domain, blocks, world, runner.limits, monitor, observe)
+        self.taken = machine.taken
         for name, o in zip(blocks, runner.entry.objects, strict=False):
             if o.initialised:
                 machine.initialise(name)
@@ -131,10 +140,8 @@ class Run:
 
         def callback(function: SmoothFunction) -> Callable[..., Value]:
             def call(*arguments: Value) -> Value:
-                with PRECISE.arithmetic():
-                    exact = inputs.functions[function.name].derivative(
-                        (0,) * len(arguments), arguments
-                    )
+                at = tuple(PRECISE.number(x) if isinstance(x, float) else x for x in arguments)
+                exact = inputs.functions[function.name].derivative((0,) * len(at), at)
                 return number(exact, Precision.DOUBLE)
 
             return call

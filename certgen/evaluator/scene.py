@@ -1,7 +1,8 @@
 """Evaluates a contract's terms on the state on entry and the state where the claim stands."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from math import prod
 from typing import Any, TypeAlias
@@ -15,8 +16,8 @@ from certgen.errors import UnsupportedError
 from certgen.evaluator import integers, transforms
 from certgen.evaluator.domains import PRECISE, RELATIONS, Exact
 from certgen.evaluator.faults import UndefinedBehaviour
-from certgen.evaluator.memory import SCALARS, Memory, Pointer, Value
-from certgen.evaluator.ranges import ranges
+from certgen.evaluator.memory import SCALARS, Block, Memory, Pointer, Value, key
+from certgen.evaluator.ranges import is_affine, ranges
 from certgen.evaluator.start import Home, Start
 from certgen.tree import RealFn, Relation
 
@@ -51,10 +52,22 @@ def close(left: Result, right: Result, scale: Result = 0) -> bool:
     return bool(abs(left - right) <= _NOISE * max(abs(left), abs(right), scale))
 
 
-class Scene:
-    """`locate`, `read`, `cells` and `parts` work in any domain. The rest needs `mpfr` reals.
+def largest(values: Iterable[Result]) -> Result:
+    """The greatest modulus. Call inside `PRECISE.arithmetic()`, as `differing` too."""
+    return max(map(abs, values), default=PRECISE.zero)
 
-    What cannot be evaluated (`solves`, `O(...)`, an error measure) is an `UnsupportedError`.
+
+def differing(left: Sequence[Result], right: Sequence[Result], scale: Result) -> list[int]:
+    """The positions at which two vectors differ by more than noise, relative to `scale`."""
+    noise = _NOISE * scale
+    return [i for i, (a, b) in enumerate(zip(left, right, strict=True)) if not abs(a - b) <= noise]
+
+
+class Scene:
+    """`locate`, `read`, and those about cells and parts work in any domain.
+
+    The rest needs `mpfr` reals. What cannot be evaluated (`solves`, `O(...)`, an error
+    measure) is an `UnsupportedError`.
     """
 
     def __init__(self, entry: State, claim: State, reach: dict[int, int]) -> None:
@@ -118,6 +131,44 @@ class Scene:
     def parts(self, view: t.View, index: Sequence[int]) -> list[Value]:
         return [self.read(view.precision, cell, view.moment) for cell in self.cells(view, index)]
 
+    def all_cells(self, view: t.View) -> list[list[Pointer]]:
+        """Where the real parts lie, in row-major order, and any imaginary parts."""
+        return [self._cells_of(view, place) for place in (view.real, view.imaginary) if place]
+
+    def all_parts(self, view: t.View) -> list[list[Value]]:
+        """What `all_cells` hold."""
+        return [self._read_all(view, cells) for cells in self.all_cells(view)]
+
+    def _cells_of(self, view: t.View, place: t.Place) -> list[Pointer]:
+        shape, names = self.shape(view), [variable.name for variable in view.indices]
+
+        def cell(*index: int) -> Pointer:
+            return self.locate(place, view.moment, dict(zip(names, index, strict=True)))
+
+        if not shape or shape[-1] < 3 or not _is_strided(place, view.indices[-1]):
+            return [cell(*index) for index in indices(shape)]
+        cells: list[Pointer] = []
+        for row in indices(shape[:-1]):
+            (block, first), (_, second) = cell(*row, 0), cell(*row, 1)
+            cells += [(block, first + (second - first) * i) for i in range(shape[-1])]
+        return cells
+
+    def _read_all(self, view: t.View, cells: list[Pointer]) -> list[Value]:
+        """The furthest cell of each object goes first: that supplies the others, and the reach."""
+        furthest: dict[Block, int] = {}
+        for block, offset in cells:
+            if offset > furthest.get(block, -1):
+                furthest[block] = offset
+        with suppress(Unreadable):
+            for pointer in furthest.items():
+                self.read(view.precision, pointer, view.moment)
+        code = SCALARS.index(view.precision)
+        values = [block.cells.get(key(code, offset)) for block, offset in cells]
+        return [
+            self.read(view.precision, cell, view.moment) if value is None else value
+            for cell, value in zip(cells, values, strict=True)
+        ]
+
     def locate(self, place: t.Place, moment: t.Moment, bound: Bound) -> Pointer:
         match place:
             case t.Plus(base, unit, count):
@@ -157,14 +208,14 @@ class Scene:
         shape = self.shape(vector)
         match vector:
             case t.View():
-                parts = (self.parts(vector, index) for index in indices(shape))
+                parts = self.all_parts(vector)
             case t.Stream(real=real, imaginary=imaginary):
                 streams = [stream for stream in (real, imaginary) if stream is not None]
                 value = self._start.inputs.stream
-                parts = ([PRECISE.number(value(s, i)) for s in streams] for i in range(prod(shape)))
+                parts = [[PRECISE.number(value(s, i)) for i in range(prod(shape))] for s in streams]
             case t.Transform(kind, operand):
                 return transforms.transform([kind] * len(shape), shape, self.vector(operand, bound))
-        return [gmpy2.mpc(*entry) for entry in parts]
+        return transforms.complex_numbers(*parts)
 
     def _failure(self, term: t.Term, bound: Bound) -> dict[str, Result] | None:
         match term:
@@ -219,7 +270,7 @@ class Scene:
             ):
                 entries = self.vector(operand, bound)
                 if kind is t.MeasureKind.MAX_ABS:
-                    return max(map(abs, entries), default=PRECISE.zero)
+                    return largest(entries)
                 mean = _operate(t.Operator.DIV, sum(entries, gmpy2.mpc(0)), len(entries))
                 return mean.real if build.is_real(operand) else mean
         return self._truth(term, bound)
@@ -253,9 +304,15 @@ class Scene:
                 return False
             case t.VectorsEqual(left, right):
                 ours, theirs = self.vector(left, bound), self.vector(right, bound)
-                scale = max(map(abs, ours), default=0)
-                return all(close(a, b, scale) for a, b in zip(ours, theirs, strict=True))
+                return not differing(ours, theirs, largest(ours))
         raise UnsupportedError("this part of the contract cannot be evaluated on one run")
+
+
+def _is_strided(place: t.Place, index: t.Variable) -> bool:
+    """Whether each step of `index` moves it by the same number of bytes."""
+    if isinstance(place, t.Plus):
+        return is_affine(place.count, [index]) and _is_strided(place.base, index)
+    return index not in walk.free_variables(place)
 
 
 def _at_sort(value: Exact, sort: t.Sort) -> Result:

@@ -17,12 +17,15 @@ Binding = Callable[[Any], object]
 class Source:
     """No text of the user's goes in the source: names are numbered, and all else is bound."""
 
-    def __init__(self, traced: bool) -> None:
+    def __init__(self, traced: bool, precise: bool) -> None:
         self.traced = traced
+        self.precise = precise
+        """Whether the domain's sums and products are those of `PRECISE`, to be written inline."""
         self.lines: list[str] = []
         self.nodes: list[tree.Node] = []
         self.bindings: dict[str, Binding] = {}
-        self.has_parallel_loop = False
+        self.arms = 0
+        self._known: dict[tuple[object, ...], str] = {}
         self._depth = 0
         self._temporaries = 0
 
@@ -36,8 +39,9 @@ class Source:
             raise UnsupportedError("conditions are nested too deeply", node.span)
         self.line(node, header)
         self._depth += 1
-        before = len(self.lines)
+        before, known = len(self.lines), set(self._known)
         yield
+        self._known = {key: name for key, name in self._known.items() if key in known}
         if len(self.lines) == before:
             self.line(node, "pass")
         self._depth -= 1
@@ -50,6 +54,21 @@ class Source:
         name = self.temporary()
         self.line(node, f"{name} = {text}")
         return name
+
+    def once(self, key: tuple[object, ...], compute: Callable[[], str]) -> str:
+        """Reuses the result of a pure operation. `key` has the operation and its operands."""
+        if key not in self._known:
+            self._known[key] = compute()
+        return self._known[key]
+
+    def forget(self, operand: str | None = None) -> None:
+        """Drops the results that `once` has for an operand that has changed, or else all."""
+        self._known = {k: name for k, name in self._known.items() if operand and operand not in k}
+
+    def arm(self, node: tree.Node) -> None:
+        """Notes that the run has come this way."""
+        self.line(node, f"taken[{self.arms}] = True")
+        self.arms += 1
 
     def bound(self, binding: Binding) -> str:
         name = f"k{len(self.bindings)}"

@@ -95,7 +95,7 @@ class Start:
             name = o.name.replace("[]", "") + "".join(f"[{i}]" for i in home.path)
             kind = Storage.READ_ONLY if o.storage is objects.Storage.READ_ONLY else Storage.DECLARED
             size = o.unit * max(0, self._integer(o.count)) if o.stated else None
-            supply = Supply(o.unit, lambda start, end: self._cells(home, start, end))
+            supply = Supply(o.unit, self._supplier(home))
             self.blocks[home] = Block(f"`{name}`", kind, size, supply=supply)
             self.homes[self.blocks[home]] = home
         return self.blocks[home]
@@ -138,8 +138,8 @@ class Start:
     ) -> Exact | Home | objects.Callback | None:
         """An extra element is one after the lone struct that an object was taken to be."""
         content, type = segment.content, segment.type
-        if (home, offset) in self.inputs.placed:
-            return self.inputs.placed[home, offset]
+        if (placed := self.inputs.placed.get((home, offset))) is not None:
+            return placed
         if isinstance(content, objects.Entries) or (is_extra and isinstance(content, t.Variable)):
             assert not isinstance(type, tree.PointerType)
             return self.inputs.cell(Cell(home, offset, type, content.name, index))
@@ -147,9 +147,31 @@ class Start:
             return None
         return self.content(content, type, home.path, index)
 
-    def _cells(self, home: Home, start: int, end: int) -> Iterator[tuple[tree.Scalar, int, Value]]:
-        for type, offset, held in self.contents(home, start, end):
-            yield type, offset, self._converted(held, type)
+    def _supplier(self, home: Home) -> Callable[[int, int], list[tuple[tree.Scalar, int, Value]]]:
+        def in_general(start: int, end: int) -> list[tuple[tree.Scalar, int, Value]]:
+            held = self.contents(home, start, end)
+            return [(type, offset, self._converted(value, type)) for type, offset, value in held]
+
+        o = self.entry.objects[home.object]
+        first = o.segments[0] if len(o.segments) == 1 else None
+        if not (first and isinstance(first.content, objects.Entries) and first.first == 0):
+            return in_general
+        type, unit, number = first.type, o.unit, self._domain.number
+        if not (isinstance(type, tree.Precision) and first.stride == unit == type.size):
+            return in_general
+        if o.stated and self._integer(first.count) != self._integer(o.count):
+            return in_general
+        name, placed, cell = first.content.name, self.inputs.placed, self.inputs.cell
+
+        def of_an_array(start: int, end: int) -> list[tuple[tree.Scalar, int, Value]]:
+            cells: list[tuple[tree.Scalar, int, Value]] = []
+            for offset in range(start, end, unit):
+                if (held := placed.get((home, offset))) is None:
+                    held = cell(Cell(home, offset, type, name, offset // unit))
+                cells.append((type, offset, number(held, type)))
+            return cells
+
+        return of_an_array
 
     def _converted(self, held: Any, type: tree.Scalar) -> Value:
         if isinstance(type, tree.Precision):

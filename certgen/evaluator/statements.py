@@ -97,22 +97,25 @@ class _Statements:
 
     def _branch(self, node: tree.If) -> Jumps:
         with self.source.suite(node, f"if {self.expressions.test(node.test)}:"):
+            self.source.arm(node)
             jumps = self.compile(node.yes)
         with self.source.suite(node, "else:"):
+            self.source.arm(node)
             return jumps | self.compile(node.no)
 
     def _loop(self, node: tree.Loop) -> Jumps:
         source = self.source
         if self.loop_depth >= _DEEPEST_LOOP:
             raise UnsupportedError("loops are nested too deeply", node.span)
-        source.has_parallel_loop |= node.parallel is not None
         private = sorted(node.parallel.private_objects, key=repr) if node.parallel else []
         source.report(node, "entered", self._tuple(tuple(map(tree.Var, private))))
         outer = self.expressions.shared
         self.expressions.shared |= node.parallel.shared if node.parallel else frozenset()
         self.loop_depth += 1
+        source.forget()
         with source.suite(node, "for _ in steps:"):
             source.line(node, f"if not ({self.expressions.test(node.test)}): break")
+            source.arm(node)
             source.report(node, "iterated")
             jumps = self._flat(node.step, self._land(node, self.compile(node.body), _CONTINUE))
             if jumps:
@@ -165,6 +168,8 @@ class _Statements:
                 source.line(node, f"machine.abort({source.constant(node)})")
             case _:
                 raise AssertionError(node)
+        if isinstance(node, tree.Set | tree.Unset | tree.Choose):
+            source.forget(local(node.target))
 
     def _store(self, node: tree.Store, span: str) -> None:
         source = self.source
@@ -179,6 +184,7 @@ class _Statements:
         source, pointer = self.source, self.expressions.register(node, node.pointer)
         what = f"{source.constant(variable)}, {self.value(node.size)}"
         source.line(node, f"{pointer} = memory.allocate({what}, {source.constant(node.span)})")
+        source.forget(pointer)
         source.report(node, "allocated", f"{pointer}[0]")
         return pointer
 
@@ -195,3 +201,5 @@ class _Statements:
             targets = "".join(f"{self.expressions.register(node, r)}, " for r in node.targets)
             source.line(node, f"if len({results}) != {len(node.targets)}: machine.no_result()")
             source.line(node, f"{targets}= {results}")
+        for target in node.targets:
+            source.forget(local(target))

@@ -1,5 +1,6 @@
 """The transforms that contracts name, in O(n log n). Call inside `PRECISE.arithmetic()`."""
 
+import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -17,6 +18,7 @@ Line = Callable[[Sequence[Mpc]], list[Mpc]]
 
 _LARGEST_DIRECT_PRIME = 61
 _HALF = Fraction(1, 2)
+_ZERO, _I = gmpy2.mpc(0), gmpy2.mpc(0, 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +49,13 @@ TRIGONOMETRIC = {
 }
 
 
+def complex_numbers(real: Sequence[Mpc], imaginary: Sequence[Mpc] | None = None) -> list[Mpc]:
+    """Sums are many times quicker than gmpy2's constructor."""
+    if imaginary is None:
+        return [_ZERO + x for x in real]
+    return [x + _I * y for x, y in zip(real, imaginary, strict=True)]
+
+
 def turn(fraction: Fraction) -> Mpc:
     """`e^(2 pi i fraction)`."""
     return gmpy2.root_of_unity(fraction.denominator, fraction.numerator % fraction.denominator)
@@ -66,6 +75,8 @@ def dft(values: Sequence[Mpc], sign: int) -> list[Mpc]:
     n = len(values)
     if n <= 1:
         return list(values)
+    if n & (n - 1) == 0:
+        return _by_doubling(list(values), sign)
     roots = _roots(n, sign)
     radix = next((p for p in range(2, _LARGEST_DIRECT_PRIME + 1) if n % p == 0), None)
     if radix is None:
@@ -77,6 +88,24 @@ def dft(values: Sequence[Mpc], sign: int) -> list[Mpc]:
         return [even + odd for even, odd in pairs] + [even - odd for even, odd in pairs]
     size = n // radix
     return [sum(roots[r * k % n] * parts[r][k % size] for r in range(radix)) for k in range(n)]
+
+
+def _by_doubling(values: list[Mpc], sign: int) -> list[Mpc]:
+    """For a power of two. Each pass merges the transforms of two cosets, of `size` entries each."""
+    half, size = len(values) // 2, 1
+    while size <= half:
+        evens, odds = values[:half], values[half:]
+        if size > 1:
+            odds = list(map(operator.mul, odds, _roots(2 * size, sign)[:size] * (half // size)))
+        low, high = (list(map(op, evens, odds)) for op in (operator.add, operator.sub))
+        if size * size < half:
+            for k in range(size):
+                values[k :: 2 * size], values[k + size :: 2 * size] = low[k::size], high[k::size]
+        else:
+            for i in range(0, half, size):
+                values[2 * i : 2 * (i + size)] = low[i : i + size] + high[i : i + size]
+        size *= 2
+    return values
 
 
 def _chirp(values: Sequence[Mpc], sign: int) -> list[Mpc]:
@@ -134,7 +163,7 @@ def transform(
     kinds: Sequence[TransformKind], shape: Sequence[int], values: Sequence[Mpc]
 ) -> list[Mpc]:
     """One kind of transform along each axis."""
-    result = [gmpy2.mpc(value) for value in values]
+    result = complex_numbers(values)
     for axis, kind in enumerate(kinds):
         result = along_axis(line_transform(kind), axis, shape, result)
     return result

@@ -9,7 +9,7 @@ import sympy
 from certgen.contract.terms import TransformKind
 from certgen.errors import Span
 from certgen.evaluator import transforms
-from certgen.evaluator.scene import close, indices
+from certgen.evaluator.scene import differing, indices
 from certgen.evaluator.transforms import Mpc
 from certgen.provers.spectral import formulas
 from certgen.provers.spectral import hints as h
@@ -20,6 +20,7 @@ from certgen.provers.spectral.modes import Grid
 from certgen.provers.spectral.reader import Reader
 
 _DFT_SIGNS = {TransformKind.DFT: -1, TransformKind.DFT_PLUS: 1}
+_DOUBLED_POWERS = (-2, 0, -1, -4, -6, 2)
 
 
 @dataclass(frozen=True)
@@ -36,15 +37,17 @@ def identify(
     first = TransformKind.DFT_PLUS if likeliest is TransformKind.IDFT else likeliest
     is_real = all(value.imag == 0 for value in output.values())
     others = [*_DFT_SIGNS, *(transforms.TRIGONOMETRIC if is_real and min(shape) > 1 else ())]
+    positions = {index: position for position, index in enumerate(indices(shape))}
+    if not output or not output.keys() <= positions.keys():
+        return None
+    found = list(output.values())
     for kind in dict.fromkeys([first, *others]):
-        values = transforms.transform([kind] * len(shape), shape, observation.input)
-        spectrum = dict(zip(indices(shape), values, strict=True))
-        if not output or not output.keys() <= spectrum.keys():
-            return None
-        largest = max(output, key=lambda index: abs(spectrum[index]))
-        if spectrum[largest] != 0 and output[largest] != 0:
-            factor, scale = output[largest] / spectrum[largest], abs(output[largest])
-            if all(close(value, factor * spectrum[i], scale) for i, value in output.items()):
+        whole = observation.transformed(kind)
+        spectrum = [whole[positions[index]] for index in output]
+        top = max(range(len(found)), key=lambda i: abs(spectrum[i]))
+        if spectrum[top] != 0 and found[top] != 0:
+            factor = found[top] / spectrum[top]
+            if not differing(found, [factor * value for value in spectrum], abs(found[top])):
                 return kind, factor
     return None
 
@@ -60,7 +63,7 @@ def solver_chain(
 ) -> Chain:
     """It multiplies each wave by `multiplier`, or by 0 where one of `zeros` is 0."""
     round_trip = prod(grid.periods)
-    scale = reader.number(links.factor) if links and links.diagonal else None
+    scale = _scale(links, round_trip, reader) if links and links.diagonal else None
     scale = scale or sympy.Rational(1, round_trip)
     sign = links.sign if links and grid.is_periodic else -1
     turned = {k: -sign * k for k in map(formulas.mode, range(len(grid.shape)))}
@@ -78,6 +81,20 @@ def solver_chain(
         return Chain(chain, ((), links.lines(links.forward + links.scale), (), ()))
     groups = links.forward, links.diagonal, links.backward, links.scale
     return Chain(chain, tuple(map(links.lines, groups)))
+
+
+def _scale(links: Links, round_trip: int, reader: Reader) -> Expr | None:
+    """If the trace was at another size, it is taken to follow the power that explains it best."""
+    traced = reader.number(links.factor)
+    if traced is None or links.round_trip == round_trip:
+        return traced
+
+    def complexity(power: Expr) -> int:
+        square, _ = ((traced / sympy.Integer(links.round_trip) ** power) ** 2).as_coeff_Mul()
+        return int(abs(square.p) * square.q)
+
+    power = min((sympy.Rational(twice, 2) for twice in _DOUBLED_POWERS), key=complexity)
+    return traced * sympy.Rational(round_trip, links.round_trip) ** power
 
 
 def mean_test(grid: Grid) -> Expr:

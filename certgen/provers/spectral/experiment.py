@@ -12,9 +12,10 @@ from certgen.contract import terms as t
 from certgen.contract.model import Claim
 from certgen.errors import UnsupportedError
 from certgen.evaluator.domains import PRECISE, Domain, Exact, Mpfr
-from certgen.evaluator.faults import Limits, UndefinedBehaviour
+from certgen.evaluator.faults import UndefinedBehaviour
+from certgen.evaluator.machine import Executable
 from certgen.evaluator.run import Run, Runner
-from certgen.evaluator.scene import Scene, indices
+from certgen.evaluator.scene import Scene
 from certgen.evaluator.start import Cell, Home, Inputs, noise
 from certgen.provers.spectral.goals import Goal, Observation, Response, SolverGoal
 
@@ -47,8 +48,8 @@ class Signal:
         return Signal(lambda position, part: noise(seed, position, part), background)
 
     @staticmethod
-    def of(entries: Mapping[tuple[int, int], Exact]) -> "Signal":
-        return Signal(lambda position, part: entries.get((position, part), 0))
+    def of(entries: Mapping[tuple[int, int], Exact], fill: Exact = 0) -> "Signal":
+        return Signal(lambda position, part: entries.get((position, part), fill))
 
     def scaled(self, factor: Fraction) -> "Signal":
         return replace(self, entry=lambda *at: PRECISE.number(factor) * self.entry(*at))
@@ -100,14 +101,18 @@ class _ZeroFunction:
 
 
 class Experiment:
-    def __init__(self, claim: Claim, goal: Goal, limits: Limits | None = None) -> None:
+    def __init__(self, claim: Claim, goal: Goal, executable: Executable | None = None) -> None:
         self.claim = claim
         self.goal = goal
-        self.runner = Runner(claim, limits=limits)
+        self.runner = Runner(claim, executable=executable)
         self.entry = self.runner.entry
         self.variables = [v for v in self.entry.variables if v.name not in self.entry.fixed]
         self._layouts: dict[tuple[Exact, ...], list[tuple[Location, int, int]]] = {}
         self._require_concrete_sizes()
+
+    def at(self, instance: Mapping[str, int]) -> "Experiment":
+        """The same at other sizes."""
+        return Experiment(replace(self.claim, instance=instance), self.goal, self.runner.executable)
 
     def trial(
         self, sample: Sample, signal: Signal, domain: Domain[Mpfr] = PRECISE, guarded: bool = False
@@ -212,8 +217,8 @@ class Experiment:
             run = self.runner.start(self.scalar_inputs(Sample(whole)))
             self._layouts[key] = [
                 ((run.before.start.homes[block], offset), position, part)
-                for position, index in enumerate(indices(run.entry.shape(view)))
-                for part, (block, offset) in enumerate(run.entry.cells(view, index))
+                for part, cells in enumerate(run.entry.all_cells(view))
+                for position, (block, offset) in enumerate(cells)
             ]
         return self._layouts[key]
 

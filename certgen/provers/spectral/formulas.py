@@ -190,20 +190,23 @@ class Notation:
 
     def _explained(self, number: Expr, is_alone: bool) -> list[Expr]:
         """Factors whose product is `number`: a power of a size, and the simplest rest."""
-        options = [(_height(number), [number])]
-        halves = (sympy.Rational(twice, 2) for twice in sorted(range(-8, 9), key=abs) if twice)
-        for power in halves if number else ():
-            for symbol, size in self._sizes():
-                rest = number / sympy.Integer(size) ** power
-                divides = _height(rest) * size ** abs(power) <= 1.001 * _height(number)
-                if (
-                    rest.is_Rational
-                    and (divides or is_alone)
-                    and (power.q == 1 or (is_alone and abs(power) < 1))
-                ):
-                    cost = _height(rest) * 2 * 3 ** max(1, abs(power))
-                    options.append((cost, [rest, symbol**power]))
-        return min(options, key=lambda option: float(option[0]))[1]
+        square = Fraction(*map(int, (number**2).as_numer_denom()))
+        height = _height(square)
+        options = [(height, 0, 0)]
+        sizes = self._sizes() if number else []
+        for twice in sorted(range(-8, 9), key=abs)[1:]:
+            for position, (_, size) in enumerate(sizes):
+                rest = square / Fraction(size) ** twice
+                if not _is_square(rest) or (twice % 2 and not (is_alone and abs(twice) == 1)):
+                    continue
+                if is_alone or _height(rest) * size ** (abs(twice) / 2) <= 1.001 * height:
+                    cost = _height(rest) * 2 * 3 ** max(1, abs(twice) / 2)
+                    options.append((cost, twice, position))
+        _, twice, position = min(options, key=lambda option: option[0])
+        if not twice:
+            return [number]
+        (symbol, size), power = sizes[position], sympy.Rational(twice, 2)
+        return [number / sympy.Integer(size) ** power, symbol**power]
 
     def _sizes(self) -> list[tuple[Expr, int]]:
         names = [name for name, _ in self.sizes]
@@ -220,8 +223,12 @@ def _is_root(expr: Expr) -> bool:
     return bool(expr.is_Pow and expr.base.is_Rational and expr.exp.is_Rational)
 
 
-def _height(number: Expr) -> float:
-    """How complicated a rational, or a rational's square root, is to read."""
-    square = number**2
-    size = float(sympy.sqrt(abs(square.p) * square.q))
-    return size if number.is_Rational else 4 * size
+def _is_square(number: Fraction) -> bool:
+    return bool(gmpy2.is_square(number.numerator * number.denominator))
+
+
+def _height(square: Fraction) -> float:
+    """How complicated a rational's square root is to read."""
+    return float(gmpy2.sqrt(square.numerator * square.denominator)) * (
+        1 if _is_square(square) else 4
+    )

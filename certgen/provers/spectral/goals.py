@@ -12,8 +12,9 @@ import gmpy2
 from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.contract.model import Claim
+from certgen.evaluator import transforms
 from certgen.evaluator.domains import Mpfr
-from certgen.evaluator.scene import Result, Scene, close, indices
+from certgen.evaluator.scene import Result, Scene, close, differing, indices, largest
 from certgen.evaluator.transforms import Mpc
 from certgen.provers.spectral.modes import Equation, Grid, Operator
 
@@ -39,6 +40,12 @@ class Observation:
     response: "Response | None" = None
     facts: Mapping[t.Term, Result] = field(default_factory=dict)
     """The locals and lone cells that the goal reads where it stands."""
+    known: Mapping[t.TransformKind, list[Mpc]] = field(default_factory=dict)
+    """Transforms of the input that are already computed."""
+
+    def transformed(self, kind: t.TransformKind) -> list[Mpc]:
+        kinds = [kind] * len(self.shape)
+        return self.known.get(kind) or transforms.transform(kinds, self.shape, self.input)
 
 
 @dataclass(frozen=True)
@@ -63,20 +70,23 @@ class Response:
     @cached_property
     def scale(self) -> Mpfr:
         """The size against which noise in the output is judged."""
-        natural = max(map(abs, self.equation.multipliers)) * max(map(abs, self.input))
-        return max(natural, *map(abs, self.output))
+        natural = largest(self.equation.multipliers) * largest(self.input)
+        return max(natural, largest(self.output))
 
     @cached_property
     def multipliers(self) -> list[Mpc]:
         """What the code multiplies each mode by, if it is diagonal. The input must be generic."""
         pairs = zip(self.output, self.input, strict=True)
-        largest = max(map(abs, self.output))
-        return [gmpy2.mpc(0) if g == 0 or close(u, 0, largest) else u / g for u, g in pairs]
+        zero, scale = gmpy2.mpc(0), largest(self.output)
+        return [zero if g == 0 or close(u, 0, scale) else u / g for u, g in pairs]
 
     @cached_property
     def constants(self) -> list[Mpfr]:
         """The `c` of `to order p` that each mode needs: 0 if it is exact, and maybe infinite."""
-        return [self._constant(position) for position in range(len(self.output))]
+        constants: list[Mpfr] = [0] * len(self.output)
+        for position in differing(self.output, self.needed, self.scale):
+            constants[position] = self._constant(position)
+        return constants
 
     @property
     def wrong(self) -> list[int]:
@@ -84,15 +94,16 @@ class Response:
         return [position for position, constant in enumerate(self.constants) if constant > 1]
 
     def _constant(self, position: int) -> Mpfr:
-        actual, needed = self.output[position], self.needed[position]
-        if close(actual, needed, self.scale):
-            return 0
-        coarseness = sum(angle**2 for angle in self.grid.angles(self.grid.modes[position]))
-        waves = self.grid.waves(self.grid.modes[position])  # A highest mode has several.
-        each = [self.equation.on_wave(wave) * self.input[position] for wave in waves]
-        if self.order is None or not coarseness or any(close(z, 0, self.scale) for z in each):
+        mode, actual = self.grid.modes[position], self.output[position]
+        if self.order is None or not any(mode):
             return gmpy2.inf()
-        return max(abs(actual / z - 1) for z in each) / gmpy2.sqrt(coarseness) ** self.order
+        each = [self.needed[position]]
+        if self.grid.has_highest(mode):
+            each = [self.equation.on_wave(w) * self.input[position] for w in self.grid.waves(mode)]
+        if any(close(z, 0, self.scale) for z in each):
+            return gmpy2.inf()
+        coarseness = sum(angle * angle for angle in self.grid.angles(mode))
+        return max(abs(actual - z) / abs(z) for z in each) / gmpy2.sqrt(coarseness) ** self.order
 
 
 @dataclass(frozen=True)
@@ -144,18 +155,22 @@ class TransformGoal:
         return [self.term]
 
     def observe(self, scene: Scene) -> Observation:
-        claimed = sorted(set(self._claimed(scene)))
-        output = {index: gmpy2.mpc(*scene.parts(self.output, index)) for index in claimed}
         shape, given = scene.shape(self.input), scene.vector(self.input)
-        if not isinstance(self.term, t.VectorsEqual):
-            return Observation(shape, given, output, _mismatch(scene, self.term, self.output))
         mismatch = None
-        if scene.failure(self.term) is not None:
-            actual, expected = map(
-                scene.vector, _sides(self.term.left, self.term.right, self.output)
-            )
-            mismatch = _worst(self.output, shape, expected, actual)
-        return Observation(shape, given, output, mismatch)
+        if isinstance(self.term, t.VectorsEqual):
+            entries = zip(indices(scene.shape(self.output)), scene.vector(self.output), strict=True)
+            output = dict(entries)
+            if scene.failure(self.term) is not None:
+                sides = _sides(self.term.left, self.term.right, self.output)
+                actual, expected = map(scene.vector, sides)
+                mismatch = _worst(self.output, shape, expected, actual)
+        else:
+            claimed = sorted(set(self._claimed(scene)))
+            output = {index: gmpy2.mpc(*scene.parts(self.output, index)) for index in claimed}
+            mismatch = _mismatch(scene, self.term, self.output)
+        is_plain = self.transform.operand == self.input
+        known = {self.transform.kind: scene.vector(self.transform)} if is_plain else {}
+        return Observation(shape, given, output, mismatch, known=known)
 
     def _claimed(self, scene: Scene) -> Iterator[Index]:
         for part in walk.conjuncts(self.term):

@@ -40,6 +40,8 @@ class Links:
 
     def __init__(self, trace: Trace, grid: Grid | None) -> None:
         self._trace = trace
+        self.round_trip = prod(grid.periods) if grid else 1
+        """What the two transforms multiply by, at the size that was traced."""
         self._by_site: dict[Site, list[Node]] = defaultdict(list)
         for node in trace.steps:
             assert node.site

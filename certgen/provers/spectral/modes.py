@@ -11,7 +11,7 @@ import gmpy2
 from certgen.contract.terms import Boundary, TransformKind
 from certgen.evaluator import transforms
 from certgen.evaluator.domains import PRECISE, Mpfr
-from certgen.evaluator.scene import close
+from certgen.evaluator.scene import close, largest
 from certgen.evaluator.transforms import Mpc
 
 Mode = tuple[int, ...]
@@ -130,20 +130,29 @@ class Equation:
         axes = zip(self.grid.intervals, self.grid.periods, self.lengths, strict=True)
         return [gmpy2.mpc(0, 2 * PRECISE.pi * n / (period * length)) for n, period, length in axes]
 
+    def symbols(self, operator: Operator, waves: Sequence[Mode]) -> list[Mpc]:
+        """Each is an `mpfr` if every derivative is even, which is quicker."""
+        columns = []
+        for coefficient, orders in operator:
+            factor = coefficient * prod(map(pow, self._units, orders))
+            factor = factor if sum(orders) % 2 else factor.real
+            columns.append([factor * prod(map(pow, wave, orders)) for wave in waves])
+        if len(columns) <= 1:
+            return columns[0] if columns else [PRECISE.zero] * len(waves)
+        totals = ((sum(terms), largest(terms)) for terms in zip(*columns, strict=True))
+        return [PRECISE.zero if close(total, 0, size) else total for total, size in totals]
+
     def symbol(self, operator: Operator, wave: Mode) -> Mpc:
-        factors = [unit * k for unit, k in zip(self._units, wave, strict=True)]
-        terms = [
-            coefficient * prod(f**order for f, order in zip(factors, orders, strict=True) if order)
-            for coefficient, orders in operator
-        ]
-        total = sum(terms, gmpy2.mpc(0))
-        return gmpy2.mpc(0) if len(terms) > 1 and close(total, 0, max(map(abs, terms))) else total
+        return self.symbols(operator, [wave])[0]
+
+    def on_waves(self, waves: Sequence[Mode]) -> list[Mpc]:
+        below, above = (self.symbols(side, waves) for side in (self.on_output, self.on_input))
+        return [a / b if b != 0 else b for a, b in zip(above, below, strict=True)]
 
     def on_wave(self, wave: Mode) -> Mpc:
-        divisor = self.symbol(self.on_output, wave)
-        return divisor if divisor == 0 else self.symbol(self.on_input, wave) / divisor
+        return self.on_waves([wave])[0]
 
-    @property
+    @cached_property
     def dropped(self) -> list[Mode]:
         """The modes that the left side sends to zero."""
         pairs = zip(self.grid.modes, self.multipliers, strict=True)
@@ -152,5 +161,10 @@ class Equation:
     @cached_property
     def multipliers(self) -> list[Mpc]:
         """For each of the grid's modes. A dropped mode has 0."""
-        groups = map(self.grid.waves, self.grid.modes)
-        return [sum(map(self.on_wave, waves)) / len(waves) for waves in groups]
+        grid, multipliers = self.grid, self.on_waves(self.grid.modes)
+        highest = {n // 2 for n in grid.shape}
+        for position, mode in enumerate(grid.modes):
+            if not highest.isdisjoint(mode) and grid.has_highest(mode):
+                each = self.on_waves(grid.waves(mode))
+                multipliers[position] = sum(each) / len(each)
+        return multipliers

@@ -123,10 +123,10 @@ def _simple_signals(
 
 
 def _failing_position(experiment: Experiment, trial: Trial) -> int:
-    """By bisection, which finds one if the code is linear."""
+    """By bisection, which finds one if the code is linear. Most faults show on the first two."""
     low, high = 0, len(trial.observation.input)
     while high - low > 1:
-        middle = (low + high) // 2
+        middle = 2 if low == 0 and high > 2 else (low + high) // 2
         cells = ((position, part) for position in range(low, middle) for part in (0, 1))
         half = Signal.of({cell: trial.signal.entry(*cell) for cell in cells})
         low, high = (low, middle) if experiment.trial(trial.sample, half).failed else (middle, high)

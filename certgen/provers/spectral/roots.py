@@ -1,5 +1,6 @@
 """Which roots of unity the checker needs. Call inside `PRECISE.arithmetic()`."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from math import lcm
@@ -15,6 +16,8 @@ from certgen.tree import Precision, RealFn, RealOp
 
 _OF_ANGLES = (RealFn.SIN, RealFn.COS, RealFn.TAN)
 _TO_ANGLES = (RealFn.ASIN, RealFn.ACOS, RealFn.ATAN, RealOp.ATAN2)
+_RADICALS = (RealFn.SQRT, RealOp.POW, RealOp.HYPOT)
+_IRRATIONAL = frozenset((*_OF_ANGLES, *_TO_ANGLES, *_RADICALS))
 _COSINE_FACTORS = (Fraction(1), Fraction(2), Fraction(1, 2), Fraction(4))
 _SMALL_PRIMES = [p for p in range(2, 128) if gmpy2.is_prime(p)]
 
@@ -24,9 +27,40 @@ def _has_rational_square(value: Mpfr) -> bool:
     return recognition.rational(value * value) is not None
 
 
-class Roots:
-    """Gathers from a trace, or else from a whole run in which it is the domain."""
+class Remembering:
+    """The precise domain. It keeps each result that may need a root, and computes it once only."""
 
+    def __init__(self) -> None:
+        self.literals: list[tree.Real] = []
+        self.results: dict[RealFn | RealOp, dict[tuple[Mpfr, ...], Mpfr]] = defaultdict(dict)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(PRECISE, name)
+
+    def literal(self, node: tree.Real) -> Mpfr:
+        self.literals.append(node)
+        return PRECISE.literal(node)
+
+    def unary(self, function: RealFn, precision: Precision) -> Callable[..., Mpfr]:
+        return self._remembered(function, PRECISE.unary(function))
+
+    def binary(self, op: RealOp, precision: Precision) -> Callable[..., Mpfr]:
+        return self._remembered(op, PRECISE.binary(op))
+
+    def _remembered(self, name: RealFn | RealOp, apply: Callable[..., Mpfr]) -> Callable[..., Mpfr]:
+        if name not in _IRRATIONAL:
+            return apply
+        results = self.results[name]
+
+        def remembered(*operands: Mpfr) -> Mpfr:
+            if (result := results.get(operands)) is None:
+                result = results[operands] = apply(*operands)
+            return result
+
+        return remembered
+
+
+class Roots:
     def __init__(self) -> None:
         self.order = 4
         self.square_roots: set[tuple[Fraction, Fraction]] = set()
@@ -34,19 +68,38 @@ class Roots:
 
     @staticmethod
     def of(trace: Trace) -> "Roots":
+        """Those that matter to the output or to the run's course."""
         roots = Roots()
         for node in trace.feeding | trace.decisive:
             if isinstance(node.source, tree.Real):
                 roots.add_constant(node.source.meant)
-            elif not node.is_data and node.operation in _OF_ANGLES:
-                roots.add_angle(node.operands[0].value)
-            elif not node.is_data and node.operation in _TO_ANGLES:
-                roots.add_angle(node.value)
-            elif not node.is_data and node.operation in (RealFn.SQRT, RealOp.POW, RealOp.HYPOT):
-                only_steers = node not in trace.feeding
-                if not (only_steers and _has_rational_square(node.value)):
-                    roots.add_square_root(node.value)
+            elif node.operation in _IRRATIONAL and not node.is_data:
+                operand, feeds = node.operands[0].value, node in trace.feeding
+                roots._add_result(node.operation, operand, node.value, feeds)
         return roots
+
+    @staticmethod
+    def of_run(run: Remembering, pilot: Trace | None) -> "Roots":
+        """A `pilot` says which literals and functions matter. Without one, all do."""
+        roots = Roots()
+        literals, feeding, used = run.literals, set(run.results), set(run.results)
+        if pilot:
+            nodes = pilot.feeding | pilot.decisive
+            literals = [node.source for node in nodes if isinstance(node.source, tree.Real)]
+            feeding &= {node.operation for node in pilot.feeding if not node.is_data}
+            used &= {node.operation for node in nodes if not node.is_data}
+        for literal in literals:
+            roots.add_constant(literal.meant)
+        for name in used:
+            for operands, result in run.results[name].items():
+                roots._add_result(name, operands[0], result, name in feeding)
+        return roots
+
+    def _add_result(self, name: RealFn | RealOp, operand: Mpfr, result: Mpfr, feeds: bool) -> None:
+        if name not in _RADICALS:
+            self.add_angle(operand if name in _OF_ANGLES else result)
+        elif feeds or not _has_rational_square(result):
+            self.add_square_root(result)
 
     def include(self, orders: Iterable[int]) -> None:
         self.order = lcm(self.order, *orders)
@@ -82,23 +135,3 @@ class Roots:
 
     def _add_half_turns(self, half_turns: Fraction) -> None:
         self.include([(half_turns / 2).denominator])
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(PRECISE, name)
-
-    def literal(self, node: tree.Real) -> Mpfr:
-        self.add_constant(node.meant)
-        return PRECISE.literal(node)
-
-    def unary(self, function: RealFn, precision: Precision) -> Callable[[Mpfr], Mpfr]:
-        apply = PRECISE.unary(function)
-
-        def noted(operand: Mpfr) -> Mpfr:
-            result = apply(operand)
-            if function is RealFn.SQRT:
-                self.add_square_root(result)
-            else:
-                self.add_angle(operand if function in _OF_ANGLES else result)
-            return result
-
-        return noted if function in (*_OF_ANGLES, *_TO_ANGLES, RealFn.SQRT) else apply

@@ -22,14 +22,16 @@ from certgen.provers.spectral.experiment import Experiment, Signal, Trial, is_on
 from certgen.provers.spectral.formulas import Expr
 from certgen.provers.spectral.goals import Goal, PlainGoal, SolverGoal, TransformGoal
 from certgen.provers.spectral.parameters import Parameters
+from certgen.provers.spectral.pilot import pilot_of
 from certgen.provers.spectral.refutation import refute
-from certgen.provers.spectral.roots import Roots
+from certgen.provers.spectral.roots import Remembering, Roots
 from certgen.provers.spectral.study import Study
 from certgen.provers.spectral.survey import Region, survey
 
 FEWEST_POINTS_FOR_AN_ORDER = 16
 _LARGEST_DENSE = 4096
 _SPARSE_ENTRIES = 16
+_FILL = 0.25
 
 
 def search(claim: Claim, goal: Goal) -> Found[h.Hints] | Refuted:
@@ -37,28 +39,30 @@ def search(claim: Claim, goal: Goal) -> Found[h.Hints] | Refuted:
     with PRECISE.arithmetic():
         experiment = Experiment(claim, goal)
         parameters = Parameters(experiment)
-        sample, all_roots = parameters.generic(), Roots()
+        sample, domain = parameters.generic(), Remembering()
         trial = experiment.trial(
-            sample, _first_signal(experiment.size(sample)), all_roots, guarded=True
+            sample, _first_signal(experiment.size(sample)), domain, guarded=True
         )
         if not trial.fault:
             _require_meaning(goal, trial)
         if trial.failed:
             return refute(experiment, parameters, trial)
-        study = Study(experiment, parameters, trial)
+        pilot = pilot_of(Study(experiment, parameters, trial))
+        study = Study(experiment, parameters, trial, pilot)
         region = survey(study)
         if isinstance(region, Trial):
             return refute(experiment, parameters, region)
-        roots = Roots.of(study.trace) if study.trace else all_roots
+        traced = None if study.pilot else study.trace
+        roots = Roots.of(traced) if traced else Roots.of_run(domain, study.trace)
         return Found(_frame(study, region), _hints(study, region, roots))
 
 
 def _first_signal(size: int) -> Signal:
-    """A large input is sparse, so that it makes a short witness. Its spectrum is still generic."""
+    """A large input is nearly constant, to make a short witness. Its spectrum is generic."""
     if size <= _LARGEST_DENSE:
         return Signal.random(0)
     positions = (int(abs(noise(i)) * size) for i in range(_SPARSE_ENTRIES))
-    return Signal.of({(at, part): noise(at, part) for at in positions for part in (0, 1)})
+    return Signal.of({(at, part): noise(at, part) for at in positions for part in (0, 1)}, _FILL)
 
 
 def _require_meaning(goal: Goal, trial: Trial) -> None:

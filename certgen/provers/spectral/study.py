@@ -18,13 +18,23 @@ from certgen.provers.spectral.reader import Reader
 from certgen.provers.spectral.trace import Trace, trace
 from certgen.statement.entry import entry_of
 
-_LARGEST_TRACED = 4096
+LARGEST_TRACED = 4096
 
 
 class Study:
-    """`trial` must have ended normally. Use inside `PRECISE.arithmetic()`."""
+    """`trial` must have ended normally. Use inside `PRECISE.arithmetic()`.
 
-    def __init__(self, experiment: Experiment, parameters: Parameters, trial: Trial) -> None:
+    With a `pilot`, the trace and the links are the pilot's.
+    """
+
+    def __init__(
+        self,
+        experiment: Experiment,
+        parameters: Parameters,
+        trial: Trial,
+        pilot: "Study | None" = None,
+    ) -> None:
+        self.pilot = pilot
         self.experiment = experiment
         self.parameters = parameters
         self.trial = trial
@@ -32,12 +42,16 @@ class Study:
 
     @cached_property
     def trace(self) -> Trace | None:
-        if len(self.observation.input) > _LARGEST_TRACED:
+        if self.pilot:
+            return self.pilot.trace
+        if len(self.observation.input) > LARGEST_TRACED:
             return None
         return trace(self.experiment, self.trial.sample, self.observation.output)
 
     @cached_property
     def links(self) -> Links | None:
+        if self.pilot:
+            return self.pilot.links
         response = self.observation.response
         return Links(self.trace, response.grid if response else None) if self.trace else None
 

@@ -5,12 +5,13 @@ The checker takes the real parameters sign by sign, so that is how they are surv
 
 import itertools
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.errors import UnsupportedError
 from certgen.evaluator.domains import PRECISE
+from certgen.evaluator.extents import extents_of
 from certgen.evaluator.scene import close
 from certgen.evaluator.transforms import Mpc
 from certgen.provers.spectral.experiment import Sample, Signal, Trial, is_on_entry
@@ -53,6 +54,9 @@ class Region:
 
 def survey(study: Study) -> Region | Trial:
     """Or a failed trial, if no condition on signs makes the claim hold."""
+    region = _lasting_region(study.pilot) if study.pilot else None
+    if region and _is_inside(study.trial.sample, region.signs):
+        return replace(region, trials=[study.trial])
     signs = {term: study.parameters.signs(term) for term in study.relevant}
     nonzero = [u for u in signs if Sign.ZERO in signs[u][1:] and u in _divisor_factors(study)]
     signs |= {term: signs[term][:-1] for term in nonzero}
@@ -67,6 +71,22 @@ def survey(study: Study) -> Region | Trial:
         if inside and not any(_is_inside(trial.sample, narrowed) for trial in failures):
             return Region(narrowed, conventions, conditions, inside)
     return _least_extreme(study, failures[0])
+
+
+def _lasting_region(pilot: Study) -> Region | None:
+    """The pilot's, if there the parameters change nothing that could vary with the size."""
+    if pilot.trace is None or pilot.trace.has_threshold:
+        return None
+    region = survey(pilot)
+    if isinstance(region, Trial):
+        return None
+
+    def traits(trial: Trial) -> object:
+        response = trial.observation.response
+        modes = response and (response.equation.dropped, f"{max(response.constants):.9g}")
+        return modes, extents_of([trial.run])
+
+    return region if all(traits(trial) == traits(pilot.trial) for trial in region.trials) else None
 
 
 def _is_inside(sample: Sample, signs: Signs) -> bool:

@@ -106,6 +106,8 @@ class Tracer(Monitor):
     def __init__(self) -> None:
         self.nodes: list[Node] = []
         self.compared: list[Node] = []
+        self.measured: list[Node] = []
+        """Of the `compared`, those of which more than the sign is asked."""
         self._stamped = 0
         self._calls: list[tuple[Span, ...]] = [()]
         self._sites: dict[tuple[int, int], Site] = {}
@@ -119,6 +121,7 @@ class Tracer(Monitor):
 
     def truncate(self, value: Node) -> int:
         self.compared.append(value)
+        self.measured.append(value)
         return PRECISE.truncate(value.value)
 
     def compare(self, relation: Relation) -> Callable[[Node, Node], bool]:
@@ -126,6 +129,11 @@ class Tracer(Monitor):
 
         def compare(left: Node, right: Node) -> bool:
             self.compared += (left, right)
+            if not any(
+                isinstance(n.source, tree.Real | None) and not (n.value or n.operands)
+                for n in (left, right)
+            ):
+                self.measured += (left, right)
             return holds(left.value, right.value)
 
         return compare
@@ -199,6 +207,7 @@ class Trace:
     everything: list[Node]
     """Every computed value, in order."""
     compared: list[Node]
+    measured: list[Node]
     output: dict[Index, list[Node]]
     feeding: set[Node] = field(init=False)
     """What the output is computed from."""
@@ -215,6 +224,11 @@ class Trace:
         """What the control flow hinges on, and whether the run is defined, but for the input."""
         partial = (node for node in self.everything if node.operation in _PARTIAL)
         return ancestors(n for n in (*self.compared, *self.divisors, *partial) if not n.is_data)
+
+    @cached_property
+    def has_threshold(self) -> bool:
+        """Whether the run's course may depend on the size of a parameter."""
+        return any(isinstance(n.source, t.Variable | t.Read) for n in ancestors(self.measured))
 
     @property
     def steps(self) -> Iterator[Node]:
@@ -244,4 +258,4 @@ def trace(experiment: Experiment, sample: Sample, claimed: Iterable[Index]) -> T
         )
     except (UnsupportedError, UndefinedBehaviour):
         return None
-    return Trace(tracer.nodes, tracer.compared, passes[0]) if passes else None
+    return Trace(tracer.nodes, tracer.compared, tracer.measured, passes[0]) if passes else None
