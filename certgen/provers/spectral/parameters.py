@@ -144,11 +144,14 @@ class Parameters:
                 *map(float, beyond),
                 *powers,
             ]
+            if wished := wish.sizes.get(unknown):
+                edges = (float(x) * side for x in self._landmarks for side in (0.99, 1.01))
+                targets[1:] = sorted([*edges, *targets[1:]], key=lambda x: abs(log2(x / wished)))
             for sign, bits, target in itertools.product((1, -1), _PRIME_BITS, targets):
                 value, prime = _prime_near(target, bits, set(sample.primes.values()))
                 yield sign * value, prime
-            edges = (sign * landmark for landmark in self._landmarks for sign in (1, -1))
-            yield from ((value, 0) for value in (*edges, Fraction(0)))
+            ends = (sign * landmark for landmark in self._landmarks for sign in (1, -1))
+            yield from ((value, 0) for value in (*ends, Fraction(0)))
 
     def _whole_numbers(self, unknown: t.Term, variant: int) -> list[int]:
         near = (s * int(x) + step for x in self._landmarks for step in (0, 1, -1) for s in (1, -1))
