@@ -13,8 +13,10 @@ $(EXAMPLES): example-%: .venv/installed tools
 test: library test-tools
 	"$(BIN)/pytest" -n $(JOBS) --dist worksteal
 
+# BENCH selects rows: see docs/performance.md.
 bench: library
-	"$(BIN)/python" benchmarks/run.py
+	@sh scripts/install-tools.sh bench
+	"$(BIN)/python" -m benchmarks $(BENCH)
 
 lint: .venv/installed
 	"$(BIN)/ruff" check .

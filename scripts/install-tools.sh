@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the Debian packages that are missing for `python`, `check`, `test` or `debootstrap`.
+# Installs the Debian packages that are missing for one of the cases below.
 # Where it cannot, it prints the commands to run.
 set -eu
 
@@ -36,6 +36,11 @@ test)
     need git has git
     need valgrind has valgrind
     need chromium has chromium
+    ;;
+bench)
+    need gap-core has gap
+    need gappa has gappa
+    need libcoq-gappa has_coq_library Gappa
     ;;
 debootstrap)
     need debootstrap has debootstrap

@@ -1,0 +1,1 @@
+"""Times certgen and its peers. `python -m benchmarks --help` says how."""

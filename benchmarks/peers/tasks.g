@@ -1,0 +1,71 @@
+# Exact checks of a Poisson solver and an FFT in GAP. Each function returns true.
+# Lengths are in units in which the wavenumbers are integers.
+
+# Radix-2 butterflies on a list of numbers, or of the rows of a matrix.
+Butterflies := function(rows, root)
+    local half, even, odd, twiddle, k;
+    half := Length(rows) / 2;
+    if half < 1 then return rows; fi;
+    even := Butterflies(rows{[1, 3 .. 2 * half - 1]}, root^2);
+    odd := Butterflies(rows{[2, 4 .. 2 * half]}, root^2);
+    twiddle := root^0;
+    for k in [1 .. half] do
+        odd[k] := twiddle * odd[k];
+        twiddle := twiddle * root;
+    od;
+    return Concatenation(even + odd, even - odd);
+end;
+
+IsDft := function(n, root)
+    local powers, matrix;
+    powers := List([0 .. n - 1], k -> root^k);
+    matrix := Butterflies(IdentityMat(n, root^0), root);
+    return ForAll([0 .. n - 1], k -> matrix[k + 1] = List([0 .. n - 1], j -> powers[j * k mod n + 1]));
+end;
+
+Symbol := n -> List([0 .. n - 1], k -> -Minimum(k, n - k)^2);
+Denominator := n -> Lcm([1 .. n / 2])^2;
+
+# The solver's diagonal, with its denominators cleared.
+Diagonal := n -> List(Symbol(n), function(s) if s = 0 then return 0; fi; return Denominator(n) / s; end);
+
+# n times the operator that multiplies each mode by its entry of the diagonal.
+Chain := function(diagonal, rows)
+    local root;
+    root := E(Length(rows));
+    return Butterflies(ListN(diagonal, Butterflies(rows, root^-1), \*), root);
+end;
+
+InvertsOnFirstColumn := function(n, column)
+    return Chain(Symbol(n), column) = n * Denominator(n) * (n * IdentityMat(n)[1] - 1);
+end;
+
+# Multiplies the chain out, sees that it is circulant, and applies the operator to one column.
+SolverAsMatrix := function(n)
+    local matrix, column;
+    matrix := Chain(Diagonal(n), IdentityMat(n));
+    column := List(matrix, row -> row[1]);
+    return ForAll([1 .. n], i -> matrix[i] = List([1 .. n], j -> column[(i - j) mod n + 1]))
+        and InvertsOnFirstColumn(n, column);
+end;
+
+# Checks each transform, takes the convolution theorem on trust, and so needs only one column.
+SolverByLinks := function(n)
+    return IsDft(n, E(n)) and IsDft(n, E(n)^-1)
+        and InvertsOnFirstColumn(n, Chain(Diagonal(n), IdentityMat(n)[1]));
+end;
+
+# The matrix that takes the three-point solver to the spectral one, and its inverse by elimination.
+BaseChange := function(n)
+    local stencil, spectral, change;
+    stencil := List([1 .. n], i -> List([1 .. n], function(j)
+        if i = j then return -2; elif (i - j) mod n in [1, n - 1] then return 1; fi;
+        return 0;
+    end));
+    spectral := Chain(Diagonal(n), IdentityMat(n));
+    change := spectral * stencil + 1;
+    return Inverse(change)[1] * change = IdentityMat(n)[1];
+end;
+
+# One path leads to each entry, which is therefore a root of unity: a finite field tells them apart.
+Radix2IsDft := n -> IsDft(n, Z(12289)^(12288 / n));
