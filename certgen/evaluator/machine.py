@@ -6,7 +6,6 @@ import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -21,7 +20,6 @@ from certgen.evaluator.memory import NULL, Block, Memory, Pointer, Storage, Valu
 from certgen.evaluator.monitor import Monitor
 from certgen.evaluator.source import Source
 from certgen.evaluator.statements import compile_function
-from certgen.frontend.traverse import walk
 from certgen.tree import Precision, Relation
 
 Observer = Callable[[int, Mapping[int, Value]], None]
@@ -76,11 +74,6 @@ class Executable:
         if (traced, precise) not in self._variants:
             self._variants[traced, precise] = _Compiled(self.program, traced, precise)
         return self._variants[traced, precise]
-
-    @cached_property
-    def has_parallel_loop(self) -> bool:
-        nodes = (node for f in self.program.functions.values() for node in walk(f.body))
-        return any(isinstance(node, tree.Loop) and node.parallel for node in nodes)
 
 
 class Machine:

@@ -21,6 +21,7 @@ from certgen.evaluator.races import RaceFinder
 from certgen.evaluator.rounding import Agreed, Recording, Replaying
 from certgen.evaluator.scene import Scene, State
 from certgen.evaluator.start import Home, Inputs, Start
+from certgen.frontend.traverse import has_parallel_loop
 from certgen.statement.entry import entry_of
 from certgen.tree import Precision
 
@@ -83,7 +84,7 @@ class Run:
     def execute_guarded(self, at_claim: Callable[[Scene], Seen]) -> list[Seen]:
         """As `execute`, but also raises `DataRace` and `HingesOnRounding`."""
         recording = Recording(self.domain)
-        is_parallel = self.runner.executable.has_parallel_loop
+        is_parallel = has_parallel_loop(self.runner.executable.program)
         try:
             seen = self._execute(recording, at_claim, RaceFinder() if is_parallel else None)
         except UndefinedBehaviour:

@@ -90,11 +90,16 @@ Definition error_claim (m : measured) (small : R -> Prop) (s : scene tracked) : 
 
 Import Rounding.Intervals.
 
-Definition at_most (bound : Q) (distance : option interval) : bool :=
-  match (do i <- distance; fraction_of (magnitude i)) with
-  | Some q => Qle_bool q bound
-  | None => false
-  end.
+(** Floats decide nearly always, and far sooner than fractions. *)
+Definition at_most (bound : Q) : option interval -> bool :=
+  let allowed := of_Q bound in
+  fun distance =>
+    match distance with
+    | Some i =>
+        if negative (spread i - allowed) then true
+        else match fraction_of (magnitude i) with Some q => Qle_bool q bound | None => false end
+    | None => false
+    end.
 
 Definition error_of (v : option quantity) : option interval :=
   option_map (fun v => error (estimated v)) v.
@@ -108,20 +113,16 @@ Definition entry_error (s : snapshot quantity) (v : view) (index : list Z) : opt
   end.
 
 Definition errors_within (m : measured) (bound : Q) (s : snapshot quantity) : bool :=
+  let is_small := at_most bound in
   match m with
-  | OfVector shape v => every_index shape (fun index => at_most bound (entry_error s v index))
-  | OfCell p at_ => at_most bound (error_of (read_real s p at_))
-  | OfRegister x => at_most bound (error_of (held_real s x))
+  | OfVector shape v => every_index shape (fun index => is_small (entry_error s v index))
+  | OfCell p at_ => is_small (error_of (read_real s p at_))
+  | OfRegister x => is_small (error_of (held_real s x))
   end.
-
-(** The initialisers count as code, for their tables of literals. *)
-Definition domain_for (o : outline) (limits : list limit) : domain quantity :=
-  errors ((1%positive, {| parameters := []; body := outline_setup o |}) :: outline_program o)
-    (streams limits).
 
 Definition check_rounding (o : outline) (types : list scalar) (limits : list limit) (at_ : point)
     (m : measured) (bound : Q) : bool :=
-  let D := domain_for o limits in
+  let D := errors (streams limits) in
   match apply_limits types (prepare D o) limits with
   | Some st => check_call D st at_ (errors_within m bound)
   | None => false
@@ -242,9 +243,12 @@ Qed.
 Lemma at_most_sound bound i x : at_most bound (Some i) = true -> contains i x ->
   Rabs x <= Q2R bound.
 Proof.
-  unfold at_most. destruct (fraction_of _) eqn:size; [|discriminate].
-  intros ?%Qle_bool_imp_le%Qle_Rle member%magnitude_sound.
-  apply (fraction_of_sound _ _ _ member) in size. lra.
+  unfold at_most. cbv zeta. intros small member. destruct (negative _) eqn:clearly.
+  - apply (negative_sound _ (Rabs x + - Q2R bound)) in clearly; [lra|].
+    apply sum_sound; [|apply opposite_sound, of_Q_sound].
+    apply (spread_sound _ _ _ member). rewrite Rabs_Rabsolu. apply Rle_refl.
+  - destruct (fraction_of _) eqn:size; [|discriminate]. apply Qle_bool_imp_le, Qle_Rle in small.
+    apply (fraction_of_sound _ _ _ (magnitude_sound _ _ member)) in size. lra.
 Qed.
 
 Lemma error_of_sound v t z :
@@ -272,7 +276,8 @@ Qed.
 Lemma errors_within_sound m bound (small : R -> Prop) a s : (forall e, e <= Q2R bound -> small e) ->
   shows bounds a s -> errors_within m bound a = true -> error_claim m small s.
 Proof.
-  intros enough shown checked. destruct m as [shape v|p at_|x]; cbn in checked |- *.
+  intros enough shown checked. unfold errors_within in checked.
+  destruct m as [shape v|p at_|x]; cbv zeta in checked; cbn.
   - intros index z member held.
     exact (enough _
       (entry_error_sound _ _ _ _ _ _ shown held (every_index_sound _ _ _ checked member))).
@@ -291,8 +296,8 @@ Theorem check_rounding_sound o limits at_ m bound (small : R -> Prop) maths :
     machine_ensures maths w j types c at_ (error_claim m small).
 Proof.
   intros accurate outlined limited enough. unfold check_rounding. cbv zeta.
-  assert (laws : sound (domain_for o limits) (ieee maths) (tracked_world w) bounds)
-    by exact (errors_sound _ accurate _ _ (tracked_world w) (streams_sound _ limited)).
+  assert (laws : sound (errors (streams limits)) (ieee maths) (tracked_world w) bounds)
+    by exact (errors_sound _ accurate _ (tracked_world w) (streams_sound _ limited)).
   destruct (apply_limits _ _ _) as [st|] eqn:applied; [|discriminate].
   apply (check_call_sound _ _ _ _ laws).
   - exact (apply_limits_sound _ limited _ _

@@ -3,9 +3,9 @@ From Coq Require Import ZArith QArith Qreals Reals Bool Lia Lra.
 From Flocq Require Import Core.
 From Certgen Require Import C.Syntax C.Integers C.Memory C.Semantics C.Exact C.Ieee
   Numbers.Enclosure.
-From Certgen Require Import Eval.Domain Eval.Rational Eval.Literals.
-From Certgen Require Import Rounding.Fractions Rounding.Intervals Rounding.Estimates
-  Rounding.Operations Rounding.Tolerance Rounding.Quantities.
+From Certgen Require Import Eval.Domain Eval.Rational.
+From Certgen Require Import Rounding.Floats Rounding.Fractions Rounding.Intervals
+  Rounding.Estimates Rounding.Operations Rounding.Tolerance Rounding.Quantities.
 Local Open Scope R_scope.
 
 Definition settled (p : precision) (v : quantity) : bool :=
@@ -47,6 +47,27 @@ Definition binary (op : real_op) (p : precision) (u v : quantity) : option quant
     end
     (fun _ => estimate_binary op b (estimated u) (estimated v)).
 
+(** [binary], with what depends only on [op] and [p] done once, and with the commonest cases
+    written out: a sum or a product of data, where no operand is known exactly. *)
+Definition quick_binary (op : real_op) (p : precision) : quantity -> quantity -> option quantity :=
+  let round := data_rounding (half_unit p) (safe_size p) in
+  let form := Settled p in
+  let quickly (combine : estimate -> estimate -> estimate) u v :=
+    match form_of u, form_of v with
+    | Exact _, _ | _, Exact _ => binary op p u v
+    | _, _ =>
+        match combine (estimated u) (estimated v) with
+        | Data size error => do e <- round size error; Some (Quantity e form)
+        | e => if_finite p (settle half_unit p e)
+        end
+    end in
+  match op with
+  | Fadd => quickly plus
+  | Fsub => quickly (fun a b => plus a (minus b))
+  | Fmul => quickly times
+  | _ => binary op p
+  end.
+
 Definition order_of (u v : quantity) : option comparison :=
   match known u, known v with
   | Some p, Some q => Some (p ?= q)%Q
@@ -58,16 +79,16 @@ Definition order_of (u v : quantity) : option comparison :=
 Definition integers (p : precision) (low high : Z) : option quantity :=
   if_finite p (converted p (inject_Z low) (inject_Z high)).
 
-Definition errors (code : program) (inputs : ident -> Z -> quantity) : domain quantity := {|
+Definition errors (inputs : ident -> Z -> quantity) : domain quantity := {|
   dom_zero := stored Double 0 0;
   dom_any := anything;
   dom_join _ _ := anything;
-  dom_literal := remembering literal code;
+  dom_literal := literal;
   dom_of_int p n := integers p n n;
   dom_of_range := integers;
   dom_truncate := steady Ftrunc;
   dom_unary := unary;
-  dom_binary := binary;
+  dom_binary := quick_binary;
   dom_square p v := binary Fmul p v v;
   dom_compare r u v :=
     match order_of u v with Some c => Decided (relation_holds r c) | None => Fails end;
@@ -75,6 +96,16 @@ Definition errors (code : program) (inputs : ident -> Z -> quantity) : domain qu
   dom_callback _ _ := None |}.
 
 (** * Soundness *)
+
+Lemma quick_binary_spec op p u v : quick_binary op p u v = binary op p u v.
+Proof.
+  destruct op; try reflexivity; destruct u as [a []], v as [b []]; try reflexivity;
+    cbv [quick_binary binary conclude known known_binary form_of estimated estimate_binary
+         from_libm negb orb];
+    (destruct (plus _ _) || destruct (times _ _)); try reflexivity;
+    rewrite data_rounding_spec; unfold if_finite, settle; cbn [estimated];
+    now destruct (stays_finite _ _).
+Qed.
 
 Lemma settled_sound p v t z : settled p v = true -> bounds v t -> possible t z ->
   near (estimated v) (ideal t) (unbounded_nearest p z).
@@ -220,9 +251,9 @@ Proof.
   intros [?%IZR_le ?%IZR_le]. apply if_finite_sound, converted_sound. now rewrite !Q2R_inject_Z.
 Qed.
 
-Theorem errors_sound code inputs w :
+Theorem errors_sound inputs w :
   (forall name i, bounds (inputs name i) (input w name i)) ->
-    sound (errors code inputs) (ieee maths) w bounds.
+    sound (errors inputs) (ieee maths) w bounds.
 Proof.
   intros streams.
   split; cbv [errors dom_zero dom_any dom_join dom_literal dom_of_int dom_of_range dom_truncate
@@ -230,7 +261,7 @@ Proof.
   - apply stored_sound. rewrite Q2R_0. lra.
   - apply anything_sound.
   - intros. apply anything_sound.
-  - intros. rewrite remembering_sound. apply literal_sound.
+  - intros. apply literal_sound.
   - intros. apply integers_sound. lia.
   - apply integers_sound.
   - intros v t [itself others]. destruct (steady Ftrunc v) as [k|] eqn:constant; [|exact I].
@@ -238,7 +269,7 @@ Proof.
     exists k. split; [|reflexivity]. cbn [real_truncate ieee]. rewrite (all _ itself).
     apply only_if_yes. intros z held. now apply all, others.
   - intros. now apply unary_sound.
-  - intros. now apply binary_sound.
+  - intros. rewrite quick_binary_spec. now apply binary_sound.
   - intros. now apply binary_sound.
   - intros r u v s t [itself1 others1] [itself2 others2].
     destruct (order_of u v) as [c|] eqn:ordered; [|exact I].

@@ -4,8 +4,8 @@ From Coq Require Import ZArith QArith Qreals Reals Bool Lia Lra.
 From Flocq Require Import Core.
 From Certgen Require Import C.Syntax C.Semantics C.Exact C.Ieee Numbers.Enclosure Eval.Domain
   Eval.Rational.
-From Certgen Require Import Rounding.Fractions Rounding.Intervals Rounding.Functions
-  Rounding.Estimates Rounding.Tolerance Rounding.Constants.
+From Certgen Require Import Rounding.Floats Rounding.Fractions Rounding.Intervals
+  Rounding.Functions Rounding.Estimates Rounding.Tolerance Rounding.Constants.
 Local Open Scope R_scope.
 
 (** [Settled p]: the estimate already allows for rounding to [p], so rounding again is free.
@@ -27,9 +27,17 @@ Definition bounds (v : quantity) (t : tracked) : Prop :=
 
 Definition anything : quantity := Quantity unknown Loose.
 
+Definition exact_range (p : precision) (q : Q) : option interval :=
+  let in_general (_ : unit) :=
+    do (m, e) <- dyadic q; if holds_dyadic p m e then Some (of_dyadic m e) else None in
+  match q with
+  | n # 1 => if (Z.abs n <? 16777216)%Z then Some (Interval (small_integer (- n)) (small_integer n))
+             else in_general tt
+  | _ => in_general tt
+  end.
+
 Definition exact_quantity (p : precision) (q : Q) : option quantity :=
-  do (m, e) <- dyadic q;
-  if holds_dyadic p m e then Some (Quantity (errorless (of_dyadic m e)) (Exact q)) else None.
+  do i <- exact_range p q; Some (Quantity (errorless i) (Exact q)).
 
 Definition settle (t : precision -> tolerance) (p : precision) (e : estimate) : quantity :=
   Quantity (perturbed (t p) e) (Settled p).
@@ -85,14 +93,29 @@ Proof.
   eapply stays_finite_sound; [apply bounded|]; eassumption.
 Qed.
 
+Lemma exact_range_sound p q i : exact_range p q = Some i ->
+  representable p (Q2R q) /\ contains i (Q2R q).
+Proof.
+  unfold exact_range. cbv beta zeta. set (general := do (m, e) <- dyadic q; _).
+  assert (in_general : general = Some i -> representable p (Q2R q) /\ contains i (Q2R q)).
+  { unfold general. destruct (dyadic q) as [[m e]|] eqn:split; [|discriminate].
+    destruct (holds_dyadic p m e) eqn:fits; intros [= <-]. rewrite (dyadic_sound _ _ _ split).
+    auto using holds_dyadic_sound, of_dyadic_sound. }
+  clearbody general. destruct q as [n [| |]]; try exact in_general.
+  destruct (Z.ltb_spec (Z.abs n) 16777216) as [small|]; [|exact in_general].
+  intros [= <-]. change (n # 1) with (inject_Z n). rewrite Q2R_inject_Z. split.
+  - apply generic_format_FLT. exists (Float radix2 n 0); [symmetry; apply Rmult_1_r| |now destruct p].
+    apply (Z.lt_le_trans _ _ _ small). now destruct p.
+  - split; rewrite <- ?opp_IZR; apply small_integer_sound; lia.
+Qed.
+
 Lemma exact_quantity_sound p q v (S : R -> Prop) : exact_quantity p q = Some v ->
   (representable p (Q2R q) -> forall z, S z -> z = Q2R q) -> bounds v (Tracked (Q2R q) S).
 Proof.
-  unfold exact_quantity. destruct (dyadic q) as [[m e]|] eqn:split; [|discriminate].
-  destruct (holds_dyadic p m e) eqn:fits; [|discriminate]. intros [= <-] only.
-  apply dyadic_sound in split. apply holds_dyadic_sound in fits. rewrite <- split in fits.
-  assert (itself : covers (Quantity (errorless (of_dyadic m e)) (Exact q)) (Q2R q) (Q2R q))
-    by (split; [apply errorless_sound; rewrite split; apply of_dyadic_sound | reflexivity]).
+  unfold exact_quantity. destruct (exact_range p q) as [i|] eqn:found; [|discriminate].
+  intros [= <-] only. apply exact_range_sound in found as [fits member].
+  assert (itself : covers (Quantity (errorless i) (Exact q)) (Q2R q) (Q2R q))
+    by (split; [now apply errorless_sound | reflexivity]).
   split; [assumption|]. now intros z ->%(only fits).
 Qed.
 

@@ -204,6 +204,17 @@ Definition stays_finite (p : precision) (e : estimate) : bool :=
   let largest := match e with Data size error => up (size + error) | _ => magnitude (held e) end in
   is_negative (up (largest + depth (safe_size p))).
 
+(** [perturbed] and then [stays_finite], for [Data]. *)
+Definition data_rounding (t : tolerance) (safe : interval) : float -> float -> option estimate :=
+  let step := height (per_gap t) in let least := height (at_least t) in let room := depth safe in
+  fun size error =>
+    let error := up (error + up (up (gap (up (size + error)) * step) + least)) in
+    if is_negative (up (up (size + error) + room)) then Some (Data size error) else None.
+
+Lemma data_rounding_spec t p size error : let e := perturbed t (Data size error) in
+  data_rounding t (safe_size p) size error = if stays_finite p e then Some e else None.
+Proof. reflexivity. Qed.
+
 Lemma stays_finite_sound p e x z : near e x z -> stays_finite p e = true -> ~ overflows p z.
 Proof.
   intros close. unfold stays_finite, safe_size. rewrite tabulated_spec. set (k := (_ - 1)%Z).

@@ -78,7 +78,7 @@ def _otherwise(name: str, is_real: bool) -> Quantity | None:
 def _worst(values: list[list[Quantity]]) -> float:
     def distance(parts: list[Quantity]) -> float:
         require_ranges(*parts)
-        errors = [part.estimate.error for part in parts]
+        errors = [part.error for part in parts]
         return max(math.hypot(*errors), _LEAST_MODULUS) if len(parts) > 1 else errors[0]
 
     if any(not isinstance(part, Quantity) for parts in values for part in parts):

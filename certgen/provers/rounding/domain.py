@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, NoReturn
@@ -13,26 +12,63 @@ from certgen import tree
 from certgen.errors import UnsupportedError
 from certgen.evaluator.domains import PRECISE, RELATIONS, Ieee
 from certgen.provers.rounding import estimates, operations
-from certgen.provers.rounding.estimates import UNKNOWN, Estimate, Tolerance, perturbed
+from certgen.provers.rounding.estimates import (
+    BINADE_SLACK,
+    SLACK,
+    UNKNOWN,
+    Estimate,
+    Tolerance,
+    perturbed,
+)
 from certgen.provers.rounding.operations import STEPS, Known
 from certgen.statement.rounding import LIBM_ULPS
 from certgen.tree import Precision, RealFn, RealOp, Relation
 
 _BASIC = (RealFn.NEG, RealFn.CONVERT, RealFn.ABS, RealFn.SQRT, *STEPS)
 _ARITHMETIC = (RealOp.ADD, RealOp.SUB, RealOp.MUL, RealOp.DIV, RealOp.MIN, RealOp.MAX, RealOp.MOD)
+_EXACT_IN_ALL_TYPES = 1 << 24
 _CONSTANT_ACCURACY = 1e-20
 """Relative. Coq knows the constant that a literal stands for better than this."""
 
 
-@dataclass(slots=True)
 class Quantity:
-    estimate: Estimate
-    known: Known = None
-    """The value of both executions, if it is known exactly."""
-    settled: Precision | None = None
-    """A precision to which rounding it again is free."""
-    unbounded: str = ""
-    """The name of an input that has no range."""
+    """What is known of one value. Most are `Data`."""
+
+    __slots__ = ("error", "estimate", "is_centred", "known", "settled", "size", "unbounded")
+
+    def __init__(
+        self,
+        estimate: Estimate,
+        known: Known = None,
+        settled: Precision | None = None,
+        unbounded: str = "",
+    ) -> None:
+        self.estimate = estimate
+        self.known = known
+        """The value of both executions, if it is known exactly."""
+        self.settled = settled
+        """A precision to which rounding it again is free."""
+        self.unbounded = unbounded
+        """The name of an input that has no range."""
+        low, high, self.error, _ = estimate
+        self.size = high if high > -low else -low
+        self.is_centred = low == -high
+
+
+class Data(Quantity):
+    """A rounded result whose range is centred on zero. It is the quick case."""
+
+    __slots__ = ()
+    known, unbounded, is_centred = None, "", True
+
+    def __init__(self, size: float, error: float, settled: Precision) -> None:
+        self.size = size
+        self.error = error
+        self.settled = settled
+
+    @property
+    def estimate(self) -> Estimate:  # type: ignore[override]
+        return Estimate(-self.size, self.size, self.error, math.inf)
 
 
 def anything(name: str) -> Quantity:
@@ -69,6 +105,18 @@ class Format:
         if high + error < self.safe_size and error - low < self.safe_size:
             return Quantity(result, None, self.precision)
         return None
+
+    def settling_data(self, tolerance: Tolerance) -> Callable[[float, float], Data | None]:
+        """`settle`, for a range that is centred on zero, from its size and the error."""
+        per_gap, _, at_least = tolerance
+        ulp, safe_size, precision = math.ulp, self.safe_size, self.precision
+
+        def settle(size: float, error: float) -> Data | None:
+            error += ulp((size + error) * BINADE_SLACK) * per_gap + at_least
+            size += size * SLACK
+            return Data(size, error, precision) if size + error < safe_size else None
+
+        return settle
 
     def stored(self, low: Fraction, high: Fraction) -> Quantity:
         """A number in memory."""
@@ -139,6 +187,8 @@ def _steady(function: RealFn, a: Quantity) -> int:
 
 @lru_cache(maxsize=1 << 12)
 def _integer(value: int, precision: Precision) -> Quantity:
+    if abs(value) < _EXACT_IN_ALL_TYPES:
+        return Quantity(estimates.errorless(float(value), float(value)), gmpy2.mpq(value))
     return FORMATS[precision].converted(Fraction(value), Fraction(value))
 
 
@@ -159,6 +209,41 @@ def _literal(node: tree.Real) -> Quantity:
     scale = 1 if isinstance(node.meant, tree.Cosine) else abs(high)
     error = float(abs(rounded - meant)) + _CONSTANT_ACCURACY * scale + format.underflow.at_least
     return Quantity(estimates.tightened(low, high, error, math.inf), None, node.precision)
+
+
+Binary = Callable[[Quantity, Quantity], Quantity]
+
+
+def _with_quick_cases(op: RealOp, format: Format, in_general: Binary) -> Binary:
+    """`estimates.plus` and `estimates.times` come to this on data. The results are the same."""
+    rounded, passed = map(format.settling_data, (format.half_unit, format.underflow))
+    precision, zero = format.precision, _integer(0, format.precision)
+
+    def total(a: Quantity, b: Quantity) -> Quantity:
+        if not (a.is_centred and b.is_centred):
+            return in_general(a, b)
+        settle = rounded
+        if a.known is not None or b.known is not None:
+            other = b if a.known is not None else a
+            if other.known is not None:
+                return zero
+            settle = passed if other.settled is precision else rounded
+        return settle(a.size + b.size, a.error + b.error) or in_general(a, b)
+
+    def product(a: Quantity, b: Quantity) -> Quantity:
+        settle = rounded
+        if a.known is not None or b.known is not None:
+            if a.known == 0 or b.known == 0:
+                return zero
+            other, factor = (b, a) if a.known is not None else (a, b)
+            if other.settled is precision and operations.scales(factor.known):
+                settle = passed
+        if not (a.is_centred or b.is_centred):
+            return in_general(a, b)
+        error = a.size * b.error + a.error * (b.size + b.error)
+        return settle(a.size * b.size, error) or in_general(a, b)
+
+    return {RealOp.ADD: total, RealOp.SUB: total, RealOp.MUL: product}.get(op, in_general)
 
 
 class Errors:
@@ -210,7 +295,7 @@ class Errors:
             estimate = plain(a.estimate, b.estimate)
             return format.settle(estimate, tolerance) or _give_up(op, estimate, a, b)
 
-        return apply
+        return _with_quick_cases(op, format, apply)
 
     def compare(self, relation: Relation) -> Callable[[Quantity, Quantity], bool]:
         holds = RELATIONS[relation]

@@ -39,15 +39,15 @@ class Tolerance(NamedTuple):
 
 
 UNKNOWN = Estimate(-inf, inf, inf, inf)
-_SLACK = 2.0**-49
+SLACK = 2.0**-49
 """More than Coq's outward rounding adds to a range in one operation."""
-_BINADE_SLACK = 1 + 1e-9
+BINADE_SLACK = 1 + 1e-9
 _TRIGONOMETRIC_SLACK = 1e-12
 _LOGARITHMIC_SLACK = 3e-7
 
 
 def errorless(low: float, high: float) -> Estimate:
-    return Estimate(low - abs(low) * _SLACK, high + abs(high) * _SLACK)
+    return Estimate(low - abs(low) * SLACK, high + abs(high) * SLACK)
 
 
 ONE, HALF, HALF_PI = (errorless(x, x) for x in (1.0, 0.5, math.pi / 2))
@@ -68,10 +68,10 @@ def perturbed(a: Estimate, tolerance: Tolerance) -> Estimate:
     low, high, error, relative = a
     per_gap, per_size, at_least = tolerance
     size = high if high > -low else -low
-    error += math.ulp((size + error) * _BINADE_SLACK) * per_gap + at_least
+    error += math.ulp((size + error) * BINADE_SLACK) * per_gap + at_least
     if low > 0 or high < 0:
         relative += (1 + relative) * per_size + at_least / min(abs(low), abs(high))
-    return tightened(low - abs(low) * _SLACK, high + abs(high) * _SLACK, error, relative)
+    return tightened(low - abs(low) * SLACK, high + abs(high) * SLACK, error, relative)
 
 
 def minus(a: Estimate) -> Estimate:
@@ -140,7 +140,7 @@ def _wave(function: Callable[[float], float], a: Estimate) -> Estimate:
     if not a.size < 1e15:
         return Estimate(-1.0, 1.0, a.error, inf)
     middle = function((a.low + a.high) / 2)
-    radius = (a.high - a.low) / 2 + _TRIGONOMETRIC_SLACK + 4 * _SLACK * a.size
+    radius = (a.high - a.low) / 2 + _TRIGONOMETRIC_SLACK + 4 * SLACK * a.size
     return tightened(max(middle - radius, -1.0), min(middle + radius, 1.0), a.error, inf)
 
 

@@ -12,7 +12,7 @@ from certgen.contract.printing import spelling
 from certgen.errors import UnsupportedError
 from certgen.evaluator.memory import Pointer, Value
 from certgen.evaluator.run import Runner
-from certgen.evaluator.scene import Scene, indices
+from certgen.evaluator.scene import Scene
 from certgen.evaluator.start import Home, Inputs
 from certgen.frontend import traverse
 from certgen.provers.rounding.limits import Limit, Ranges
@@ -66,8 +66,12 @@ class Problem:
 
     def read_inputs(self, scene: Scene) -> None:
         """So that the objects reach as far as the hypotheses do."""
-        for _, type, pointer in self._bounded_pointers(scene):
-            scene.read(type, pointer, t.Moment.ENTRY)
+        for limit in self.limits:
+            match limit.term:
+                case t.Read(tree.Precision() as type, place, moment):
+                    scene.read(type, scene.locate(place, moment, {}), moment)
+                case t.Measure(operand=t.View() as view):
+                    scene.all_parts(view)
 
     def _stream_name(self, number: int) -> str:
         streams = (vector for vector in self.claim.vectors if isinstance(vector, t.Stream))
@@ -106,12 +110,12 @@ class Problem:
                 case t.Read(tree.Precision() as type, place, moment):
                     yield limit, type, scene.locate(place, moment, {})
                 case t.Measure(operand=t.View() as view):
-                    for index in indices(scene.shape(view)):
-                        yield from ((limit, view.precision, p) for p in scene.cells(view, index))
+                    for cells in scene.all_cells(view):
+                        yield from ((limit, view.precision, cell) for cell in cells)
 
 
 def entries(scene: Scene, measured: Measured) -> list[list[Value]]:
     """The parts of each entry, in row-major order. A scalar is one real entry."""
     if isinstance(measured, t.View):
-        return [scene.parts(measured, index) for index in indices(scene.shape(measured))]
+        return list(map(list, zip(*scene.all_parts(measured), strict=True)))
     return [[scene.value(measured)]]
