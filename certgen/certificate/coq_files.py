@@ -1,7 +1,8 @@
 """The Coq text of a certificate, for any set of certified claims."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from certgen.certificate import audit
@@ -31,8 +32,8 @@ class CoqFiles:
         self._program = program_file(stated, sources.line_finder())
         self._statement = statement_file(stated)
         self._modules = [
-            _Module(a.name, _qualified(c.proof.imports), c.proof.text.strip(), c.proof.exports)
-            for a, c in certified
+            _Module(a.name, _qualified(c.proof.imports), text, c.proof.exports)
+            for (a, c), text in zip(certified, _with_runs_shared(certified), strict=True)
         ]
 
     def shipped(self, milestone: str = "") -> dict[str, str]:
@@ -61,6 +62,21 @@ class CoqFiles:
             for name, text in self.shipped(MILESTONE).items()
         ]
         return render("certificate/Certificate.v.j2", parts=parts)
+
+
+def _with_runs_shared(certified: Sequence[tuple[Attempt, Certified]]) -> Iterator[str]:
+    """Each proof's text. A run that several have is a module of the first, which all include."""
+    uses = Counter(run for _, c in certified for run in c.proof.runs)
+    homes: dict[str, str] = {}
+    for attempt, outcome in certified:
+        text = outcome.proof.text
+        for number, run in enumerate(outcome.proof.runs, 1):
+            if uses[run] > 1 and run in text:
+                name, home = f"Run{number}", homes.get(run)
+                shared = render("certificate/run.v.j2", name=name, home=home, text=run.strip())
+                text = text.replace(run, shared)
+                homes.setdefault(run, f"{attempt.name}.{name}")
+        yield text.strip()
 
 
 def _qualified(imports: Iterable[str]) -> tuple[str, ...]:

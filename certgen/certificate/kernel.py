@@ -61,16 +61,23 @@ def check_proofs(attempts: list[Attempt], sources: Sources, limits: Limits) -> d
 
 
 def _batches(attempts: list[Attempt], jobs: int) -> list[list[Attempt]]:
-    """Of about equal cost, and only as many as repay a run of Coq each."""
+    """Of about equal cost, and only as many as repay a run of Coq each.
+
+    Proofs that share their first run stay together.
+    """
 
     def cost(attempt: Attempt) -> float:
         points = math.prod(max(1, value) for value in attempt.claim.instance.values())
         return 1 + min(points, 1 << 30) / _POINTS_PER_UNIT_OF_COST
 
+    groups: dict[str, list[Attempt]] = {}
+    for attempt in attempts:
+        runs = attempt.outcome.proof.runs if isinstance(attempt.outcome, Certified) else ()
+        groups.setdefault(runs[0] if runs else attempt.name, []).append(attempt)
     count = max(1, min(jobs, int(sum(map(cost, attempts)) / _COST_OF_A_RUN)))
     batches: list[list[Attempt]] = [[] for _ in range(count)]
-    for attempt in sorted(attempts, key=cost, reverse=True):
-        min(batches, key=lambda batch: sum(map(cost, batch))).append(attempt)
+    for group in sorted(groups.values(), key=lambda group: sum(map(cost, group)), reverse=True):
+        min(batches, key=lambda batch: sum(map(cost, batch))).extend(group)
     return batches
 
 

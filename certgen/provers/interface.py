@@ -65,6 +65,8 @@ class Proof:
     constants: Mapping[str, Fraction] = field(default_factory=dict)
     bound: float | None = None
     figures: tuple[Figure, ...] = ()
+    runs: tuple[str, ...] = ()
+    """Costly, self-contained parts of `text`. Coq checks one once, however many proofs have it."""
 
 
 class Prover(Protocol[Hints]):

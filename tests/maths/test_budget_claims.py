@@ -58,7 +58,7 @@ def test_a_missing_range_costs_only_the_budget(emit):
 @pytest.mark.parametrize(
     ("clauses", "reason"),
     [
-        (LIPSCHITZ + poisson("periodic") + r"ensures near: \error(u) <= 1e-3;", "the best bound"),
+        (LIPSCHITZ + poisson("periodic") + r"ensures near: \error(u) <= 3e-3;", "the best bound"),
         (RANGES + poisson("periodic") + r"ensures near: \error(u) <= 1;", "may be anything"),
         (LIPSCHITZ + r"ensures near: \error(u) <= 1;", "no true solution"),
         (LIPSCHITZ + poisson("dirichlet") + r"ensures near: \error(u) <= 1;", "is not proved"),
@@ -66,7 +66,7 @@ def test_a_missing_range_costs_only_the_budget(emit):
             r"real K; requires \lipschitz(g) <= K;"
             + RANGES
             + poisson("periodic")
-            + r"ensures near: \error(u) <= 1;",
+            + r"ensures near: \error(u) <= K;",
             "a range for `K`",
         ),
         (
@@ -79,6 +79,36 @@ def test_what_cannot_be_bounded_says_why(emit, clauses, reason):
     claim = emit(series("periodic", clauses)).claim("near")
     assert claim.verdict == "unknown"
     assert reason in claim.reason
+
+
+NEUMANN = series("neumann", LIPSCHITZ + poisson("neumann") + "CLAIM")
+SMOOTH = RANGES + r"requires \derivative_bound(g, 6) <= 1000;"
+
+
+@pytest.mark.parametrize(
+    ("source", "claim", "given"),
+    [
+        (series("periodic", LIPSCHITZ + poisson("periodic") + "CLAIM"), "(u) <= 5e-4", "(1 - cos("),
+        (NEUMANN, "(u) <= 2e-3", "(1 + cos("),
+        (series("dirichlet", LIPSCHITZ + poisson("dirichlet") + "CLAIM"), "(u) <= 1e-3", "sin("),
+        (series("periodic", SMOOTH + poisson("periodic") + "CLAIM"), "_between(u) <= 1e-5", "cos("),
+        (shooting(LIPSCHITZ + poisson("dirichlet") + "CLAIM", sign="-"), "(u) <= 0.03", "sin("),
+    ],
+    ids=["periodic", "neumann", "dirichlet", "between the points", "wrong sign"],
+)
+def test_a_bound_that_is_too_small_is_refuted(emit, source, claim, given):
+    result = emit(source.replace("CLAIM", rf"ensures near: \error{claim};")).claim("near")
+    assert result.verdict == "refuted"
+    assert "from the true solution" in result.reason
+    assert any(given in note for note in result.notes)
+
+
+def test_claims_share_their_runs_in_coq(emit):
+    claims = r"ensures a: \error(u) <= 1; ensures b: \error_between(u) <= 1;"
+    certificate = emit(series("periodic", LIPSCHITZ + poisson("periodic") + claims, n=2))
+    for theorem in ("code_equals_chain", "rounding_bounded"):
+        assert certificate.text("Proof.v").count(f"Theorem {theorem}") == 1
+    assert certificate.make().returncode == 0
 
 
 def test_the_order_of_a_derivative_bound_is_checked(emit):

@@ -2,6 +2,7 @@
 
 import hardware
 import pytest
+import true_errors
 
 
 @pytest.mark.parametrize("name", hardware.PROGRAMS)
@@ -20,3 +21,10 @@ def test_within_twice_gappa(name, gappa, verify):
     claim = verify(hardware.PROGRAMS[name].source).claim("rounding")
     assert claim.verdict == "proved"
     assert claim.bound <= 2 * gappa
+
+
+@pytest.mark.parametrize("solver", true_errors.SOLVERS, ids=lambda solver: solver.file)
+def test_no_distance_from_the_true_solution_is_above_the_bound(solver, emit, tmp_path):
+    certificate, errors = emit(solver.source), true_errors.worst_errors(solver, tmp_path)
+    for name, error in zip(("points", "between"), errors, strict=True):
+        assert certificate.claim(name).bound / 10 < error <= certificate.claim(name).bound

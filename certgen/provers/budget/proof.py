@@ -27,7 +27,7 @@ def asked(claim: Claim, found: Found[Hints], statement: str) -> Proof:
     exact = Found(found.frame, found.hints.exact)
     imports, text, _ = proof_text(exact_claim(claim, found.hints.equation), exact, "")
     table = table_of(claim, found)
-    proof = _with_table(Proof(imports, text), table, found, statement)
+    proof = _with_table(Proof(imports, text, runs=(text,)), table, found, statement)
     kinds = (error.kind for error, _, _ in machine.error_bounds(claim.goal))
     return replace(proof, bound=float(max(map(table.total, kinds))))
 
@@ -44,10 +44,12 @@ def offered(claim: Claim, found: Found[Hints], statement: str) -> Proof:
 
 def _with_rounding(proof: Proof, claim: Claim, output: t.View, found: Found[Hints]) -> Proof:
     theorem = rounding.Bounded("rounding_bounded", output, found.hints.rounding)
+    run = rounding.bound_theorems(claim, found.frame, [theorem])
     return replace(
         proof,
+        runs=(*proof.runs, run),
         imports=tuple(dict.fromkeys((*rounding.IMPORTS, *proof.imports))),
-        text=proof.text + "\n" + rounding.bound_theorems(claim, found.frame, [theorem]),
+        text=proof.text + "\n" + run,
         exports=(*proof.exports, theorem.name),
     )
 

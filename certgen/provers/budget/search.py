@@ -10,10 +10,13 @@ from certgen.contract.model import Claim, Extent, Frame
 from certgen.errors import UnsupportedError
 from certgen.provers.budget.bounds import require_second_order
 from certgen.provers.budget.prover import Hints, exact_claim
+from certgen.provers.budget.refutation import refute
 from certgen.provers.budget.table import Table, smoothness_given
 from certgen.provers.interface import Found, Refuted, Unknown
+from certgen.provers.rounding.analysis import Hints as RoundingHints
 from certgen.provers.rounding.analysis import analyse
 from certgen.provers.rounding.problem import Problem
+from certgen.provers.sharing import Shared
 from certgen.provers.spectral import hints as spectral
 from certgen.provers.spectral.goals import goal_of
 from certgen.provers.spectral.prover import Spectral
@@ -22,23 +25,33 @@ from certgen.statement.entry import entry_of
 from certgen.statement.model import statement_of
 from certgen.tree import Relation
 
+_ANALYSES: Shared[Found[RoundingHints]] = Shared()
 
-def asked(claim: Claim) -> Found[Hints] | Unknown:
+
+def asked(claim: Claim) -> Found[Hints] | Refuted | Unknown:
     statement_of(claim, Frame())  # Raises for a claim that cannot be stated.
     outputs = {error.operand for error, _, _ in machine.error_bounds(claim.goal)}
     if len(outputs) > 1:
         return Unknown("errors of several things in one claim", claim.span, "give each its own")
-    output = continuum.equation_for(claim, outputs.pop()).output
+    solves = continuum.equation_for(claim, outputs.pop())
+    require_second_order(solves)
+    smoothness_given(claim, solves)
+    try:
+        return _budget(claim, solves.output)
+    except UnsupportedError as obstacle:
+        return refute(claim, solves) or Unknown(obstacle.message, obstacle.span, obstacle.help)
+
+
+def _budget(claim: Claim, output: t.View) -> Found[Hints]:
     candidates = [i for i, solves in enumerate(claim.equations) if solves.output == output]
     for equation in sorted(candidates, key=lambda i: claim.equations[i].order or 0):
         require_second_order(claim.equations[equation])
-        smoothness_given(claim, claim.equations[equation])
         exact = Spectral().search(exact_claim(claim, equation))
         if isinstance(exact, Found):
             found = _with_rounding(claim, exact, output, equation)
             table_of(claim, found).varying  # noqa: B018  Raises if the claim is not met.
             return found
-    return Unknown("the bound rests on the `solves` claim, which is not proved", claim.span)
+    raise UnsupportedError("the bound rests on the `solves` claim, which is not proved", claim.span)
 
 
 def offered(claim: Claim) -> Found[Hints] | Refuted | Unknown:
@@ -73,7 +86,7 @@ def table_of(claim: Claim, found: Found[Hints]) -> Table:
 def _with_rounding(
     claim: Claim, exact: Found[spectral.Hints], output: t.View, equation: int | None
 ) -> Found[Hints]:
-    rounding = analyse(Problem(claim), [output])
+    rounding = _ANALYSES.get(claim, output, lambda: analyse(Problem(claim), [output]))
     further = _widest(exact.frame.further_extents, rounding.frame.further_extents)
     extents = _widest(exact.frame.extents, rounding.frame.extents)
     frame = replace(

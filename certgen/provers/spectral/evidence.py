@@ -1,5 +1,6 @@
 """What a certificate holds for a spectral claim: the proof, the queries, and the chain in words."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 from certgen.contract.model import Claim
@@ -38,9 +39,9 @@ def evidence(claim: Claim, goal: Goal, found: Found[h.Hints], statement: str) ->
         notes.append(f"each mode is off by a relative {bound} at most")
     with PRECISE.arithmetic():
         figures.append(_diagonal_figure(solver))
-        proof = Proof(
-            imports, text, exports, queries(solver), tuple(notes), constants, figures=tuple(figures)
-        )
+        proof = Proof(imports, text, exports, queries(solver), tuple(notes), constants)
+        runs = (proof_text(claim, found, "")[1],) if claim.errors_claimed else ()
+        proof = replace(proof, figures=tuple(figures), runs=runs)
         return with_witness(proof, goal.solves, solver, list(map(_typical, hints.parameters)))
 
 

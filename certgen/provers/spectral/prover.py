@@ -2,8 +2,11 @@
 
 from certgen.contract.model import Claim
 from certgen.provers.interface import Found, Proof, Refuted, Unknown
+from certgen.provers.sharing import Shared
 from certgen.provers.spectral.goals import goal_of
 from certgen.provers.spectral.hints import Hints
+
+_SEARCHES: Shared[Found[Hints] | Refuted] = Shared()
 
 
 class Spectral:
@@ -21,7 +24,7 @@ class Spectral:
 
         goal = goal_of(claim)
         assert goal
-        result = search(claim, goal)
+        result = _SEARCHES.get(claim, goal, lambda: search(claim, goal))
         if isinstance(result, Found):
             proof_text(claim, result, "claim")  # Raises for a goal that the checker cannot take.
         return result
