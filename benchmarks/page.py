@@ -10,12 +10,13 @@ from benchmarks.rows import COMMANDS, FFTS, KINDS
 
 _PAGE = ROOT / "docs" / "performance.md"
 _NOT_RUN = "not run"
+_GAP_METHODS = {"dense": "by a dense product", "matrix": "as a matrix", "links": "link by link"}
 _SERIES = {
     "Poisson solver, verify": "verify poisson",
     "Poisson solver, emit": "emit poisson",
     "FFT is the DFT, verify": "verify fft_dit",
     "Rounding of the solver, verify": "verify poisson_rounding",
-    "GAP, solver as a matrix": "gap matrix",
+    "GAP, solver by a dense product": "gap dense",
     "GAP, solver link by link": "gap links",
     "Gappa and coqc, FFT": "gappa coqc",
 }
@@ -23,7 +24,7 @@ _BESIDE_PEERS = [
     *(
         (f"Solver inverts its operator, n = {n}", f"GAP, {how}", f"gap {way} {n}", f"poisson {n}")
         for n in (64, 128, 256)
-        for way, how in (("matrix", "as a matrix"), ("links", "link by link"))
+        for way, how in _GAP_METHODS.items()
     ),
     ("Base change, n = 32", "GAP, by elimination", "gap elimination 32", "poisson 32"),
     ("Radix-2 FFT is the DFT, n = 4096", "GAP, in a finite field", "gap fft 4096", "fft_dit 4096"),
@@ -50,7 +51,7 @@ class _Tables:
         yield self._at_most(
             "Its memory at n = 65,536", self._peak("verify poisson 65536"), 4096, "MB"
         )
-        for way, how in (("matrix", "as a matrix"), ("links", "link by link")):
+        for way, how in _GAP_METHODS.items():
             work = f"Poisson solver, n = 256, against GAP {how}"
             yield self._faster(work, "verify poisson 256", f"gap {way} 256", 5)
         for variant, name in FFTS.items():

@@ -9,6 +9,11 @@ from benchmarks.measuring import Measurement, measure
 from benchmarks.peers.gappa import fft_script
 
 _GAP_TASKS = Path(__file__).with_name("tasks.g")
+_SOLVER_CHECKS = {
+    "dense": "SolverByDenseProduct",
+    "matrix": "SolverAsMatrix",
+    "links": "SolverByLinks",
+}
 _GAPPA = ("gappa", "-Eno-auto-dichotomy")
 
 
@@ -41,8 +46,11 @@ def _gappa_and_coq(n: int, timeout: int, scratch: Path) -> Measurement:
 
 
 TASKS: dict[str, Callable[[Path], Measurement]] = {
-    **{f"gap matrix {n}": partial(_gap, f"SolverAsMatrix({n})", 150) for n in (64, 128, 256)},
-    **{f"gap links {n}": partial(_gap, f"SolverByLinks({n})", 150) for n in (64, 128, 256)},
+    **{
+        f"gap {way} {n}": partial(_gap, f"{function}({n})", 150)
+        for way, function in _SOLVER_CHECKS.items()
+        for n in (64, 128, 256)
+    },
     "gap elimination 32": partial(_gap, "BaseChange(32)", 60),
     "gap fft 4096": partial(_gap, "Radix2IsDft(4096)", 120),
     **{f"gappa coqc {n}": partial(_gappa_and_coq, n, 300) for n in (4, 8, 16)},

@@ -40,6 +40,16 @@ InvertsOnFirstColumn := function(n, column)
     return Chain(Symbol(n), column) = n * Denominator(n) * (n * IdentityMat(n)[1] - 1);
 end;
 
+# The textbook way: the operator as a dense circulant, times the solver's first column.
+SolverByDenseProduct := function(n)
+    local fourier, operator, column;
+    fourier := List([0 .. n - 1], j -> List([0 .. n - 1], k -> E(n)^(j * k)));
+    operator := fourier * Symbol(n);
+    column := fourier * Diagonal(n);
+    return List([1 .. n], i -> List([1 .. n], j -> operator[(i - j) mod n + 1]) * column)
+        = n * Denominator(n) * (n * IdentityMat(n)[1] - 1);
+end;
+
 # Multiplies the chain out, sees that it is circulant, and applies the operator to one column.
 SolverAsMatrix := function(n)
     local matrix, column;
