@@ -1,11 +1,14 @@
 """The acceptance cases of tests/cases, whose README.md gives the format."""
 
+import re
 import subprocess
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
 FOLDER = Path(__file__).parent / "cases"
+SEEN_BY_A_TOOL = r"runtime error: |Sanitizer: |==\d+== (Invalid|Cond|Use of|Syscall|Source and)"
+STOPS_BY_ITSELF = r"assert|abort\(\)|exit\(\)"
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,16 @@ CASES = [
     for file in sorted(FOLDER.glob("*/expected.toml"))
     for expected in tomllib.loads(file.read_text(encoding="utf-8"))["case"]
 ]
+
+
+def assert_reproduced(path, witness):
+    """A wrong value is not enough to show undefined behaviour."""
+    output, fault = run_reproducer(Path(path)), witness.get("fault")
+    assert output
+    if not fault:
+        assert re.search(f"FAILED: |{SEEN_BY_A_TOOL}", output), output
+    elif not re.search(STOPS_BY_ITSELF, fault):
+        assert re.search(SEEN_BY_A_TOOL, output), (fault, output)
 
 
 def run_reproducer(path):

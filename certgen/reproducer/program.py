@@ -11,7 +11,7 @@ from certgen.contract import terms as t
 from certgen.contract.model import Claim, Frame
 from certgen.errors import UnsupportedError
 from certgen.frontend import traverse
-from certgen.reproducer import c_text
+from certgen.reproducer import c_text, fftw
 from certgen.reproducer.functions import derivative_text
 from certgen.reproducer.goal import SORTS, Goal
 from certgen.reproducer.setup import Setup, fill
@@ -39,10 +39,12 @@ def reproducer(claim: Claim, witness: Witness, sources: Sources, path: str) -> s
     static_locals = list(setup.static_locals(runs))
     steps = [(list(setup.objects(run)), list(setup.call())) for run in runs]
     stand_ins = _stand_ins(claim, entry, setup, goal)
+    wrapped = fftw.wrapped(claim.subject.program.functions if "fault" in witness else ())
     return render(
         "reproducer/reproducer.c.j2",
+        fftw=wrapped,
         claim=claim,
-        commands=_commands(witness, sources, source.name, path),
+        commands=_commands(witness, sources, source.name, path, wrapped),
         defines=[
             " ".join(d.split("=", 1)) if "=" in d else f"{d} 1" for d in sources.options.defines
         ],
@@ -180,8 +182,10 @@ def _hooks(claim: Claim, goal: Goal, setup: Setup) -> dict[int, tuple[list[str],
     return hooks
 
 
-def _commands(witness: Witness, sources: Sources, home: str, path: str) -> list[str]:
-    """Run in the certificate's folder. The last of them fails."""
+def _commands(
+    witness: Witness, sources: Sources, home: str, path: str, wrapped: fftw.Wrapped
+) -> list[str]:
+    """Run in the certificate's folder. One of them fails."""
     options = sources.options
     uses_fftw = any(b"fftw3.h" in content for content in sources.files.values())
     arguments = [
@@ -197,11 +201,9 @@ def _commands(witness: Witness, sources: Sources, home: str, path: str) -> list[
     if "race" in fault:
         checks = [("-fopenmp -fsanitize=thread", "OMP_NUM_THREADS=4 setarch -R ")]
     elif fault:
-        sanitized = f"{_SANITIZERS} -fno-sanitize-recover=all"
-        checks = [
-            (sanitized, ""),
-            ("", "valgrind -q --error-exitcode=1 --exit-on-first-error=yes "),
-        ]
+        sanitized = f"{_SANITIZERS} -fno-sanitize-recover=all -DCERTGEN_ONLY_SANITIZERS"
+        valgrind = "valgrind -q --error-exitcode=1 --exit-on-first-error=yes --track-origins=yes "
+        checks = [(sanitized, ""), (wrapped.flags, valgrind)]
     else:
         checks = [("", "")]
     return [

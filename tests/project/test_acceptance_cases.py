@@ -1,12 +1,10 @@
 """Every case goes through `certgen verify`, and every refutation through the C compiler."""
 
 import json
-import re
 from fractions import Fraction
-from pathlib import Path
 
 import pytest
-from acceptance import CASES, FOLDER, run_reproducer
+from acceptance import CASES, FOLDER, assert_reproduced
 
 ALLOWED = {
     "proved": {"proved"},
@@ -15,7 +13,6 @@ ALLOWED = {
     "not-proved": {"refuted", "conditional", "unknown"},
     "not-refuted": {"proved", "conditional", "unknown"},
 }
-SHOWS_A_FAILURE = re.compile(r"FAILED: |runtime error: |Sanitizer: |==\d+== (Invalid|Cond|Use of)")
 UNDECIDED = (FOLDER / "undecided.txt").read_text().splitlines()
 
 
@@ -47,4 +44,4 @@ def assert_as_expected(claim, expected):
     if expected["verdict"] == "refuted":
         blamed = {place["line"] for place in claim["blame"][:3]}
         assert blamed & set(expected.get("blame", blamed))
-        assert SHOWS_A_FAILURE.search(run_reproducer(Path(claim["reproducer"])) or "")
+        assert_reproduced(claim["reproducer"], claim["witness"])

@@ -1,7 +1,7 @@
 """A reproducer fails on the faulty code, and passes once the fault is mended."""
 
 import pytest
-from acceptance import run_reproducer
+from acceptance import assert_reproduced, run_reproducer
 from sample_program import edit
 
 from certgen.contract.terms import SmoothFunction
@@ -109,3 +109,26 @@ def test_it_fails_until_the_code_is_mended(emit, name):
 def test_a_witness_function_is_never_run_as_python(text):
     with pytest.raises(UnsupportedError):
         derivative_text(text, SmoothFunction("f", ("x",), 1), (1,))
+
+
+FFTW = """#include <fftw3.h>
+//@ ensures \\result == 2*x;
+double f(double x) {
+    double *in = fftw_alloc_real(4), *out = fftw_alloc_real(4);
+    for (int i = 0; i < 4; i++) in[i] = x;
+    %s
+    return in[0] + in[3];
+}"""
+
+
+@pytest.mark.parametrize(
+    "calls",
+    [
+        "fftw_plan_r2r_2d(2, 2, in, out, FFTW_DHT, FFTW_DHT, FFTW_MEASURE);",
+        "fftw_execute(fftw_plan_dft_c2r(1, (int[]){2}, (void *)in, out, FFTW_ESTIMATE));",
+    ],
+)
+def test_valgrind_sees_what_fftw_overwrites(emit, calls):
+    [claim] = emit(FFTW % calls).report.claims
+    assert "uninitialised" in claim.witness["fault"]
+    assert_reproduced(claim.reproducer, claim.witness)
