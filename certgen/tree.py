@@ -503,3 +503,5 @@ class Program:
 
     functions: dict[str, Function]
     globals: dict[str, Global]
+    doubtful_copies: frozenset[tuple[str, int]] = frozenset()
+    """The files and lines at which an uninitialised read may be a harmless copy of a struct."""

@@ -37,6 +37,10 @@ class UndefinedBehaviour(CertgenError):
         )
 
 
+class UninitialisedRead(UndefinedBehaviour):
+    pass
+
+
 class LimitReached(UnsupportedError):
     pass
 

@@ -15,7 +15,7 @@ from certgen import tree
 from certgen.errors import CertgenError, UnsupportedError
 from certgen.evaluator import integers
 from certgen.evaluator.domains import PRECISE, RELATIONS, Domain
-from certgen.evaluator.faults import LimitReached, Limits, UndefinedBehaviour
+from certgen.evaluator.faults import LimitReached, Limits, UndefinedBehaviour, UninitialisedRead
 from certgen.evaluator.memory import NULL, Block, Memory, Pointer, Storage, Value
 from certgen.evaluator.monitor import Monitor
 from certgen.evaluator.source import Source
@@ -47,6 +47,7 @@ class _Compiled:
         }
         self.functions = {name: f"f{i}" for i, name in enumerate(program.functions)}
         self.initialisers = {name: f"g{i}" for i, name in enumerate(initialisers)}
+        self.doubtful_copies = program.doubtful_copies
         self.source = Source(traced, precise)
         self.registers = {
             names[name]: compile_function(self.source, names[name], function)
@@ -147,6 +148,10 @@ class Machine:
         spans = list(dict.fromkeys(span for _, span in shown))
         if isinstance(error, CertgenError) and spans:
             error.span = error.span or spans[0]
+        place = nodes[line].span.file, nodes[line].span.line
+        if isinstance(error, UninitialisedRead) and place in self._compiled.doubtful_copies:
+            reason = "copying a struct with a member that is not set is not supported"
+            return UnsupportedError(reason, error.span, "give every member a value, as by `= {0}`")
         if isinstance(error, UndefinedBehaviour) and shown:
             error.callers, error.values = tuple(spans[1:]), self._integer_locals(shown[0][0])
         return error
@@ -155,7 +160,7 @@ class Machine:
         read = re.findall(r"\br\d+\b(?!,? = )", self._compiled.source.lines[line])
         unset = next(name for name in read if name not in frame.f_locals)
         register = self._compiled.registers[frame.f_code.co_name][unset]
-        return UndefinedBehaviour(f"read of uninitialised `{register.name}`")
+        return UninitialisedRead(f"read of uninitialised `{register.name}`")
 
     def _integer_locals(self, frame: FrameType) -> dict[str, int]:
         """Those that the code before the fault mentions last."""

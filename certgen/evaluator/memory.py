@@ -11,7 +11,7 @@ from enum import Enum
 from typing import Any, TypeAlias
 
 from certgen.errors import Span, UnsupportedError
-from certgen.evaluator.faults import LimitReached, Limits, UndefinedBehaviour
+from certgen.evaluator.faults import LimitReached, Limits, UndefinedBehaviour, UninitialisedRead
 from certgen.tree import IntType, PointerType, Precision, Scalar
 
 Value: TypeAlias = Any
@@ -165,7 +165,7 @@ class Memory:
             return self._zeros[code]
         cell = f"cell {offset // size} of {block.name}"
         if _UNSET in state:
-            raise UndefinedBehaviour(f"read of uninitialised memory: {cell}", block.why_unset())
+            raise UninitialisedRead(f"read of uninitialised memory: {cell}", block.why_unset())
         if _OPAQUE in state:
             raise UnsupportedError(
                 f"the contract does not say what {cell} holds on entry",

@@ -15,6 +15,7 @@ from certgen.frontend.traverse import walk
 from certgen.tree import Expr, Register, Stmt
 
 SKIP = tree.Seq(())
+TEMPORARY = "tmp"
 ATOMS = (tree.Int, tree.Real, tree.Null, tree.Var, tree.GlobalAddress, tree.FunctionAddress)
 
 
@@ -146,7 +147,7 @@ class Code:
         return InRegisters(type, tuple(self.register(name + path, t) for _, t, path in scalars))
 
     def temporary(self, type: CType) -> InRegisters:
-        place = self.registers("tmp", type)
+        place = self.registers(TEMPORARY, type)
         self.temporaries.update(place.registers)
         return place
 
@@ -163,7 +164,7 @@ class Code:
         for part, (_, type, _) in zip(value.parts, by_value(value.type), strict=True):
             is_temporary = isinstance(part, tree.Var) and part.register in self.temporaries
             if not is_temporary and not isinstance(part, kept):
-                register = self.register("tmp", type)
+                register = self.register(TEMPORARY, type)
                 self.temporaries.add(register)
                 self.emit(tree.Set(register, part, span=self.span))
                 part = tree.Var(register, span=self.span)
@@ -207,7 +208,7 @@ class Code:
             if _loads(value.parts[1:], written):
                 value = self.shared(value)
             if _loads([address], written):
-                pointer = self.register("tmp", tree.PointerType.POINTER)
+                pointer = self.register(TEMPORARY, tree.PointerType.POINTER)
                 self.emit(tree.Set(pointer, address, span=self.span))
                 address = tree.Var(pointer, span=self.span)
         for (offset, type, _), part in zip(scalars, value.parts, strict=True):

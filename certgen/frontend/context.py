@@ -55,8 +55,8 @@ class Context(Code):
         """The temporaries that receive a new block from `malloc`."""
         self.unchanging: dict[Register, Expr | None] = {}
         """Variables that are never assigned, with their values where those are constant."""
-        self.copied_members: dict[Register, Span] = {}
-        """Those of the structs that are used as a whole, and where."""
+        self.copied_members: list[Expr] = []
+        """The reads of the members of structs that are used as a whole."""
         self.open_ended: set[Node] = set()
         """The expressions that name the last member of a struct."""
         self.whole_structs: dict[tuple[Node, Struct], bool] = {}

@@ -53,9 +53,10 @@ def as_value(context: Context, operand: Operand) -> Value:
         return scalar(decayed(operand.type), _address(operand))
     if isinstance(operand.type, Void):
         raise UnsupportedError("reading through a `void *` is not supported")
-    if isinstance(operand, InRegisters) and isinstance(operand.type, Struct):
-        context.copied_members |= dict.fromkeys(operand.registers, context.span)
-    return context.read(operand)
+    value = context.read(operand)
+    if isinstance(operand.type, Struct):
+        context.copied_members += value.parts
+    return value
 
 
 def place_of(context: Context, node: Node) -> Place:

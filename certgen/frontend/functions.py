@@ -34,6 +34,7 @@ class Translated:
     observed: dict[int, dict[str, Symbol]]
     assumptions: list[str]
     unordered: list[Unordered]
+    copied_members: list[tree.Expr]
 
 
 def definition_type(context: Context, node: Node, declared: FunctionType) -> FunctionType:
@@ -67,7 +68,7 @@ def translate(linker: "Linker", definition: Definition) -> Translated:
             tree.Return((tree.Int(0),), span=unit.tokens[definition.declaration.end - 1].span)
         )
     registers = tuple(register for parameter in parameters for register in parameter.registers)
-    body = sequence([*_unset_members(context, registers), *context.statements])
+    body = sequence(context.statements)
     function = tree.Function(definition.key, registers, body, span=definition.span)
     return Translated(
         function,
@@ -76,18 +77,8 @@ def translate(linker: "Linker", definition: Definition) -> Translated:
         context.observed,
         context.assumptions,
         context.unordered,
+        context.copied_members,
     )
-
-
-def _unset_members(context: Context, parameters: tuple[tree.Register, ...]) -> list[tree.Stmt]:
-    """C lets a struct be copied with a member that was never set. Registers cannot be."""
-    if context.copied_members:
-        assigned = context.footprint(context.statements).sets.union(parameters)
-        for register, span in context.copied_members.items():
-            if register not in assigned:
-                reason = f"copying a struct whose `{register.name}` is never set is not supported"
-                return [tree.Abort(reason, False, span=span)]
-    return []
 
 
 def _observe_nowhere(context: Context, number: int) -> None:

@@ -13,7 +13,8 @@ _FILES = {
     "wrappers.c": rf"{WRAPPER}\w+",
     "math.c": r"""(exp2|expm1|log1p|cbrt|ldexp|scalbn|copysign|fdim|fma|sincos|l?l?rint|nearbyint
                   |l?lround|a(sin|cos|tan)h|modf|c(sqrt|log|pow|sin|cos|sinh|cosh))[fl]?""",
-    "system.c": r"""realloc|aligned_alloc|memalign|posix_memalign|strlen|strcmp|s?rand(om|48)?
+    "heap.c": "realloc",
+    "system.c": r"""aligned_alloc|memalign|posix_memalign|strlen|strcmp|s?rand(om|48)?
                     |drand48|time|difftime|gettimeofday|clock_gettime|fopen|fclose|fwrite
                     |omp_\w+|__builtin_(clz|ctz|popcount)l?l?""",
 }

@@ -43,7 +43,7 @@ class Linker:
         self._translated: dict[str, Translated] = {}
         self._objects: dict[str, Object] = {}
         self._stand_ins: dict[str, Definition] = {}
-        self._models: dict[str, Unit] = {}
+        self.models: dict[str, Unit] = {}
         self._keys: set[str] = set()
         self._in_progress: set[Static] = set()
         self._is_linked = False
@@ -158,11 +158,11 @@ class Linker:
         file = library.file_defining(name)
         if file is None:
             return None
-        if file not in self._models:
-            unit = self._models[file] = Unit(library.source_of(file), is_library=True)
+        if file not in self.models:
+            unit = self.models[file] = Unit(library.source_of(file), is_library=True)
             self._declare_all(unit)
             self._link(unit)
-        symbol = self._models[file].scope.get(name)
+        symbol = self.models[file].scope.get(name)
         is_exported = isinstance(symbol, FunctionName) and not symbol.is_private
         return symbol.definition if isinstance(symbol, FunctionName) and is_exported else None
 

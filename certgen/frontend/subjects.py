@@ -8,7 +8,7 @@ from pycparser import c_ast
 
 from certgen import tree
 from certgen.errors import InputError, Span, UnsupportedError
-from certgen.frontend import gnu, sequencing
+from certgen.frontend import copies, gnu, heap, sequencing
 from certgen.frontend.code import sequence
 from certgen.frontend.context import Context
 from certgen.frontend.linker import Linker
@@ -76,6 +76,8 @@ def subject_of(linker: Linker, definition: Definition, headings: Sequence[Headin
         names = {**definition.unit.scope, **local_names}
         annotations.append(scopes.annotation(definition.unit.contract(number), names, label))
     program = _reached(linker, translated.function, scopes.globals)
+    copied = [part for key in program.functions for part in linker.translated(key).copied_members]
+    program = replace(program, doubtful_copies=copies.doubtful_lines(program, copied))
     starts_program = definition.name == "main"
     if starts_program and (span := _constructor(linker)):
         program = _refused(program, definition.key, "a constructor is not supported", span)
@@ -84,7 +86,7 @@ def subject_of(linker: Linker, definition: Definition, headings: Sequence[Headin
         span=definition.span,
         parameters=translated.parameters,
         result=definition.type.result,
-        program=_with_order_checked(linker, program),
+        program=heap.with_sizes_kept(linker, _with_order_checked(linker, program)),
         global_types={key: linker.object(key).type for key in program.globals},
         annotations=tuple(annotations),
         starts_program=starts_program,

@@ -9,7 +9,7 @@ from certgen import tree
 N = TypeVar("N", bound=tree.Node)
 
 
-def _field_names(node: tree.Node) -> tuple[str, ...]:
+def field_names(node: tree.Node) -> tuple[str, ...]:
     """All but the position, which is given by keyword."""
     return node.__match_args__
 
@@ -21,7 +21,7 @@ def walk(*roots: tree.Node) -> Iterator[tree.Node]:
         item = pending.pop()
         if isinstance(item, tree.Node):
             yield item
-            pending += [getattr(item, name) for name in reversed(_field_names(item))]
+            pending += [getattr(item, name) for name in reversed(field_names(item))]
         elif isinstance(item, tuple):
             pending += reversed(item)
 
@@ -40,7 +40,7 @@ def rewrite(node: N, replacement: Callable[[tree.Node], tree.Node | None]) -> N:
         if not isinstance(item, tree.Node):
             return item
         return replacement(item) or replace(
-            item, **{name: visit(getattr(item, name)) for name in _field_names(item)}
+            item, **{name: visit(getattr(item, name)) for name in field_names(item)}
         )
 
     result: N = visit(node)

@@ -204,7 +204,7 @@ static volatile int flag; return flag;
 int a[2] = {[0] = 1, [0] = 2}; return a[0];
 return 0 ?: 1;
 double a[2] = {1, 2}; axpy(2, a, a); return a[0];
-pair a; a.x = 1; return swapped(a).y;
+pair a, b; a.x = 1; b = a; return b.x;
 """
 
 

@@ -193,5 +193,5 @@ def test_the_models_of_the_system_behave_as_specified(tmp_path):
         failed += fclose(file); return *p + failed + 0 * start;"""
     prelude = "".join(f"#include <{header}.h>\n" for header in headers)
     assert result_of(tmp_path, body, prelude) == 3
-    assert isinstance(result_of(tmp_path, "realloc(malloc(1), 2); return 0;", prelude), Refused)
+    assert isinstance(result_of(tmp_path, "realloc(malloc(1), 0); return 0;", prelude), Refused)
     assert isinstance(result_of(tmp_path, 'fopen("in", "r"); return 0;', prelude), Refused)

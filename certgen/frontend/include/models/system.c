@@ -4,13 +4,6 @@
 #include <sys/time.h>
 #include "model.h"
 
-void *realloc(void *block, size_t size)
-{
-    if (block)
-        __certgen_unsupported("`realloc` of an existing block");
-    return malloc(size);
-}
-
 void *aligned_alloc(size_t alignment, size_t size)
 {
     if (alignment == 0 || (alignment & (alignment - 1)))
