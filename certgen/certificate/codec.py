@@ -84,13 +84,14 @@ def _decode(data: Any, kind: object, strings: re.Pattern[str]) -> Any:
             for member in arguments:
                 if _tag(member) in data:
                     return _decode(data[_tag(member)], member, strings)
-        case dict() if _is_record(origin) and data.keys() == _fields(origin).keys():
+        case dict() if _is_record(origin) and _required(origin) <= {*data} <= {*_fields(origin)}:
             inner = strings if strings is _ANYTHING else _LOOSER.get(origin, _IDENTIFIER)
             fields = _fields(origin).items()
             return origin(
                 **{
                     name: _decode(data[name], of, _within(of, inner, strings))
                     for name, of in fields
+                    if name in data
                 }
             )
         case dict() if origin is dict and arguments[0] is str:
@@ -146,6 +147,12 @@ def _is_record(kind: object) -> bool:
 def _fields(kind: Any) -> dict[str, Any]:
     annotations = typing.get_type_hints(kind)
     return {field.name: annotations[field.name] for field in dataclasses.fields(kind) if field.init}
+
+
+def _required(kind: Any) -> set[str]:
+    """A field with a default may be newer than the record."""
+    plain = (f for f in dataclasses.fields(kind) if f.default is dataclasses.MISSING)
+    return {field.name for field in plain if field.init and field.default_factory is field.default}
 
 
 def _item_kinds(origin: type, arguments: tuple[Any, ...], count: int) -> tuple[Any, ...]:

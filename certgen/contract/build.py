@@ -41,6 +41,8 @@ def sort_of(term: Term) -> Sort:
             return Sort.REAL if is_real(vector) else Sort.COMPLEX
         case t.Measure():
             return Sort.REAL
+        case t.Rounded():
+            return Sort.MACHINE
     return Sort.BOOL
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from certgen.contract import build, complex_parts, operators, walk
 from certgen.contract import terms as t
+from certgen.contract.cells import is_real_result
 from certgen.contract.context import Context
 from certgen.contract.syntax import Syntax
 from certgen.contract.terms import Operator, Sort, Term
@@ -23,7 +24,7 @@ _ABSOLUTE = ("abs", "fabs", "cabs")
 _EXTREMES = {"min": Operator.MIN, "fmin": Operator.MIN, "max": Operator.MAX, "fmax": Operator.MAX}
 _PARTS = ("creal", "cimag", "conj")
 _TRANSFORMS = {k.value: k for k in t.TransformKind if k is not t.TransformKind.DFT_PLUS}
-_MEASURES = {f"\\{kind.value}": kind for kind in t.MeasureKind}
+_MEASURES = {f"\\{kind.value}": kind for kind in t.MeasureKind if kind is not t.MeasureKind.EXACT}
 _MEMORY = ("\\valid", "\\valid_read", "\\separated")
 NAMES = frozenset({*_REAL, *_ABSOLUTE, *_PARTS, *_TRANSFORMS, "fmin", "fmax", "pow", "O"})
 
@@ -124,11 +125,13 @@ def _transform(elaborator: Elaborator, node: Syntax, context: Context) -> t.Vect
 def _measure(elaborator: Elaborator, node: Syntax, context: Context) -> Term:
     kind = _MEASURES[node.parts[0].text]
     (argument,) = _arguments(node, 1)
-    if kind is not t.MeasureKind.ROUND_ERROR:
+    if kind not in (t.MeasureKind.ROUND_ERROR, t.MeasureKind.MACHINE):
         return t.Measure(kind, elaborator.vector(argument, context))
     operand = elaborator.operand(argument, context)
     if isinstance(operand, t.Entry):
         operand = complex_parts.as_real(operand) or operand
+    if kind is t.MeasureKind.MACHINE and not is_real_result(operand):
+        raise argument.error("`\\machine` is of one real cell or of `\\result`, in an `ensures`")
     if not isinstance(operand, t.Vector | t.Read | t.Local):
         raise argument.error("`\\round_error` is of a vector, of one real cell or of `\\result`")
     return t.Measure(kind, operand)

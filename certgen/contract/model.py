@@ -83,3 +83,5 @@ class Frame:
     """What the contract lacks. Any of these makes the verdict `conditional`."""
     further_extents: tuple[Extent, ...] = ()
     """The `\\valid` clauses that the contract lacks. These too make the verdict `conditional`."""
+    is_repeatable: bool = False
+    """Whether `\\round_error` is of the runs of `Spec/Repeatable.v`, as `\\machine` always is."""

@@ -142,9 +142,11 @@ class _Printer:
             case t.Entry(vector, index):
                 return self._vector(vector) + self._subscript(*index), _ATOM
             case t.Measure(_, measured, order):
-                is_cell = isinstance(measured, t.Read | t.Local)
-                inner = self.at(measured) if is_cell else self._vector(measured)  # type: ignore[arg-type]
+                is_vector = isinstance(measured, t.Vector)
+                inner = self._vector(measured) if is_vector else self.at(measured)  # type: ignore[arg-type]
                 return f"\\{term.name}({inner}{f', {order}' * (order > 1)})", _ATOM
+            case t.Rounded(operation, _, operands):
+                return f"{operation.name.lower()}({self._list(*operands)})", _ATOM
         assert_never(term)
 
     def _forall(self, term: t.Forall) -> str:

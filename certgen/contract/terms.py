@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
 
-from certgen.tree import IntType, Precision, RealFn, Register, Relation
+from certgen.tree import IntType, Precision, RealFn, RealOp, Register, Relation
 
 
 class Sort(Enum):
@@ -17,6 +17,8 @@ class Sort(Enum):
     INT = "int"
     REAL = "real"
     COMPLEX = "complex"
+    MACHINE = "machine"
+    """A `number` of `Spec/Repeatable.v`. Only provers make these."""
 
 
 class Moment(Enum):
@@ -233,6 +235,24 @@ class Element:
     sort: Sort
 
 
+class Origin(Enum):
+    """How a real number gets into a machine's run, by its name in `Spec/Repeatable.v`."""
+
+    GIVEN = "given"
+    RECEIVED = "received"
+    WRITTEN = "written"
+    """A literal. Its operands are what is written and what is meant."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rounded:
+    """The result of one operation in a machine's run. Only provers make these."""
+
+    operation: RealOp | RealFn | Origin
+    precision: Precision
+    operands: tuple[Term, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class OrderTerm:
     """One `O(...)`: a product of powers of steps. `text` is as written, such as `dx^2`."""
@@ -322,14 +342,17 @@ class MeasureKind(Enum):
     ROUND_ERROR = "round_error"
     ERROR = "error"
     ERROR_BETWEEN = "error_between"
+    MACHINE = "machine"
+    EXACT = "exact"
+    """Beside `\\machine`, what a plain read means. Contracts do not spell it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Measure:
-    """Only `ROUND_ERROR` also applies to one cell or `\\result`."""
+    """`MACHINE` and `EXACT` apply to one cell or `\\result`, and `ROUND_ERROR` does so too."""
 
     kind: MeasureKind
-    operand: Vector | Read | Local
+    operand: Vector | Term
     order: int = 1
     """Of the derivative that `LIPSCHITZ` bounds. Above 1 it is spelt `\\derivative_bound`."""
 
@@ -392,6 +415,7 @@ Term = (
     | Integral
     | Sum
     | Element
+    | Rounded
     | BigO
     | Entry
     | VectorsEqual

@@ -74,6 +74,12 @@ def _loops() -> Prover[Any]:
     return Loops(ANALYST, AccuracyHints())
 
 
+def _steps() -> Prover[Any]:
+    from certgen.provers.loops.rounded.prover import Steps
+
+    return Steps(_loops())
+
+
 def _counterexample() -> Prover[Any]:
     from certgen.provers.counterexample.prover import Counterexample
 
@@ -83,6 +89,10 @@ def _counterexample() -> Prover[Any]:
 def _measures_an_error(claim: Claim) -> bool:
     errors = {t.MeasureKind.ROUND_ERROR, t.MeasureKind.ERROR, t.MeasureKind.ERROR_BETWEEN}
     return any(measure.kind in errors for measure in walk.find(t.Measure, claim.goal))
+
+
+def _may_be_rounded(claim: Claim) -> bool:
+    return bool(walk.find(t.Measure, claim.goal))
 
 
 def _may_be_spectral(claim: Claim) -> bool:
@@ -98,6 +108,7 @@ def _may_have_a_budget(claim: Claim) -> bool:
 PROVERS = [
     Deferred("budget", _may_have_a_budget, _budget, ("search", "proof")),
     Deferred("rounding", _measures_an_error, _rounding),
+    Deferred("steps", _may_be_rounded, _steps),
     Deferred("spectral", _may_be_spectral, _spectral, ("search", "evidence")),
     Deferred("loops", lambda _: True, _loops, ("search", "proof")),
     Deferred("counterexample", lambda _: True, _counterexample),

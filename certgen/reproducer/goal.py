@@ -191,19 +191,18 @@ class Goal:
         return f"{self.vector(vector)}({self._index()})"
 
     def _measure(self, measure: t.Measure) -> str:
-        match measure.kind, measure.operand:
-            case _, t.Read() | t.Local() as cell:
-                observed = self.term(cell)
-            case t.MeasureKind.MAX_ABS, vector:
+        vector = measure.operand
+        if not isinstance(vector, t.Vector):
+            return f"__builtin_cabsl({self.term(vector)} - {self._expected()})"
+        match measure.kind:
+            case t.MeasureKind.MAX_ABS:
                 size = f"__builtin_fmaxl(total, __builtin_cabsl({self.vector(vector)}({{}})))"
                 return self._over(vector, "long double", "0", size.format)
-            case t.MeasureKind.MEAN, vector:
+            case t.MeasureKind.MEAN:
                 count = " * ".join(map(self.term, build.shape_of(vector)))
                 share = f"total + {self.vector(vector)}({{}}) / ({count})"
                 return self._over(vector, SORTS[build.sort_of(measure)], "0", share.format)
-            case _, vector:
-                observed = self._observed(vector)
-        return f"__builtin_cabsl({observed} - {self._expected()})"
+        return f"__builtin_cabsl({self._observed(vector)} - {self._expected()})"
 
     def _over(self, vector: t.Vector, type: str, start: str, step: Callable[[str], str]) -> str:
         """Folds `step`, which is given the indices, into `total`."""

@@ -6,7 +6,7 @@ from certgen.contract import build, layout
 from certgen.contract import terms as t
 from certgen.contract.model import Claim, Extent, Frame
 from certgen.contract.printing import show, show_pointer
-from certgen.statement import machine, rounding
+from certgen.statement import machine, repeatable, rounding
 from certgen.statement.entry import entry_of
 from certgen.statement.objects import Object
 
@@ -24,7 +24,10 @@ def conditions_of(claim: Claim, frame: Frame) -> tuple[str, ...]:
     if len(reached) > 1 or (reached and (subject.program.globals or reached[0].copies)):
         others = " and the globals" if subject.program.globals else ""
         lines.append(f"{', '.join(o.name for o in reached)}{others} do not overlap")
-    lines += rounding.CONDITIONS if machine.is_about_the_machine(claim.goal) else ()
+    if repeatable.is_about_one_run(claim, frame):
+        lines += repeatable.CONDITIONS
+    elif machine.is_about_the_machine(claim.goal):
+        lines += rounding.CONDITIONS
     return tuple(dict.fromkeys([*lines, *subject.assumptions]))
 
 

@@ -15,7 +15,7 @@ from certgen.contract import build
 from certgen.contract import terms as t
 from certgen.contract.terms import Operator, Sort, Term
 from certgen.errors import UnsupportedError
-from certgen.statement import calculus, rounding
+from certgen.statement import calculus, repeatable, rounding
 from certgen.statement.entry import Entry
 from certgen.statement.names import coq_name
 from certgen.tree import RealFn, Relation
@@ -91,7 +91,7 @@ class TermPrinter:
         sort = build.sort_of(term.left if isinstance(term, t.Compare) else term)
         if sort is Sort.COMPLEX:
             self.needs("Coquelicot.Complex")
-        inner = (scope or Sort.REAL) if sort is Sort.BOOL else sort
+        inner = (scope or Sort.REAL) if sort in (Sort.BOOL, Sort.MACHINE) else sort
         text, own = self._text(term, inner)
         if inner is not scope and not isinstance(term, t.Variable):
             return f"{text}%{TYPES[inner]}" if text.isdigit() else f"({text})%{TYPES[inner]}"
@@ -173,6 +173,8 @@ class TermPrinter:
                 return self.with_equal_shapes(term.output, term.input, self._solves(term))
             case t.Measure():
                 return self._measure(term), _APPLY
+            case t.Rounded():
+                return repeatable.result(term, lambda operand: self.text(operand, ATOM)), _APPLY
             case t.BigO():
                 raise AssertionError("`orders.with_factors` must replace it first")
         assert_never(term)
@@ -298,6 +300,8 @@ class TermPrinter:
 
     def _measure(self, measure: t.Measure) -> str:
         vector = measure.operand
+        if measure.kind in repeatable.SIDES and not isinstance(vector, t.Vector):
+            return f"{repeatable.SIDES[measure.kind]} {self.text(vector, ATOM)}"
         if isinstance(vector, t.Vector) and measure.kind.value in ("mean", "max_abs"):
             self.needs("Coquelicot.Complex", "Spec.Vectors", rounding.MODULE)
             text = f"{measure.kind.value} {self.shape(vector)} {self.vector(vector)}"

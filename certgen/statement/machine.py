@@ -4,7 +4,7 @@ from certgen.contract import terms as t
 from certgen.contract import walk
 from certgen.contract.model import Claim
 from certgen.errors import UnsupportedError
-from certgen.statement import continuum, program, rounding
+from certgen.statement import continuum, program, repeatable, rounding
 from certgen.statement.coq_terms import ATOM, TermPrinter, coq_list
 from certgen.tree import Relation
 
@@ -38,10 +38,19 @@ def error_bounds(goal: t.Term) -> list[tuple[t.Measure, Relation, t.Term]]:
 
 def head(claim: Claim, printer: TermPrinter) -> str:
     """Stands for `ensures exact w j`."""
-    rounding.require_known_rounding(claim.subject)
     printer.needs("Spec.Fourier", rounding.MODULE)
+    return rounding.machine_ensures(_parameter_types(claim))
+
+
+def head_of_one_run(claim: Claim, printer: TermPrinter) -> str:
+    printer.needs(repeatable.MODULE)
+    return repeatable.run_ensures(_parameter_types(claim))
+
+
+def _parameter_types(claim: Claim) -> str:
+    rounding.require_known_rounding(claim.subject)
     parameters = claim.subject.program.functions[claim.subject.name].parameters
-    return rounding.machine_ensures(coq_list(program.scalar(p.type) for p in parameters))
+    return coq_list(program.scalar(p.type) for p in parameters)
 
 
 def goal(claim: Claim, printer: TermPrinter) -> str:

@@ -14,7 +14,7 @@ from certgen.contract import terms as t
 from certgen.contract.model import Claim, Frame
 from certgen.contract.terms import Sort, Term, Variable
 from certgen.errors import UnsupportedError
-from certgen.statement import calculus, continuum, factors, machine, program
+from certgen.statement import calculus, continuum, factors, machine, program, repeatable
 from certgen.statement.coq_objects import ObjectPrinter
 from certgen.statement.coq_terms import TYPES, TermPrinter, coq_list
 from certgen.statement.entry import Entry, entry_of
@@ -125,7 +125,10 @@ def _statement(claim: Claim, frame: Frame) -> Statement:
     definitions = {coq_name(name): f"({value})%Z" for name, value in entry.fixed.items()}
     definitions |= {"objects": objects.objects(), "entry": "on_entry j objects"}
     premises = tuple(_premises(claim, frame, entry, printer, numbers))
-    if machine.is_about_the_machine(goal):
+    if repeatable.is_about_one_run(claim, frame):
+        goal = repeatable.goal_of(goal)
+        head, holds = machine.head_of_one_run(claim, printer), printer.text(goal)
+    elif machine.is_about_the_machine(goal):
         head, holds = machine.head(claim, printer), machine.goal(claim, printer)
     else:
         head, holds = "ensures exact w j", printer.text(goal)

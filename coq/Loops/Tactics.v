@@ -78,19 +78,25 @@ Ltac conditions :=
 
 Ltac by_rule rule := refine rule; reduce; conditions.
 
+Ltac show_entry at_entry j objects listed :=
+  assert (at_entry : shows [] (regions_of listed) (on_entry j objects))
+    by by_rule uconstr:(entry_shows j listed _).
+
 (** Starts on [ensures]. [at_entry] names the fact that describes the state on entry. *)
-Ltac enter at_entry :=
+Ltac enter_in M at_entry :=
   lazymatch goal with
   | |- ensures _ ?w ?j (Call ?p ?setup ?f ?arguments ?objects) ?at_ ?claim =>
       let listed := eval cbv delta [objects] in objects in
       let ready := eval vm_compute in setup in
       let named := fresh "claim" in
-      assert (at_entry : shows [] (regions_of listed) (on_entry j objects))
-        by by_rule uconstr:(entry_shows j listed _);
+      show_entry at_entry j objects listed;
       pose (named := claim);
-      refine (ensures_by_execution (M := Exactly) w p j at_ named ready f arguments objects _ (proj2 at_entry) _);
+      refine (ensures_by_execution (M := M) w p j at_ named ready f arguments objects _
+                (proj2 at_entry) _);
       reduce
   end.
+
+Ltac enter := enter_in Exactly.
 
 Tactic Notation "advance" uconstr(plan) :=
   lazymatch goal with

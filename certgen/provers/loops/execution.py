@@ -9,9 +9,11 @@ from certgen.errors import UnsupportedError
 from certgen.provers.loops import goals, start, statements
 from certgen.provers.loops.oracle import Facts, Oracle
 from certgen.provers.loops.path import Knowledge, Restart, Run
+from certgen.provers.loops.rounded import values
 from certgen.provers.loops.script import Act, Discharge, Step, all_steps
 from certgen.provers.loops.state import State
 from certgen.provers.obligation import Obligation
+from certgen.statement import repeatable
 from certgen.statement.entry import entry_of
 from certgen.statement.model import Statement, statement_of
 
@@ -74,6 +76,7 @@ class Executor:
             frame, open_regions = self._drafted(frame)
         statement = statement_of(claim, frame)
         run = Run(claim, statement.entry, self.oracle, knowledge)
+        run.is_rounded = repeatable.is_about_one_run(claim, frame)
         path = start.first_path(run, statement, open_regions)
         execution = Execution(
             frame, run, statement, path.state, path.facts[: run.stated_facts], path.steps
@@ -82,6 +85,8 @@ class Executor:
         path.steps.append(Act(None))
         function = claim.subject.program.functions[claim.subject.name]
         arguments = tuple(map(start.value_of, run.entry.arguments))
+        if run.is_rounded:
+            arguments = values.received_arguments(function, arguments)
         for _, ready in statements.execute(run.entry.setup, path):
             for results, end in statements.call(function, arguments, ready):
                 if claim.label is None:

@@ -14,6 +14,7 @@ from certgen.provers.loops.conditions import at_most, below, relate
 from certgen.provers.loops.obligations import establish
 from certgen.provers.loops.path import Mode, Path, is_opaque, nonzero
 from certgen.provers.loops.polynomial import ZERO, Polynomial, lift, polynomial
+from certgen.provers.loops.rounded import values
 from certgen.provers.loops.script import Hint
 from certgen.provers.loops.state import Function, Null, Pointer, Unknown, Value
 from certgen.tree import RealFn, RealOp, Relation
@@ -29,6 +30,8 @@ def evaluate(e: tree.Expr, path: Path) -> Value:
     match e:
         case tree.Int(value):
             return lift(value)
+        case tree.Real() | tree.RealBinary() | tree.RealUnary() if path.run.is_rounded:
+            return values.result_of(e, lambda operand: real(operand, path), path)
         case tree.Real(meant=meant):
             if (term := reals.literal(meant)) is None:
                 raise path.stuck("a literal that is a high power of pi")
@@ -55,10 +58,11 @@ def evaluate(e: tree.Expr, path: Path) -> Value:
             return evaluate(yes if test(condition, path) else no, path)
         case tree.ToInt(type, operand):
             return integers.wrap(type, integer(operand, path), path)
-        case tree.ToReal(_, operand):
+        case tree.ToReal(precision, operand):
             converted = integers.by_residue(integer(operand, path), path)
             path.hint(Hint("Is", (converted,)))
-            return reals.of_integer(converted)
+            term = reals.of_integer(converted)
+            return values.received(precision, term) if path.run.is_rounded else term
         case tree.Shift(base, unit, count):
             pointer = memory.as_pointer(evaluate(base, path), path)
             return Pointer(pointer.region, pointer.offset + integer(count, path) * unit)
@@ -110,6 +114,8 @@ def _compare(relation: Relation, a: Value, b: Value, path: Path) -> bool:
             return (a == b) == (relation is Relation.EQ)
         case (Pointer() | Null() | Function(), _):
             raise path.stuck("pointers to different objects are compared")
+    if path.run.is_rounded:
+        raise path.stuck("a comparison of floating-point numbers, which rounding may turn")
     path.real_tests += 1
     return _decided(path.decide(t.Compare(relation, as_real(a, path), as_real(b, path))), path)
 

@@ -12,6 +12,7 @@ from certgen.provers.loops.conditions import Condition, at_most, conjuncts, form
 from certgen.provers.loops.obligations import conclude
 from certgen.provers.loops.path import Path, explore
 from certgen.provers.loops.polynomial import ZERO, Polynomial, polynomial
+from certgen.provers.loops.rounded import formulas, unrounding
 from certgen.provers.loops.script import Assume, Both, Claimed, Close, Introduce, Replace, Unfold
 from certgen.provers.loops.state import Function, Null, Pointer, Unknown, Value
 from certgen.tree import PointerType
@@ -80,7 +81,7 @@ class Goals:
             elif not norms.is_pure(resolved):
                 raise case.stuck("a read under a quantifier that is not outermost, or a vector")
             else:
-                conclude(resolved, case)
+                conclude(unrounding.in_goal(resolved, case), case)
 
     def resolve(self, goal: Term, path: Path, guard_only: bool) -> Term:
         while True:
@@ -138,7 +139,9 @@ def _replaced(goal: Term, step: Replace) -> Term:
 def _term(value: Value, path: Path) -> Term:
     if isinstance(value, Pointer | Null | Function):
         raise path.stuck("the claim reads a pointer as a number")
-    return value.term if isinstance(value, Polynomial) else value
+    if isinstance(value, Polynomial):
+        return value.term
+    return formulas.as_number(value) if path.run.is_rounded else value
 
 
 def _integer_case(node: t.Binary, path: Path) -> Replace | None:

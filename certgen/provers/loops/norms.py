@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from certgen.contract import build, walk
 from certgen.contract import terms as t
+from certgen.contract.cells import for_each_cell, in_range
 from certgen.contract.terms import Moment, Term
 from certgen.provers.loops import clauses
 from certgen.provers.loops.conditions import at_most, below, formula_of
@@ -31,11 +32,6 @@ def is_pure(term: walk.Node) -> bool:
     )
 
 
-def _range(index: Term, length: Term) -> Term:
-    low = t.Compare(Relation.LE, build.integer(0), index)
-    return build.all_of([low, t.Compare(Relation.LT, index, length)])
-
-
 def _bounded(cell: Term, bound: Term) -> Term:
     return t.Compare(Relation.LE, t.Unary(RealFn.ABS, cell), bound)
 
@@ -46,11 +42,7 @@ def cell_by_cell(goal: Term) -> t.Logic | None:
         return None
     if (view := _measured(goal.left, Moment.CLAIM)) is None:
         return None
-    apart = {index: t.Variable(f"{index.name}#entry", index.sort) for index in view.indices}
-    read = t.Read(view.precision, walk.substitute(view.real, {**apart}), Moment.CLAIM)
-    cells = _bounded(read, goal.right)
-    for index, length in reversed([*zip(apart.values(), view.shape, strict=True)]):
-        cells = t.Forall((index,), build.implies(_range(index, length), cells))
+    cells = for_each_cell(view, lambda read: _bounded(read, goal.right))
     return t.Logic(t.Connective.AND, t.Compare(Relation.LE, build.real(0), goal.right), cells)
 
 
@@ -64,7 +56,7 @@ def bound_cells(terms: Sequence[Term], path: Path) -> None:
 
 
 def _bound_cells(name: str, norm: Term, view: t.View, cell: t.Element, path: Path) -> None:
-    guard = build.all_of(map(_range, view.indices, view.shape))
+    guard = build.all_of(map(in_range, view.indices, view.shape))
     statement = t.Forall(view.indices, build.implies(guard, _bounded(cell, norm)))
     key, position = path.run.named_arrays[cell.name], polynomial(cell.indices[0])
     array, inside = path.state.array(key), replace(path, steps=[])

@@ -40,6 +40,10 @@ def establish(fact: Term, path: Path) -> None:
     path.established += (fact,)
 
 
+def obligation_for(goal: Term, path: Path) -> Obligation:
+    return _discharge(goal, path).obligation
+
+
 def _same(a: Term, b: Term, path: Path) -> bool:
     return reals.same(a, b, path.equates)
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from fractions import Fraction
 from typing import TypeVar
 
 from certgen import tree
@@ -29,7 +30,7 @@ from certgen.provers.loops.conditions import (
 )
 from certgen.provers.loops.oracle import Facts, Oracle
 from certgen.provers.loops.polynomial import ONE, ZERO, Polynomial, product, variable
-from certgen.provers.loops.script import Cases, Clause, Hint, Multiply, Note, Step
+from certgen.provers.loops.script import Cases, Clause, Hint, Kept, Multiply, Note, Step
 from certgen.provers.loops.state import ArrayKey, Cell, Index, Site, State, Test, Unknown, Value
 from certgen.statement.entry import Entry
 from certgen.tree import Relation
@@ -123,6 +124,11 @@ class Run:
     """How many of a path's facts come from the statement."""
     forks: int = 0
     statements: int = 0
+    is_rounded: bool = False
+    """Whether it is a machine's run, not exact execution."""
+    notes: dict[str, None] = field(default_factory=dict)
+    bound: Fraction | None = None
+    """On the rounding error of a time loop whose number of steps is fixed."""
 
     @property
     def parameters(self) -> frozenset[str]:
@@ -145,6 +151,7 @@ class Path:
     established: tuple[Term, ...] = ()
     """Those of `real_facts` that follow from the others."""
     clauses: tuple[Clause, ...] = ()
+    kept: tuple[Kept, ...] = ()
     variables: tuple[str, ...] = ()
     """The integers that loops and quantifiers bind, the outermost first."""
     steps: list[Step] = field(default_factory=list)

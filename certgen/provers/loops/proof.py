@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from certgen.contract import build
 from certgen.contract.model import Claim
 from certgen.provers.interface import Found, Proof
 from certgen.provers.loops.execution import execution_of
@@ -36,16 +37,22 @@ def proof_of(claim: Claim, found: Found[Hints], analyst: Analyst[Hints], name: s
         steps=execution.steps,
         obligations=obligations,
         fixed=[coq_name(variable) for variable in statement.entry.fixed],
-        spell=Spelling(statement),
+        spell=Spelling(statement, execution.run.is_rounded),
+        spell_entry=Spelling(statement),
+        real=build.real,
         batched=_batched,
         kind=lambda step: type(step).__name__,
     )
     norms = ("Loops.Norms",) if rounding.MODULE in statement.modules else ()
+    machine = ("Steps.Tactics",) if execution.run.is_rounded else ()
     return Proof(
-        imports=tuple(dict.fromkeys((*_IMPORTS, *statement.modules, *norms, *lemmas.imports))),
+        imports=tuple(
+            dict.fromkeys((*_IMPORTS, *statement.modules, *norms, *machine, *lemmas.imports))
+        ),
         text=text,
         queries=lemmas.queries,
-        notes=lemmas.notes,
+        notes=(*lemmas.notes, *execution.run.notes),
+        bound=None if execution.run.bound is None else float(execution.run.bound),
         constants=lemmas.constants,
         figures=lemmas.figures,
     )

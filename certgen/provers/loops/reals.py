@@ -71,6 +71,10 @@ def map_parts(term: Term, change: Callable[[Term], Term]) -> Term:
             return t.Apply(function, orders, tuple(map(change, arguments)))
         case t.Element(name, indices, sort):
             return t.Element(name, tuple(map(change, indices)), sort)
+        case t.Rounded(operation, precision, operands):
+            return t.Rounded(operation, precision, tuple(map(change, operands)))
+        case t.Measure(kind, operand) if not isinstance(operand, t.Vector):
+            return t.Measure(kind, change(operand))
         case t.Integral(function, low, high):
             return t.Integral(function, change(low), change(high))
         case t.Sum(index, low, high, body):

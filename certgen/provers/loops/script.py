@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
+from fractions import Fraction
 
 from certgen import tree
 from certgen.contract.terms import Term, Variable
 from certgen.provers.loops.conditions import Condition, Formula
 from certgen.provers.loops.oracle import Facts, Product
 from certgen.provers.loops.polynomial import Polynomial
+from certgen.provers.loops.rounded.formulas import Formula as RoundedFormula
 from certgen.provers.loops.state import Array, ArrayKey, Index, Layer, Unknown, Value
 from certgen.provers.obligation import Obligation
 
@@ -56,6 +58,19 @@ class Clause:
 class Instance:
     clause: Clause
     arguments: Index
+
+
+@dataclass(frozen=True, slots=True)
+class Kept:
+    """What a machine's run knows of the size of the open cells `name`."""
+
+    name: str
+    precision: tree.Precision
+    size: Fraction
+    settled: Clause
+    """That each is finite and at most `size`."""
+    growth: Clause
+    """A tighter bound, for this step."""
 
 
 Evidence = str | Instance | None
@@ -167,6 +182,8 @@ class StepThrough:
     entry: list[Step]
     trips: list[list[Step]]
     ends: list[list[Step]]
+    kept: tuple[tree.Precision, Fraction] | None = None
+    """In a machine's run, the cells' precision and greatest size."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -185,6 +202,34 @@ class OpenCells:
 @dataclass(frozen=True, slots=True)
 class CellIs:
     value: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Pose:
+    instance: Instance
+
+
+@dataclass(frozen=True, slots=True)
+class InRange:
+    """Adds a fact about reals that follows from linear ones, or from one about integers."""
+
+    fact: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Unround:
+    """Puts in for a machine's value that with nothing rounded, plus `off`."""
+
+    precision: tree.Precision
+    formula: RoundedFormula
+    size: Fraction
+    error: Fraction
+    off: Variable
+
+
+@dataclass(frozen=True, slots=True)
+class KeepCell:
+    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -288,6 +333,10 @@ Step = (
     | StepThrough
     | OpenCells
     | CellIs
+    | Pose
+    | InRange
+    | Unround
+    | KeepCell
     | CloseCells
     | ArriveInPhase
     | NormOfCells

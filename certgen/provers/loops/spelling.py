@@ -7,6 +7,7 @@ from certgen.contract import terms as t
 from certgen.contract.terms import Term
 from certgen.provers.loops.conditions import Formula, every
 from certgen.provers.loops.polynomial import Polynomial
+from certgen.provers.loops.rounded import formulas
 from certgen.provers.loops.script import Changes, Evidence, Hint, Instance, LayOut, Turn
 from certgen.provers.loops.state import (
     COORDINATES,
@@ -22,7 +23,7 @@ from certgen.provers.loops.state import (
     Value,
     When,
 )
-from certgen.statement import program
+from certgen.statement import program, repeatable
 from certgen.statement.coq_terms import ATOM, TermPrinter, coq_list
 from certgen.statement.model import Statement
 from certgen.statement.names import coq_name
@@ -33,6 +34,8 @@ class Spelling:
     """Each result can stand as an argument."""
 
     statement: Statement
+    is_rounded: bool = False
+    """Whether states hold a machine's numbers."""
 
     name = staticmethod(coq_name)
 
@@ -61,7 +64,12 @@ class Spelling:
                 return "Vnull"
             case Function(name):
                 return f"(Vfunction {self.statement.function_numbers[name]}%positive)"
-        return f"(Vreal {self.term(value)})"
+        return f"(Vreal {self.term(formulas.as_number(value) if self.is_rounded else value)})"
+
+    def formula(self, formula: formulas.Formula) -> str:
+        return formulas.spelled(formula, self.term)
+
+    fraction = staticmethod(repeatable.fraction)
 
     def hints(self, hints: Sequence[Hint]) -> str:
         return coq_list(" ".join(self._hint(hint)) for hint in hints)

@@ -110,7 +110,7 @@ def _effect(s: tree.Stmt, path: Path) -> None:
 
 
 def _modest(value: Value, path: Path) -> Value:
-    if isinstance(value, t.Binary) and reals.is_larger(value, LARGEST_TERM):
+    if isinstance(value, t.Binary | t.Rounded) and reals.is_larger(value, LARGEST_TERM):
         raise path.stuck("a value grows too large to write out")
     return value
 
@@ -152,6 +152,8 @@ def _callee(s: tree.Call, path: Path) -> tuple[tree.Function | None, tuple[Value
         if len(values) != len(function.parameters) or path.depth >= MOST_NESTED_CALLS:
             raise path.stuck(f"`{callee.name}` is recursive, or gets the wrong arguments")
         return function, values
+    if path.run.is_rounded:
+        raise path.stuck(f"how `{callee.name}` rounds is not known")
     declared = path.run.entry.callbacks.get(callee.name)
     if declared is None or len(declared.arguments) != len(values):
         raise path.stuck(f"`{callee.name}` has no body here, so it may do anything")

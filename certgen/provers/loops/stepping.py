@@ -26,6 +26,8 @@ from certgen.provers.loops.invariants import CELL, Invariant, invariant_of
 from certgen.provers.loops.outcomes import Endings, Trip
 from certgen.provers.loops.path import NoClosedForm, Path, Stuck, explore
 from certgen.provers.loops.polynomial import ZERO, Polynomial, variable
+from certgen.provers.loops.rounded.drift import Computed, Drift, drift_of
+from certgen.provers.loops.rounded.formulas import as_number
 from certgen.provers.loops.script import (
     ArriveInPhase,
     CellIs,
@@ -82,7 +84,8 @@ def step_through(
         invariant = invariant_of(counting, path.state.array(key), path)
         keys = [_moved(key, summaries[0].values, summary.values) for summary in summaries]
         try:
-            return _TimeLoop(loop, trip, path, summaries, keys, written, invariant).prove()
+            time_loop = _TimeLoop(loop, trip, path, summaries, keys, written, invariant)
+            return (time_loop.with_drift() if path.run.is_rounded else time_loop).prove()
         except Stuck as stuck:
             failure = stuck if isinstance(failure, NoClosedForm) else failure
     raise failure
@@ -157,10 +160,28 @@ class _TimeLoop:
     """The open array of each phase."""
     written: Guards
     invariant: Invariant
+    drift: Drift | None = None
+    """For a machine's run."""
+    survey: list[Computed] | None = None
+    """If set, it collects the value of each open cell, and nothing is proved of them."""
 
     @property
     def counting(self) -> Counting:
         return self.summaries[0].counting
+
+    @property
+    def _sort(self) -> Sort:
+        return Sort.MACHINE if self.before.run.is_rounded else Sort.REAL
+
+    def with_drift(self) -> "_TimeLoop":
+        """A first pass tells how much a step can add to the size and the error of a cell."""
+        survey: list[Computed] = []
+        replace(self, before=self.before.branch(), survey=survey).prove()
+        precision = self.before.state.array(self.keys[0]).element
+        assert isinstance(precision, tree.Precision)
+        drift = drift_of(survey, precision, self.counting, self.before)
+        invariant = replace(self.invariant, term=drift.strengthened(self.invariant.term))
+        return replace(self, drift=drift, invariant=invariant)
 
     def prove(self) -> tuple[list[Path], Endings]:
         counting, now = self.counting, variable(self.counting.variable)
@@ -188,6 +209,7 @@ class _TimeLoop:
                 entry_steps,
                 trips,
                 [end.steps for end in ends],
+                (self.drift.precision, self.drift.size) if self.drift else None,
             )
         )
         for end in ends:
@@ -290,10 +312,19 @@ class _TimeLoop:
             memory.note_reach(key, index[0] + 1, inside, by_contract=True)
         what = f"a cell of {path.state.regions[key.region].name}"
         goal = reals.substitute(self.invariant.term, {**here, self.counting.variable: trip})
+        if self.drift:
+            self.drift.limit_size(trip, inside)
         for cell, case in explore(inside, lambda p: p.known(memory.look_up(array, index, p), what)):
             value = real_in(cell) or CELL
+            value = as_number(value) if path.run.is_rounded else value
             case.steps.append(CellIs(value))
-            goals.Goals({}).prove(reals.replace_terms(goal, {CELL: value}), case)
+            wanted = reals.replace_terms(goal, {CELL: value})
+            if self.survey is not None:
+                self.survey.append(Computed(value, case, trip == self.counting.first))
+            elif self.drift:
+                self.drift.keep(value, wanted, case)
+            else:
+                goals.Goals({}).prove(wanted, case)
         return self._know(name, key, guard, trip, path)
 
     def _know(
@@ -314,13 +345,16 @@ class _TimeLoop:
             (*(Turn.INSTANCE, Turn.GUARD) * len(index), Turn.GUARD),
             index,
             (*inside[:1], *inside[1 + array.is_open :], guard.substitute(here)),
-            reals.replace_terms(term, {CELL: t.Element(name, index, Sort.REAL)}),
+            reals.replace_terms(term, {CELL: t.Element(name, index, self._sort)}),
         )
-        path.clauses += tuple(clauses.parts_of(clause))
+        if self.drift:
+            self.drift.know(name, clause, path)
+        else:
+            path.clauses += tuple(clauses.parts_of(clause))
         path.state = self._opened(name, key, guard, path.state)
         return clause
 
     def _opened(self, name: str, key: ArrayKey, guard: Formula, state: State) -> State:
         array = state.array(key)
-        cell: Term = t.Element(name, tuple(c.term for c in array.coordinates), Sort.REAL)
+        cell: Term = t.Element(name, tuple(c.term for c in array.coordinates), self._sort)
         return state.with_array(key, array.covered(Layer((), _where(guard, cell, Beneath.BENEATH))))

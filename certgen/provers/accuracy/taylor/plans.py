@@ -8,6 +8,7 @@ from itertools import combinations, islice, permutations, product
 from math import prod
 
 from certgen.contract import terms as t
+from certgen.contract import walk
 from certgen.provers.accuracy.algebra import kernels, symbols
 from certgen.provers.accuracy.algebra.facts import Fact
 from certgen.provers.accuracy.algebra.ratios import ONE, ZERO, Monomial, Ratio, Symbol, total
@@ -161,7 +162,10 @@ class Planner:
     def with_noise(self, error: Ratio) -> tuple[Ratio, dict[Symbol, Noise]]:
         """Each cell that is known only to within a bound becomes its value plus a new symbol."""
         scope, noises = self.scope, {}
-        for fact in scope.comparisons:
+        has_samples = scope.symbols.has_samples(error)
+        for fact in sorted(
+            scope.comparisons, key=lambda f: bool(walk.find(t.Apply, f.statement)) != has_samples
+        ):
             if parts := clauses.magnitude_bound(fact.statement):
                 deviation = scope.value(parts[0])
                 if (cell := self._cell_of(deviation, error)) is not None:

@@ -1,0 +1,85 @@
+"""`\\machine`, and the rounding of time loops, in the words of `Spec/Repeatable.v`. Trusted."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from certgen.contract import build, walk
+from certgen.contract import terms as t
+from certgen.contract.cells import for_each_cell, is_real_result
+from certgen.contract.model import Claim, Frame
+from certgen.contract.terms import MeasureKind, Term
+from certgen.errors import UnsupportedError
+from certgen.tree import RealFn, RealOp, Relation
+
+MODULE = "Spec.Repeatable"
+SIDES = {MeasureKind.MACHINE: "held m", MeasureKind.EXACT: "meant m"}
+CONDITIONS = (
+    "repeatable: an operation on the same values is fused in the same way wherever it occurs "
+    "(always so with -ffp-contract=off)",
+)
+_MIRRORED = {Relation.GE: Relation.LE, Relation.GT: Relation.LT}
+
+
+def is_about_one_run(claim: Claim, frame: Frame) -> bool:
+    kinds = (measure.kind for measure in walk.find(t.Measure, claim.goal))
+    return frame.is_repeatable or MeasureKind.MACHINE in kinds
+
+
+def run_ensures(types: str) -> str:
+    """Stands for `ensures exact w j`. `types` is the list of the parameters' scalar types."""
+    return f"forall m, run_ensures m w j {types}"
+
+
+def goal_of(goal: Term) -> Term:
+    """With each real that it reads under `MACHINE` or `EXACT`. A second call changes nothing."""
+    goal = walk.rewrite(walk.rewrite(goal, _cell_by_cell), _sided)
+    if any(view.moment is t.Moment.CLAIM for view in walk.find(t.View, goal)):
+        help = "write `\\round_error(u) <= bound` for a real vector, or speak of single cells"
+        raise UnsupportedError("this use of an output vector in a claim about rounding", help=help)
+    return goal
+
+
+def round_error(cell: Term) -> Term:
+    sides = t.Measure(MeasureKind.MACHINE, cell), t.Measure(MeasureKind.EXACT, cell)
+    return t.Unary(RealFn.ABS, t.Binary(t.Operator.SUB, *sides))
+
+
+def _cell_by_cell(node: walk.Node) -> walk.Node:
+    match node:
+        case t.Compare(relation, bound, t.Measure(MeasureKind.ROUND_ERROR) as error) if (
+            relation in _MIRRORED
+        ):
+            return _cell_by_cell(t.Compare(_MIRRORED[relation], error, bound))
+        case t.Compare(
+            Relation.LE | Relation.LT as relation,
+            t.Measure(MeasureKind.ROUND_ERROR as kind, t.View(imaginary=None) as view),
+            bound,
+        ) if view.moment is t.Moment.CLAIM:
+            return for_each_cell(view, lambda c: t.Compare(relation, t.Measure(kind, c), bound))
+    return node
+
+
+def _sided(node: walk.Node) -> walk.Node:
+    match node:
+        case t.Measure(kind, t.Measure(MeasureKind.EXACT, cell)) if is_real_result(cell):
+            return round_error(cell) if kind is MeasureKind.ROUND_ERROR else t.Measure(kind, cell)
+    return t.Measure(MeasureKind.EXACT, node) if is_real_result(node) else node
+
+
+def fraction(value: Fraction) -> str:
+    return f"(QArith_base.Qmake ({value.numerator}) {value.denominator})"
+
+
+def result(term: t.Rounded, spell: Callable[[Term], str]) -> str:
+    """No statement has one of these."""
+    precision, operands = term.precision.value, " ".join(map(spell, term.operands))
+    match term.operation:
+        case t.Origin.GIVEN:
+            return f"given {operands}"
+        case t.Origin.RECEIVED:
+            return f"received {precision} {operands}"
+        case t.Origin.WRITTEN:
+            digits, meant = (build.rational_value(one, {}) or Fraction() for one in term.operands)
+            return f"written {precision} {fraction(digits)} (Rational {fraction(meant)})"
+    head = "binary" if isinstance(term.operation, RealOp) else "unary"
+    return f"{head} m {term.operation.value} {precision} {operands}"
