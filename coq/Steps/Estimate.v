@@ -4,7 +4,7 @@
     ranges of [dt] and [dx] do not tell that [dt/dx^2] is small, and a CFL condition does. The
     ranges only rule out overflow, and bound the effect of underflow.
     The Python twin is [certgen/provers/loops/rounded/estimates.py]. *)
-From Coq Require Import ZArith QArith Qreals Qround Reals Bool Lia Lra.
+From Coq Require Import ZArith QArith Qreals Reals Bool Lia Lra.
 From Flocq Require Import Core Relative.
 From Certgen Require Import C.Syntax C.Ieee.
 Local Open Scope R_scope.
@@ -25,19 +25,32 @@ Proof.
   - rewrite Z2Pos.id, (IZR_Zpower radix2), <- bpow_opp, Z.opp_involutive by lia. ring.
 Qed.
 
-(** At least [q], with a numerator of some 30 bits. *)
+(** At least [q], with some 30 significant bits above and below. Long division would be slow. *)
 Definition shortened (q : Q) : Q :=
-  let e := (Z.log2 (Qnum q) - Z.log2 (Zpos (Qden q)) - 30)%Z in
-  inject_Z (Qceiling (power_of_two (- e) * q)) * power_of_two e.
+  let above := Z.max 0 (Z.log2 (Qnum q) - 30) in
+  let below := Z.max 0 (Z.log2 (Zpos (Qden q)) - 30) in
+  (- Z.shiftr (- Z.abs (Qnum q)) above # Z.to_pos (Z.shiftr (Zpos (Qden q)) below))
+  * power_of_two (above - below).
 
 Lemma shortened_larger q : Q2R q <= Q2R (shortened q).
 Proof.
-  unfold shortened. set (e := (_ - 30)%Z).
-  pose proof (Qle_Rle _ _ (Qle_ceiling (power_of_two (- e) * q))) as above.
-  rewrite Q2R_mult, power_of_two_value in *. rewrite bpow_opp in above.
-  pose proof (bpow_gt_0 radix2 e).
-  replace (Q2R q) with (/ bpow radix2 e * Q2R q * bpow radix2 e) at 1 by (field; lra).
-  apply Rmult_le_compat_r; lra.
+  destruct q as [n d]. unfold shortened. cbn [Qnum Qden].
+  pose proof (Z.log2_nonneg (Zpos d)). destruct (Z.log2_spec (Zpos d) eq_refl) as [high _].
+  set (above := Z.max 0 (Z.log2 n - 30)). set (below := Z.max 0 _).
+  rewrite Q2R_mult, power_of_two_value, !Z.shiftr_div_pow2 by lia.
+  assert (0 < 2 ^ above /\ 0 < 2 ^ below <= Zpos d)%Z as [wide [wide' fitting]].
+  { pose proof (Z.pow_le_mono_r 2 below (Z.log2 (Zpos d))). lia. }
+  pose proof (Z.mul_div_le (- Z.abs n) _ wide). pose proof (Z.mul_div_le (Zpos d) _ wide') as less.
+  pose proof (Z.div_str_pos _ _ (conj wide' fitting)) as positive.
+  unfold Q2R, Z.sub. cbn [Qnum Qden]. rewrite Z2Pos.id, bpow_plus, bpow_opp by assumption.
+  rewrite <- !(IZR_Zpower radix2) by lia. cbn [radix_val radix2].
+  set (n' := (- (_ / _))%Z). set (d' := (Zpos d / _)%Z) in *.
+  apply Rle_trans with (IZR (n' * 2 ^ above) * / IZR (2 ^ below * d')).
+  - apply Rle_trans with (IZR (Z.abs n) * / IZR (Zpos d)).
+    + apply Rmult_le_compat_r; [now apply Rlt_le, Rinv_0_lt_compat, IZR_lt | apply IZR_le; lia].
+    + apply Rmult_le_compat; try (apply IZR_le; lia); [now apply Rlt_le, Rinv_0_lt_compat, IZR_lt|].
+      apply Rinv_le_contravar; [apply IZR_lt; nia | now apply IZR_le].
+  - right. rewrite !mult_IZR. field. split; apply not_0_IZR; lia.
 Qed.
 
 (** * One rounding *)
