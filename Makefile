@@ -32,6 +32,11 @@ test-newer-coq: .venv/installed
 	@sh scripts/install-tools.sh debootstrap
 	PIP="$(BIN)/pip" sh scripts/test-in-debian.sh $(SUITE)
 
+# `make check` and `make test` from nothing, in a new Debian 12 root under build/. Needs root.
+test-clean-debian:
+	@sh scripts/install-tools.sh debootstrap
+	sh scripts/test-clean-debian.sh
+
 tools:
 	@sh scripts/install-tools.sh check
 
@@ -48,5 +53,5 @@ clean:
 	rm -rf build dist
 	$(MAKE) -C coq clean
 
-.PHONY: check test bench lint library test-newer-coq tools test-tools clean $(EXAMPLES)
+.PHONY: check test bench lint library test-newer-coq test-clean-debian tools test-tools clean $(EXAMPLES)
 .NOTPARALLEL:

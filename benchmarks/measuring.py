@@ -65,7 +65,8 @@ def measure(
         output.seek(0)
         text = output.read()
     cpu_seconds = usage.ru_utime + usage.ru_stime
-    failure = TIMED_OUT if cpu_seconds > timeout - 1 else f"exit status {child.returncode}"
+    is_late = child.returncode == -signal.SIGKILL and cpu_seconds > timeout / 2
+    failure = TIMED_OUT if is_late else f"exit status {child.returncode}"
     return Measurement(
         round(seconds, 2),
         round(cpu_seconds, 2),

@@ -1,14 +1,11 @@
 #!/bin/sh
 # Compiles the whole library, and certifies the examples, with the Coq of a Debian suite.
-# The root is made once, in build/SUITE, from the mirror that this machine's apt uses.
+# The root is made once, in build/SUITE.
 set -eu
 root=build/$1
 
 if [ ! -e "$root/ready" ]; then
-    mirror=${MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' | grep -v security | head -n 1)}
-    mkdir -p "$root"
-    debootstrap --variant=minbase "$1" "$root" "$mirror"
-    chroot "$root" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+    sh scripts/debian-root.sh "$1" "$root" \
         coq libcoq-coquelicot libcoq-flocq libcoq-interval gcc make python3
     touch "$root/ready"
 fi

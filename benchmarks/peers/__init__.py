@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks.measuring import Measurement, measure
 from benchmarks.peers.gappa import fft_script
+from certgen.toolchain.coq import TUNING
 
 _GAP_TASKS = Path(__file__).with_name("tasks.g")
 _SOLVER_CHECKS = {
@@ -36,7 +37,7 @@ def _gappa_and_coq(n: int, timeout: int, scratch: Path) -> Measurement:
     if found.failure:
         return found
     (scratch / "Bound.v").write_text(proof)
-    checked, _ = measure(["coqc", "-q", "-noglob", "Bound.v"], timeout, scratch)
+    checked, _ = measure(["coqc", "-q", "-noglob", "Bound.v"], timeout, scratch, TUNING)
     return Measurement(
         round(found.seconds + checked.seconds, 2),
         round(found.cpu_seconds + checked.cpu_seconds, 2),
