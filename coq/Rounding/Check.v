@@ -5,7 +5,7 @@ From Certgen Require Import C.Syntax C.Memory C.Semantics Spec.Call Spec.Fourier
 From Certgen Require Import Numbers.Enclosure Spectral.Indices Eval.Items Eval.Run.
 From Certgen Require Rounding.Intervals Rounding.Constants.
 From Certgen Require Import Rounding.MaxAbs Rounding.Estimates Rounding.Tolerance
-  Rounding.Quantities Rounding.ErrorDomain.
+  Rounding.Quantities Rounding.ErrorDomain Rounding.UnitDomain.
 Import ListNotations.
 Local Open Scope R_scope.
 
@@ -33,30 +33,54 @@ Definition places_of (shape : list Z) (v : view) : list place :=
       match view_imaginary v with Some imaginary => [imaginary index] | None => [] end)
     (indices shape).
 
-Fixpoint learn_each (st : start quantity) (p : precision) (places : list place) (v : quantity) :=
+(** The range of a scalar that may serve as a unit. *)
+Definition unit_limits (l : limit) : option Intervals.interval :=
+  match l with
+  | ArgumentBetween _ low high | CellBetween _ _ low high =>
+      let i := Intervals.hull (Intervals.of_Q low) (Intervals.of_Q high) in
+      if Intervals.nonzero i then Some i else None
+  | _ => None
+  end.
+
+Definition range_as_unit (l : limit) : Intervals.interval :=
+  match unit_limits l with Some i => i | None => Intervals.one end.
+
+(** The scalar of the limit at [position] is a unit if it has a weight. *)
+Definition marked (weights : list Z) (position : nat) (l : limit) : quantity -> scaled :=
+  match nth position weights 0%Z, unit_limits l with
+  | Z0, _ | _, None => Plain
+  | _, _ => as_parameter position
+  end.
+
+Fixpoint learn_each (st : start scaled) (p : precision) (places : list place) (v : scaled) :=
   match places with
   | [] => Some st
   | at_ :: rest => do st' <- learn st p at_ v; learn_each st' p rest v
   end.
 
-Definition apply_limit (types : list scalar) (st : start quantity) (l : limit) :
-    option (start quantity) :=
+Definition apply_limit (types : list scalar) (mark : quantity -> scaled) (st : start scaled)
+    (l : limit) : option (start scaled) :=
   match l with
   | ArgumentBetween k low high =>
       match nth k types Tpointer with
-      | Treal p => Some (with_argument st k (converted p low high))
+      | Treal p => Some (with_argument st k (mark (converted p low high)))
       | _ => None
       end
-  | CellBetween p at_ low high => learn st p at_ (stored p low high)
+  | CellBetween p at_ low high => learn st p at_ (mark (stored p low high))
   | VectorWithin shape v size =>
-      learn_each st (view_precision v) (places_of shape v) (stored (view_precision v) (- size) size)
+      let p := view_precision v in
+      learn_each st p (places_of shape v) (Plain (stored p (- size) size))
   | StreamWithin _ _ _ _ => Some st
   end.
 
-Fixpoint apply_limits (types : list scalar) (st : start quantity) (limits : list limit) :=
-  match limits with
+Fixpoint apply_limits (types : list scalar) (limits : list limit) (weights : list Z)
+    (st : start scaled) (positions : list nat) :=
+  match positions with
   | [] => Some st
-  | l :: rest => do st' <- apply_limit types st l; apply_limits types st' rest
+  | position :: rest =>
+      do l <- nth_error limits position;
+      do st' <- apply_limit types (marked weights position l) st l;
+      apply_limits types limits weights st' rest
   end.
 
 Fixpoint streams (limits : list limit) : ident -> Z -> quantity :=
@@ -101,10 +125,10 @@ Definition at_most (bound : Q) : option interval -> bool :=
     | None => false
     end.
 
-Definition error_of (v : option quantity) : option interval :=
-  option_map (fun v => error (estimated v)) v.
+Definition error_of (v : option scaled) : option interval :=
+  option_map (fun v => error (estimated (plain v))) v.
 
-Definition entry_error (s : snapshot quantity) (v : view) (index : list Z) : option interval :=
+Definition entry_error (s : snapshot scaled) (v : view) (index : list Z) : option interval :=
   do x <- error_of (read_real s (view_precision v) (view_real v index));
   match view_imaginary v with
   | Some imaginary => do y <- error_of (read_real s (view_precision v) (imaginary index));
@@ -112,7 +136,7 @@ Definition entry_error (s : snapshot quantity) (v : view) (index : list Z) : opt
   | None => Some x
   end.
 
-Definition errors_within (m : measured) (bound : Q) (s : snapshot quantity) : bool :=
+Definition errors_within (m : measured) (bound : Q) (s : snapshot scaled) : bool :=
   let is_small := at_most bound in
   match m with
   | OfVector shape v => every_index shape (fun index => is_small (entry_error s v index))
@@ -120,10 +144,10 @@ Definition errors_within (m : measured) (bound : Q) (s : snapshot quantity) : bo
   | OfRegister x => is_small (error_of (held_real s x))
   end.
 
-Definition check_rounding (o : outline) (types : list scalar) (limits : list limit) (at_ : point)
-    (m : measured) (bound : Q) : bool :=
-  let D := errors (streams limits) in
-  match apply_limits types (prepare D o) limits with
+Definition check_rounding (o : outline) (types : list scalar) (limits : list limit)
+    (weights : list Z) (at_ : point) (m : measured) (bound : Q) : bool :=
+  let D := errors_in_units (map range_as_unit limits) weights (streams limits) in
+  match apply_limits types limits weights (prepare D o) (seq 0 (length limits)) with
   | Some st => check_call D st at_ (errors_within m bound)
   | None => false
   end.
@@ -184,52 +208,93 @@ Proof.
 Qed.
 
 Section Soundness.
-Context (w : world R) (j : junk R) (types : list scalar) (c : call R).
+Context (w : world R) (j : junk R) (types : list scalar) (c : call R) (limits : list limit).
 Notation entry := (on_entry j (call_objects c)).
 Notation holds := (respected w entry (call_arguments c)).
-Notation started st := (starts bounds st (tracked_call types c)).
 
-Lemma learn_each_sound p low high places :
-  Forall (fun at_ => Q2R low <= real_at entry p at_ <= Q2R high) places ->
-  forall st st', started st -> learn_each st p places (stored p low high) = Some st' -> started st'.
+Definition limited_value (l : limit) : R :=
+  match l with
+  | ArgumentBetween k _ _ =>
+      match nth_error (call_arguments c) k with Some (Vreal x) => x | _ => 1 end
+  | CellBetween p at_ _ _ => real_at entry p at_
+  | _ => 1
+  end.
+
+Definition value_as_unit (l : limit) : R := if unit_limits l then limited_value l else 1.
+
+Notation denotes := (scaled_bounds (map value_as_unit limits)).
+Notation started st := (starts denotes st (tracked_call types c)).
+
+Lemma units_enclosed : Forall holds limits ->
+  Forall2 (fun i x => contains i x /\ x <> 0) (map range_as_unit limits) (map value_as_unit limits).
 Proof.
-  induction 1 as [|at_ places between _ others]; intros st st' before; cbn [learn_each];
+  induction 1 as [|l rest limited _ others]; constructor; [|assumption].
+  unfold range_as_unit, value_as_unit.
+  destruct (unit_limits l) as [i|] eqn:found; [|split; [apply one_sound | apply R1_neq_R0]].
+  assert (contains i (limited_value l) /\ nonzero i = true) as [member apart];
+    [|eauto using nonzero_sound].
+  destruct l; try discriminate; cbn [unit_limits respected limited_value] in *; cbv zeta in found;
+    (destruct (nonzero (hull _ _)) eqn:apart; [injection found as <- | discriminate]);
+    [destruct (nth_error _ _) as [[]|]; try contradiction|]; eauto using hull_sound, of_Q_sound.
+Qed.
+
+Lemma marked_sound weights position l v t : Forall holds limits ->
+  nth_error limits position = Some l -> bounds v t -> ideal t = limited_value l ->
+  denotes (marked weights position l v) t.
+Proof.
+  intros enclosed%units_enclosed there%(map_nth_error value_as_unit) bounded same. unfold marked.
+  apply nth_error_nth with (d := 1) in there. unfold value_as_unit at 2 in there.
+  destruct (nth position weights 0%Z), (unit_limits l); try (now apply plain_sound);
+    apply (as_parameter_sound _ _ enclosed); congruence.
+Qed.
+
+Lemma learn_each_sound p v places :
+  Forall (fun at_ => denotes v (exactly (real_at entry p at_))) places ->
+  forall st st', started st -> learn_each st p places v = Some st' -> started st'.
+Proof.
+  induction 1 as [|at_ places known _ others]; intros st st' before; cbn [learn_each];
     [now intros [= <-]|].
   destruct (learn st p at_ _) eqn:learnt; [|discriminate]. apply others.
   refine (learn_sound _ _ _ (tracked_junk j) _ _ _ _ before _ learnt).
-  cbn [call_objects tracked_call]. rewrite tracked_entry. now apply stored_sound.
+  cbn [call_objects tracked_call]. now rewrite tracked_entry.
 Qed.
 
-Lemma apply_limit_sound l st st' : holds l -> started st -> apply_limit types st l = Some st' ->
-  started st'.
+Lemma apply_limit_sound mark l st st' :
+  (forall v t, bounds v t -> ideal t = limited_value l -> denotes (mark v) t) ->
+  holds l -> started st -> apply_limit types mark st l = Some st' -> started st'.
 Proof.
-  destruct l as [k low high|p at_ low high|shape v size|]; cbn [respected apply_limit];
-    intros limited before.
+  destruct l as [k low high|p at_ low high|shape v size|];
+    cbn [respected apply_limit limited_value]; intros marks limited before.
   - destruct (nth_error _ k) as [[|x| | |]|] eqn:there; try contradiction.
     apply (tracked_argument _ _ _ types) in there.
     destruct (nth k types Tpointer); intros [= <-].
-    now apply (with_argument_sound _ _ _ _ _ _ before there), converted_sound.
-  - intros learnt.
-    apply (learn_each_sound p low high [at_]) with st; cbn [learn_each]; rewrite ?learnt; auto.
+    apply (with_argument_sound _ _ _ _ _ _ before there), marks; [|reflexivity].
+    now apply converted_sound.
+  - intros learnt. apply (learn_each_sound p (mark (stored p low high)) [at_]) with st;
+      cbn [learn_each]; rewrite ?learnt; auto using stored_sound.
   - apply learn_each_sound; [|assumption]. apply Forall_flat_map, Forall_forall.
     intros index member%in_indices%(parts_within _ _ _ _ limited). unfold vector_at in member.
-    destruct (view_imaginary v); repeat (apply Forall_cons; [apply member|]); apply Forall_nil.
+    destruct (view_imaginary v);
+      repeat (apply Forall_cons; [apply plain_sound, stored_sound, member|]); apply Forall_nil.
   - now intros [= <-].
 Qed.
 
-Lemma apply_limits_sound limits : Forall holds limits ->
-  forall st st', started st -> apply_limits types st limits = Some st' -> started st'.
+Lemma apply_limits_sound weights positions : Forall holds limits ->
+  forall st st', started st -> apply_limits types limits weights st positions = Some st' ->
+    started st'.
 Proof.
-  induction 1 as [|l limits limited _ others]; intros st st' before; cbn [apply_limits];
-    [now intros [= <-]|].
-  destruct (apply_limit types st l) eqn:applied; [|discriminate].
-  eapply others, apply_limit_sound; eassumption.
+  intros limited. induction positions as [|position rest others]; intros st st' before;
+    cbn [apply_limits]; [now intros [= <-]|].
+  destruct (nth_error limits position) as [l|] eqn:there; [|discriminate].
+  destruct (apply_limit types _ st l) eqn:applied; [|discriminate]. apply others.
+  refine (apply_limit_sound _ _ _ _ _ _ before applied); [auto using marked_sound|].
+  exact (proj1 (Forall_forall _ _) limited _ (nth_error_In _ _ there)).
 Qed.
 
-Lemma streams_sound limits :
-  Forall holds limits -> forall name i, bounds (streams limits name i) (exactly (input w name i)).
+Lemma streams_sound given :
+  Forall holds given -> forall name i, bounds (streams given name i) (exactly (input w name i)).
 Proof.
-  induction 1 as [|[| | |shape real imaginary size] limits limited _ others]; intros name i;
+  induction 1 as [|[| | |shape real imaginary size] rest limited _ others]; intros name i;
     cbn [streams];
     auto using anything_sound.
   destruct (_ && _) eqn:listed; [|apply others]. apply stored_sound.
@@ -252,10 +317,10 @@ Proof.
 Qed.
 
 Lemma error_of_sound v t z :
-  bounds v t -> possible t z -> contains (error (estimated v)) (z - ideal t).
-Proof. intros [_ all] held. now apply all. Qed.
+  denotes v t -> possible t z -> contains (error (estimated (plain v))) (z - ideal t).
+Proof. intros [[_ all] _] held. now apply all. Qed.
 
-Lemma entry_error_sound a s v index z bound : shows bounds a s -> may_hold s v index z ->
+Lemma entry_error_sound a s v index z bound : shows denotes a s -> may_hold s v index z ->
   at_most bound (entry_error a v index) = true ->
     Cmod (Cminus z (ideal_vector s v index)) <= Q2R bound.
 Proof.
@@ -274,7 +339,7 @@ Proof.
 Qed.
 
 Lemma errors_within_sound m bound (small : R -> Prop) a s : (forall e, e <= Q2R bound -> small e) ->
-  shows bounds a s -> errors_within m bound a = true -> error_claim m small s.
+  shows denotes a s -> errors_within m bound a = true -> error_claim m small s.
 Proof.
   intros enough shown checked. unfold errors_within in checked.
   destruct m as [shape v|p at_|x]; cbv zeta in checked; cbn.
@@ -289,18 +354,18 @@ Proof.
       (error_of_sound _ _ _ (held_real_sound _ _ _ _ _ shown read) held))).
 Qed.
 
-Theorem check_rounding_sound o limits at_ m bound (small : R -> Prop) maths :
+Theorem check_rounding_sound o weights at_ m bound (small : R -> Prop) maths :
   libm_within libm_ulps maths -> described o c -> Forall holds limits ->
     (forall e, e <= Q2R bound -> small e) ->
-  check_rounding o types limits at_ m bound = true ->
+  check_rounding o types limits weights at_ m bound = true ->
     machine_ensures maths w j types c at_ (error_claim m small).
 Proof.
   intros accurate outlined limited enough. unfold check_rounding. cbv zeta.
-  assert (laws : sound (errors (streams limits)) (ieee maths) (tracked_world w) bounds)
-    by exact (errors_sound _ accurate _ (tracked_world w) (streams_sound _ limited)).
-  destruct (apply_limits _ _ _) as [st|] eqn:applied; [|discriminate].
+  pose proof (errors_in_units_sound _ weights _ (units_enclosed limited) _ accurate _
+    (tracked_world w) (streams_sound _ limited)) as laws.
+  destruct (apply_limits _ _ _ _ _) as [st|] eqn:applied; [|discriminate].
   apply (check_call_sound _ _ _ _ laws).
-  - exact (apply_limits_sound _ limited _ _
+  - exact (apply_limits_sound _ _ limited _ _
       (prepare_sound _ _ _ _ _ _ laws (tracked_described _ _ _ outlined)) applied).
   - intros a s. now apply errors_within_sound.
 Qed.

@@ -104,7 +104,8 @@ Proof.
   clearbody general. destruct q as [n [| |]]; try exact in_general.
   destruct (Z.ltb_spec (Z.abs n) 16777216) as [small|]; [|exact in_general].
   intros [= <-]. change (n # 1) with (inject_Z n). rewrite Q2R_inject_Z. split.
-  - apply generic_format_FLT. exists (Float radix2 n 0); [symmetry; apply Rmult_1_r| |now destruct p].
+  - apply generic_format_FLT.
+    exists (Float radix2 n 0); [symmetry; apply Rmult_1_r| |now destruct p].
     apply (Z.lt_le_trans _ _ _ small). now destruct p.
   - split; rewrite <- ?opp_IZR; apply small_integer_sound; lia.
 Qed.

@@ -32,13 +32,13 @@ Ltac limit_of term :=
   from_ranges.
 
 (** Runs the checker, and leaves one goal for each limit. *)
-Ltac check_rounding_with accurate limits :=
+Ltac check_rounding_with accurate weights limits :=
   lazymatch goal with
   | |- machine_ensures ?maths ?w ?j ?types ?c ?at_ (error_claim ?m (fun e => e <= Q2R ?bound)) =>
       let o := outline_of c in
       let limits := without_lets limits in
       let m := without_lets m in
-      refine (check_rounding_sound w j types c o limits at_ m bound _ maths accurate _ _
+      refine (check_rounding_sound w j types c limits o weights at_ m bound _ maths accurate _ _
         (fun _ small => small) _);
       [ describe
       | repeat apply Forall_cons; try apply Forall_nil

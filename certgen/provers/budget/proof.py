@@ -43,7 +43,9 @@ def offered(claim: Claim, found: Found[Hints], statement: str) -> Proof:
 
 
 def _with_rounding(proof: Proof, claim: Claim, output: t.View, found: Found[Hints]) -> Proof:
-    theorem = rounding.Bounded("rounding_bounded", output, found.hints.rounding)
+    theorem = rounding.Bounded(
+        "rounding_bounded", output, found.hints.rounding, found.hints.weights
+    )
     run = rounding.bound_theorems(claim, found.frame, [theorem])
     return replace(
         proof,

@@ -23,6 +23,8 @@ class Hints:
     rounding: Fraction
     equation: int | None
     """Its position in `Claim.equations`. None if only the rounding is bounded."""
+    weights: tuple[int, ...] = ()
+    """Those of the rounding prover's hints."""
 
 
 class Budget:

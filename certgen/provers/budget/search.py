@@ -94,7 +94,9 @@ def _with_rounding(
         extents=tuple(e for e in extents if all(e.pointer != f.pointer for f in further)),
         further_extents=further,
     )
-    return Found(frame, Hints(exact.hints, rounding.hints.bounds[0], equation))
+    return Found(
+        frame, Hints(exact.hints, rounding.hints.bounds[0], equation, rounding.hints.weights)
+    )
 
 
 def _widest(first: tuple[Extent, ...], second: tuple[Extent, ...]) -> tuple[Extent, ...]:

@@ -34,6 +34,11 @@ class Problem:
         self._cells = dict(self._bounded_cells())
 
     @property
+    def cell_count(self) -> int:
+        """How many cells have a limit."""
+        return len(self._cells)
+
+    @property
     def vectors(self) -> list[t.View]:
         """The inputs in memory that have a limit."""
         return walk.find(t.View, *(limit.term for limit in self.limits))

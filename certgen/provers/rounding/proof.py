@@ -28,6 +28,7 @@ class Bounded:
     name: str
     measured: Measured
     bound: Fraction
+    weights: tuple[int, ...]
 
 
 def bound_theorems(claim: Claim, frame: Frame, theorems: Sequence[Bounded]) -> str:
@@ -40,7 +41,10 @@ def bound_theorems(claim: Claim, frame: Frame, theorems: Sequence[Bounded]) -> s
         statement=statement,
         head=machine.head(claim, printer),
         limits=[_limit(limit, statement, printer) for limit in limits],
-        theorems=[(b.name, _measured(b.measured, printer), _fraction(b.bound)) for b in theorems],
+        theorems=[
+            (b.name, _measured(b.measured, printer), _fraction(b.bound), b.weights)
+            for b in theorems
+        ],
     )
 
 

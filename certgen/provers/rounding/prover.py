@@ -1,5 +1,7 @@
 """The prover for `\\round_error`."""
 
+from fractions import Fraction
+
 from certgen.contract import terms as t
 from certgen.contract import walk
 from certgen.contract.model import Claim, Frame
@@ -29,8 +31,13 @@ class Rounding:
         statement_of(claim, Frame())  # Raises for a claim that cannot be stated.
         problem, goals = Problem(claim), _goals(claim)
         try:
-            found = analyse(problem, [measured for measured, _, _ in goals])
-            _require_enough(problem, goals, found.hints)
+            measured = [goal[0] for goal in goals]
+            found = analyse(problem, measured, lambda hints: not _unmet(problem, goals, hints))
+            for bound in _unmet(problem, goals, found.hints):
+                raise UnsupportedError(
+                    f"the best bound that certgen can prove is {float(bound):.3g}",
+                    help="claim that number, or narrow the ranges of the inputs",
+                )
         except UnsupportedError as obstacle:
             span = obstacle.span or claim.span
             return refute(problem, goals) or Unknown(obstacle.message, span, obstacle.help)
@@ -39,7 +46,7 @@ class Rounding:
     def render(self, claim: Claim, found: Found[Hints], statement: str) -> Proof:
         pairs = zip(_goals(claim), found.hints.bounds, strict=False)
         theorems = [
-            proof.Bounded(f"bounded_{i}", goal[0], bound)
+            proof.Bounded(f"bounded_{i}", goal[0], bound, found.hints.weights)
             for i, (goal, bound) in enumerate(pairs, 1)
         ]
         return Proof(
@@ -63,11 +70,11 @@ def _goals(claim: Claim) -> list[Goal]:
     ]
 
 
-def _require_enough(problem: Problem, goals: list[Goal], hints: Hints) -> None:
-    for (_, relation, claimed), bound in zip(goals, hints.bounds, strict=True):
-        allowed, _ = problem.ranges.ends(claimed)
-        if allowed is None or not RELATIONS[relation](bound, allowed):
-            raise UnsupportedError(
-                f"the best bound that certgen can prove is {float(bound):.3g}",
-                help="claim that number, or narrow the ranges of the inputs",
-            )
+def _unmet(problem: Problem, goals: list[Goal], hints: Hints) -> list[Fraction]:
+    """The bounds that are more than their claims allow."""
+    return [
+        bound
+        for (_, relation, claimed), bound in zip(goals, hints.bounds, strict=True)
+        if (allowed := problem.ranges.ends(claimed)[0]) is None
+        or not RELATIONS[relation](bound, allowed)
+    ]
