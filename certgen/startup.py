@@ -14,15 +14,14 @@ from typing import Any
 from certgen.user_cache import Entry
 
 _ALLOCATIONS_PER_COLLECTION = 200_000
+_INTERPRETER = util.MAGIC_NUMBER, sys.flags.optimize
 
 
 class _CachingLoader(machinery.SourceFileLoader):
     """Keeps the code of a module that has no `.pyc` file in certgen's cache."""
 
     def source_to_code(self, data: Any, path: Any, *_: object, **__: object) -> CodeType:  # type: ignore[override]
-        entry = Entry(
-            "python", util.MAGIC_NUMBER, sys.flags.optimize, path, hashlib.sha256(data).digest()
-        )
+        entry = Entry("python", _INTERPRETER, path, hashlib.sha256(data).digest())
         stored = entry.read_or_make(
             lambda: marshal.dumps(compile(data, path, "exec", dont_inherit=True))
         )
@@ -32,7 +31,7 @@ class _CachingLoader(machinery.SourceFileLoader):
 
 def _cache_the_methods_of_dataclasses() -> None:
     """`dataclasses` compiles each method from text, which would take a fifth of a short run."""
-    entry = Entry("python", util.MAGIC_NUMBER, sys.flags.optimize, "dataclasses")
+    entry = Entry("python", _INTERPRETER, "dataclasses")
     stored: dict[str, CodeType] = marshal.loads(entry.read_or_make(lambda: marshal.dumps({})))
     added: dict[str, CodeType] = {}
 

@@ -67,7 +67,8 @@ def timed_out(activity: str, limits: Limits) -> Unknown:
 
 
 def search(derived: Derived, limits: Limits) -> list[Attempt]:
-    entries = {name: finding(derived.sources, name) for name in derived.claims if limits.cache}
+    claims = derived.claims if limits.cache else {}
+    entries = {name: finding(derived.sources, name, claim) for name, claim in claims.items()}
     known = {name: record for name, entry in entries.items() if (record := entry.read())}
     if known:
         limits.progress(

@@ -10,6 +10,7 @@ from pathlib import Path
 from certgen.certificate import audit
 from certgen.certificate.manifest import this_generator
 from certgen.certificate.sources import Sources
+from certgen.contract.model import Claim
 from certgen.toolchain.coq import FLAGS, Coq
 from certgen.user_cache import Entry
 
@@ -20,9 +21,10 @@ def acceptance(text: str, coq: Coq, libraries: list[str]) -> Entry:
     return Entry("accepted", text, libraries, installation, FLAGS, audit.ALLOWED_LINES)
 
 
-def finding(sources: Sources, claim: str) -> Entry:
+def finding(sources: Sources, name: str, claim: Claim) -> Entry:
     """What a long search found for a claim, in the form that a certificate stores."""
-    return Entry("found", this_generator(), _identity("cc"), sources, claim)
+    which = name, claim.text, sorted(claim.instance.items())
+    return Entry("found", this_generator(), _identity("cc"), sources, which)
 
 
 def _identity(program: str) -> tuple[str, int, int]:
