@@ -15,7 +15,7 @@ def joined(real: Term, imaginary: Term) -> Term:
 
 
 def split(term: Term) -> tuple[Term, Term] | None:
-    """None for an entry of a transform or of an `input` in a body, and for a complex divisor."""
+    """None for an entry of a transform, and for a complex divisor."""
     if build.sort_of(term) is not Sort.COMPLEX:
         return build.promote(term, Sort.REAL), ZERO
     match term:
@@ -30,6 +30,11 @@ def split(term: Term) -> tuple[Term, Term] | None:
                 for place in (view.real, view.imaginary)
             )
             return real, imaginary
+        case t.Entry(t.Stream() as stream, (position, *others)):
+            for length, inner in zip(stream.shape[1:], others, strict=True):
+                position = build.plus(build.times(position, length), inner)
+            entries = [t.Element(name, (position,), Sort.REAL) for name in stream.parts.values()]
+            return entries[0], entries[1] if stream.imaginary else ZERO
         case t.Unary(RealFn.NEG, operand) if parts := split(operand):
             return _minus(ZERO, parts[0]), _minus(ZERO, parts[1])
         case t.Binary(operator, left, right) if (a := split(left)) and (b := split(right)):

@@ -228,7 +228,7 @@ class Sum:
 
 @dataclass(frozen=True, slots=True)
 class Element:
-    """A named function of integers, such as an array's values on entry. Only provers make these."""
+    """A named function of integers: a part of a `Stream`, or to a prover an array on entry."""
 
     name: str
     indices: tuple[Term, ...]
@@ -290,6 +290,11 @@ class Stream:
     shape: tuple[Term, ...]
     real: int
     imaginary: int | None
+
+    @property
+    def parts(self) -> dict[int, str]:
+        """For each of its streams, the name of the `Element` that is one entry of that."""
+        return {part: f"{self.name}#input{part}" for part in (self.real, self.imaginary) if part}
 
 
 class TransformKind(Enum):

@@ -117,4 +117,6 @@ def is_on_entry(node: Node) -> bool:
 
 
 def is_constant(node: Node) -> bool:
-    return not any(isinstance(part, t.Variable | t.Read | t.Local) for part in descendants(node))
+    return not any(
+        isinstance(part, t.Variable | t.Read | t.Local | t.Element) for part in descendants(node)
+    )

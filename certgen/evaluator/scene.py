@@ -263,6 +263,11 @@ class Scene:
             case t.Integral(function, low, high):
                 ends = self._value(low, bound), self._value(high, bound)
                 return PRECISE.number(self._start.inputs.functions[function.name].integral(*ends))
+            case t.Element(name, (position,)):
+                number = next(n for n, s in self._start.entry.streams.items() if s.name == name)
+                return PRECISE.number(
+                    self._start.inputs.stream(number, self._value(position, bound))
+                )
             case t.Entry():
                 return self._entry(term, bound)
             case t.Measure(t.MeasureKind.MEAN | t.MeasureKind.MAX_ABS as kind, operand) if (

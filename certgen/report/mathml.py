@@ -160,6 +160,8 @@ class _Printer:
             case t.Integral(function, low, high):
                 sign = _tag("msubsup", _tag("mo", "∫"), self.at(low), self.at(high))
                 return _row(sign, _name(function.name))
+            case t.Element(name, index):
+                return _tag("msub", _name(name), _separated(",", map(self.at, index)))
             case t.Entry(vector, index):
                 return _tag("msub", self._vector(vector), _separated(",", map(self.at, index)))
             case t.Measure(kind, t.Read() | t.Local() as cell):

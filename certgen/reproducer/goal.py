@@ -121,6 +121,10 @@ class Goal:
             case t.Integral(function, low, high):
                 integrand = self.derivative(function, (0,))
                 return f"certgen_integral({integrand}, {self._list([low, high])})"
+            case t.Element(name, (position,)):
+                number = int(name.rpartition("#input")[2])
+                self.streams.add(number)
+                return f"certgen_input{number}[{self.term(position)}]"
             case t.Entry(vector, index):
                 return f"{self.vector(vector)}({self._list(index)})"
             case t.Measure():

@@ -1,6 +1,6 @@
 """What a theorem assumes beyond its contract, in the syntax of contracts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from certgen.contract import build, layout
 from certgen.contract import terms as t
@@ -8,19 +8,16 @@ from certgen.contract.model import Claim, Extent, Frame
 from certgen.contract.printing import show, show_pointer
 from certgen.statement import machine, repeatable, rounding
 from certgen.statement.entry import entry_of
-from certgen.statement.objects import Object
+from certgen.statement.objects import Object, Pointers
 
 
 def conditions_of(claim: Claim, frame: Frame) -> tuple[str, ...]:
     subject = claim.subject
     written = [e.pointer for e in claim.extents if not e.is_guess]
-    reached = [
-        o
-        for o in entry_of(claim, frame).objects
-        if not (isinstance(o.pointer, t.Start) and o.pointer.is_global)
-    ]
+    objects = entry_of(claim, frame).objects
+    reached = [o for o in objects if not (isinstance(o.pointer, t.Start) and o.pointer.is_global)]
     lines = [show(term, subject) for term in (*frame.conventions, *frame.further_requires)]
-    lines += [_valid(o, claim) for o in reached if o.pointer not in written]
+    lines += [_valid(o, objects, claim) for o in reached if o.pointer not in written]
     if len(reached) > 1 or (reached and (subject.program.globals or reached[0].copies)):
         others = " and the globals" if subject.program.globals else ""
         lines.append(f"{', '.join(o.name for o in reached)}{others} do not overlap")
@@ -39,22 +36,35 @@ def requires_of(claim: Claim, frame: Frame) -> tuple[str, ...]:
     return tuple(lacking)
 
 
-def _valid_lines(extents: Iterable[Extent], claim: Claim, objects: Iterable[Object]) -> list[str]:
+def _valid_lines(extents: Iterable[Extent], claim: Claim, objects: Sequence[Object]) -> list[str]:
     pointers = [extent.pointer for extent in extents]
-    return [_valid(o, claim) for o in objects if o.pointer in pointers]
+    return [_valid(o, objects, claim) for o in objects if o.pointer in pointers]
 
 
-def _valid(o: Object, claim: Claim) -> str:
+def _valid(o: Object, objects: Sequence[Object], claim: Claim) -> str:
     if o.count == build.integer(0):
         return f"{o.name} is not null"
     last = show(build.plus(o.count, build.integer(-1)), claim.subject)
     if o.copies is not None:
-        rows = show(o.copies, claim.subject)
-        return f"forall {{int r | 0 <= r < {rows}}} \\valid({o.name[:-2]}[r] + (0..{last}))"
+        row, ranges = _any_row(o, objects, claim)
+        names, guard = ", ".join(ranges), " && ".join(ranges.values())
+        return f"forall {{int {names} | {guard}}} \\valid({row} + (0..{last}))"
     pointer = show_pointer(o.pointer, claim.subject)
     if _has_rows(o, claim):
         return f"{pointer} has {show(o.count, claim.subject)} cells in all"
     return f"\\valid({pointer})" if last == "0" else f"\\valid({pointer} + (0..{last}))"
+
+
+def _any_row(o: Object, objects: Sequence[Object], claim: Claim) -> tuple[str, dict[str, str]]:
+    """Such as `u[r][r2]`, with the range of each subscript."""
+    pointers = Pointers(objects.index(o))
+    table, count = next((p, s.count) for p in objects for s in p.segments if s.content == pointers)
+    start, ranges = _any_row(table, objects, claim) if table.copies else (table.name, {})
+    index = f"r{len(ranges) + 1}" if ranges else "r"
+    member = o.name.removeprefix(table.name).removesuffix("[]")
+    is_array_member = member.startswith("->") or table.count == build.integer(1)
+    row = f"{start}{member}[{index}]" if is_array_member else f"{start}[{index}]{member}"
+    return row, {**ranges, index: f"0 <= {index} < {show(count, claim.subject)}"}
 
 
 def _has_rows(o: Object, claim: Claim) -> bool:

@@ -40,11 +40,13 @@ class Entry:
     """The values that the instance, or a hypothesis `x == 3`, gives to integer `variables`."""
     callbacks: Mapping[str, t.SmoothFunction]
     """By the name in a `Callback`, or in a `FunctionAddress` that the program does not define."""
+    streams: Mapping[int, Entries]
+    """The values of each `input` in the body, by the number of its stream."""
 
     @property
     def arrays(self) -> tuple[Entries, ...]:
         contents = (segment.content for o in self.objects for segment in o.segments)
-        return tuple(content for content in contents if isinstance(content, Entries))
+        return (*(c for c in contents if isinstance(c, Entries)), *self.streams.values())
 
     def object_at(self, place: Place) -> int | None:
         """The position of the object that a place lies in on entry."""
@@ -92,6 +94,11 @@ def entry_of(claim: Claim, frame: Frame) -> Entry:
         types=builder.types,
         fixed=fixed,
         callbacks=builder.callbacks,
+        streams={
+            number: Entries(name, view.precision)
+            for _, view, stream in claim.inputs
+            for number, name in stream.parts.items()
+        },
     )
     return replace(entry, objects=tuple(_with_concrete_sizes(entry, claim)))
 

@@ -47,7 +47,7 @@ class Statement:
     factors: Mapping[t.OrderTerm, Variable]
     binders: tuple[Binder, ...]
     definitions: Mapping[str, str]
-    """The fixed integers, then `objects` and `entry`."""
+    """The fixed integers, the streams, then `objects` and `entry`."""
     premises: tuple[Premise, ...]
     """Ranges of integers, smoothness, callbacks, the frame, then the contract's hypotheses."""
     code: str
@@ -123,6 +123,7 @@ def _statement(claim: Claim, frame: Frame) -> Statement:
     call = f"(Call {code}.program {code}.setup {function} {objects.arguments()} objects)"
     point = "Exit" if claim.label is None else f"(Inside {claim.label}%positive)"
     definitions = {coq_name(name): f"({value})%Z" for name, value in entry.fixed.items()}
+    definitions |= {coq_name(s.name): f"input w {n}%positive" for n, s in entry.streams.items()}
     definitions |= {"objects": objects.objects(), "entry": "on_entry j objects"}
     premises = tuple(_premises(claim, frame, entry, printer, numbers))
     if repeatable.is_about_one_run(claim, frame):
@@ -141,7 +142,7 @@ def _statement(claim: Claim, frame: Frame) -> Statement:
             Binder("w", "world R"),
             Binder("j", "junk R"),
             *(_binder(variable) for variable in variables if variable not in outer),
-            *map(_binder, entry.arrays),
+            *(_binder(array) for array in entry.arrays if array not in entry.streams.values()),
             *map(_binder, claim.functions),
         ),
         definitions=definitions,

@@ -45,6 +45,7 @@ class _Module:
     values: Sequence[str]
     """Of the witness, one for each binder."""
     callbacks: Sequence[tuple[int, str]]
+    streams: Sequence[tuple[int, str]]
     needs_intervals: bool
 
 
@@ -75,6 +76,7 @@ def _module(stated: Stated) -> _Module:
         ],
         [values[binder.stands_for] for binder in binders],
         callbacks,
+        [(number, values[stream]) for number, stream in statement.entry.streams.items()],
         witness.needs_intervals,
     )
 

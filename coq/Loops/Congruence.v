@@ -1,7 +1,7 @@
 (** Shows that two terms are equal when they differ only in integers that are equal, and in cases
     that the context decides. Not trusted. *)
 From Coq Require Import ZArith Reals List Lia Lra.
-From Certgen Require Import C.Memory Loops.Sum Loops.Regions Loops.Summaries.
+From Certgen Require Import C.Memory Loops.Sum Loops.Regions Loops.Operations Loops.Summaries.
 
 (** [lia], which takes a product for an unknown, and knows nothing of quotients by itself. *)
 Ltac arith :=
@@ -13,9 +13,11 @@ Ltac arith :=
   | |- _ => lia
   end.
 
+Ltac split_facts := repeat match goal with both : _ /\ _ |- _ => destruct both end.
+
 (** For positions in rows of unknown length: the equations in the context are put in. *)
 Ltac by_equations :=
-  repeat match goal with both : _ /\ _ |- _ => destruct both end;
+  split_facts;
   repeat match goal with
          | other : ?P |- _ =>
              lazymatch P with @eq Z _ _ => fail | _ => idtac end;
@@ -124,11 +126,23 @@ Ltac accumulated :=
   repeat lazymatch goal with |- context [if ?test then _ else _] => split_test test end;
   real_ring.
 
+(** The block of a row is the one that the directory has for it. *)
+Ltac same_block :=
+  lazymatch goal with
+  | |- ?b = @number_of ?V (when ?P ?yes ?no) =>
+      by_cases (fun x => b = @number_of V x) P yes no ltac:(idtac; same_block)
+  | |- _ => cbv [number_of]; same
+  end.
+
 Ltac same_value :=
   lazymatch goal with
+  | |- Vpointer _ _ = Vpointer (number_of _) _ => apply f_equal2; [same_block | same]
   | |- Vreal ?x = Vreal ?y =>
       refine (f_equal Vreal _);
-      lazymatch y with context [sum] => first [accumulated | same] | _ => first [same | accumulated] end
+      lazymatch y with
+      | context [sum] => first [accumulated | same]
+      | _ => first [same | accumulated | split_facts; subst; real_ring]
+      end
   | |- _ => same
   end.
 
@@ -145,10 +159,20 @@ Proof. now intros ->. Qed.
 Lemma agrees_unknown {V} (given : option (value V)) : agrees given None.
 Proof. easy. Qed.
 
+(** A cell that holds a real holds the real that it holds. *)
+Ltac some_real real_in cell :=
+  lazymatch cell with
+  | when ?P ?yes ?no =>
+      by_cases (fun x => agrees x (Some (Vreal (real_in x)))) P yes no
+        ltac:(idtac; lazymatch goal with |- agrees ?rest _ => some_real real_in rest end)
+  | Some _ => exact (agrees_equal cell cell eq_refl)
+  end.
+
 (** Two states of an array share what lies under their latest writes, so that is never opened. *)
 Ltac agreeing :=
   lazymatch goal with
   | |- agrees _ None => apply agrees_unknown
+  | |- agrees ?cell (Some (Vreal (@real_of ?V ?M ?cell))) => some_real (@real_of V M) cell
   | |- @agrees ?V ?given ?wanted =>
       tryif constr_eq given wanted then exact (agrees_equal given given eq_refl) else
       let open_given _ := split_given (@agrees V) given wanted ltac:(idtac; agreeing) in

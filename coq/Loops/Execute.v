@@ -34,8 +34,8 @@ Variables (w : world V) (p functions : program) (j : junk V) (at_ : point).
 Variable claim : scene V -> Prop.
 
 Definition check_call targets callee arguments rest (a : sketch) hints (next : continuation) :=
-  evaluate a callee hints (fun f hints =>
-  check_list (known a) (regions a) arguments hints (fun vs hints =>
+  evaluate w a callee hints (fun f hints =>
+  check_list w (known a) (regions a) arguments hints (fun vs hints =>
     match f with
     | Vfunction f =>
         match find_function functions f, reals_of vs, hints with
@@ -52,20 +52,20 @@ Definition check_call targets callee arguments rest (a : sketch) hints (next : c
 
 Definition perform (c : stmt) (rest : list frame) (a : sketch) hints (next : continuation) : Prop :=
   match c with
-  | Sif test yes no => check_test (known a) (regions a) test hints (fun holds _ =>
+  | Sif test yes no => check_test w (known a) (regions a) test hints (fun holds _ =>
       next (Then (if holds then yes else no) :: rest) Normal a)
-  | Sloop test b step => check_test (known a) (regions a) test hints (fun holds _ =>
+  | Sloop test b step => check_test w (known a) (regions a) test hints (fun holds _ =>
       next (if holds then Then b :: InBody test b step :: rest else rest) Normal a)
   | Sreturn results =>
-      check_list (known a) (regions a) results hints (fun vs _ => next rest (Return vs) a)
+      check_list w (known a) (regions a) results hints (fun vs _ => next rest (Return vs) a)
   | Scall targets callee arguments => check_call targets callee arguments rest a hints next
-  | Slocal x size scope => check_allocation a Declared x size hints (fun key b =>
+  | Slocal x size scope => check_allocation w a Declared x size hints (fun key b =>
       next (Then scope :: InScope key b :: rest) Normal)
   | Sobserve label =>
       if is_at at_ label
       then claimed claim (known a) (regions a) /\ next rest Normal (Sketch (known a) (regions a) true)
       else next rest Normal a
-  | _ => check_effect c a hints (next rest Normal)
+  | _ => check_effect w c a hints (next rest Normal)
   end.
 
 Definition finish (o : outcome V) (a : sketch) : Prop :=
@@ -103,7 +103,7 @@ Definition move (next : continuation) (blocked : stmt -> list frame -> sketch ->
       end
   | InBlock label :: rest => next rest (after_block label o) a
   | InScope key b :: rest => lookup (regions a) key (fun r =>
-      computed (b = number r) /\ next rest o (with_regions a (drop (regions a) key)))
+      check_block r [] b (next rest o (with_regions a (drop (regions a) key))))
   | InCall targets saved :: rest =>
       match results_of o with
       | Some results => check_receive targets results saved (fun new => next rest Normal (with_known a new))
@@ -164,7 +164,7 @@ Lemma check_call_sound targets callee es rest a hints next :
 Proof.
   intros next_sound checked s described. move checked at bottom. pose proof described as (in_regs & in_mem & _).
   apply (evaluate_sound w _ _ _ _ _ described) in checked as (f & ? & is_f & checked).
-  apply (check_list_sound _ _ w _ _ in_regs in_mem) in checked as (vs & left & are_vs & checked).
+  apply (check_list_sound w _ _ _ _ in_regs in_mem) in checked as (vs & left & are_vs & checked).
   destruct f as [| | | |f]; try easy. rewrite evaluated in checked.
   destruct (find_function p f) as [definition|] eqn:found.
   - apply (check_bind_sound _ _ _ _ _ no_registers_hold) in checked as (? & locals & ? & bound & later).
@@ -194,21 +194,21 @@ Lemma perform_sound c rest a hints next :
   sound next -> perform c rest a hints next -> goes_well (Then c :: rest) Normal a.
 Proof.
   intros next_sound.
-  assert (by_effect : check_effect c a hints (next rest Normal) -> goes_well (Then c :: rest) Normal a).
+  assert (by_effect : check_effect w c a hints (next rest Normal) -> goes_well (Then c :: rest) Normal a).
   { intros checked s described. move checked at bottom.
     apply (check_effect_sound w _ _ _ _ _ described) in checked as (s' & a' & ? & ? & later).
     exists Normal, s'. split; [now apply exec_effect | now apply (next_sound _ _ _ later)]. }
   destruct c; try exact by_effect; clear by_effect;
     [| | |now apply check_call_sound| |now apply observe_sound];
     intros checked s described; move checked at bottom; pose proof described as (in_regs & in_mem & _).
-  - apply (check_test_sound _ _ w _ _ in_regs in_mem) in checked as (holds & _ & ? & later).
+  - apply (check_test_sound w _ _ _ _ in_regs in_mem) in checked as (holds & _ & ? & later).
     destruct (next_sound _ _ _ later _ described) as (o & s' & ? & ?).
     exists o, s'. split; [now apply exec_if with holds | assumption].
-  - apply (check_test_sound _ _ w _ _ in_regs in_mem) in checked as ([] & _ & ? & later);
+  - apply (check_test_sound w _ _ _ _ in_regs in_mem) in checked as ([] & _ & ? & later);
       pose proof (next_sound _ _ _ later _ described).
     + now apply leads_loop.
     + exists Normal, s. split; [now apply exec_loop_end | assumption].
-  - apply (check_list_sound _ _ w _ _ in_regs in_mem) in checked as (vs & _ & ? & later).
+  - apply (check_list_sound w _ _ _ _ in_regs in_mem) in checked as (vs & _ & ? & later).
     exists (Return vs), s. split; [now apply exec_return | now apply (next_sound _ _ _ later)].
   - apply (check_allocation_sound w _ _ _ _ _ described) in checked as (key & s1 & ? & ? & now & later).
     destruct (next_sound _ _ _ later _ now) as (o & s2 & ? & released).
@@ -258,8 +258,8 @@ Proof.
   - unfold proceeds. cbn [resumes]. destruct (repeats o); intros later%next_sound; exact later.
   - destruct o; try easy; intros later%next_sound; exact later.
   - intros later%next_sound. exact later.
-  - intros (r & found & -> & later%next_sound)%lookup_found s (? & ? & ?). apply later.
-    split; [assumption|]. split; [now apply drop_holds | assumption].
+  - intros (r & found & [placed later%next_sound]%check_block_sound)%lookup_found s (? & ? & ?).
+    apply later. split; [assumption|]. split; [now apply release_holds with r [] | assumption].
   - intros checked s described r in_saved. destruct (results_of o) as [results|]; [|easy].
     apply (check_receive_sound _ _ _ _ _ in_saved) in checked as (? & r' & ? & ? & later%next_sound).
     exists results, r'. auto using describes_known.

@@ -18,18 +18,30 @@ Notation view := (@view V).
 Definition registers_hold (known : table (value V)) (r : registers V) : Prop :=
   forall x v, find known x = Some v -> r x = Some v.
 
+(** That block [b] is this row of a region. *)
+Definition check_block (r : region) (row : list Z) (b : Z) (next : Prop) : Prop :=
+  match outer r, row with
+  | [], [] => computed (content (directory r) [] = Some (Vpointer b 0)) /\ next
+  | _, _ => inside (outer r) row /\ content (directory r) row = Some (Vpointer b 0) /\ next
+  end.
+
+Lemma check_block_sound r row b next : check_block r row b next -> lies r row b /\ next.
+Proof. unfold check_block, lies, computed. destruct (outer r), row; cbn; tauto. Qed.
+
 Section Expressions.
-Variables (known : table (value V)) (regions : table region).
+Variables (w : world V) (known : table (value V)) (regions : table region).
 
 (** That [pointer] is the address of cell [index] of an array of [t]. *)
 Definition check_cell (t : scalar) (pointer : value V) (key array : positive) (index : list Z)
     (next : region -> view -> Prop) : Prop :=
   match pointer with
   | Vpointer b offset =>
-      lookup regions key (fun r => lookup (layouts r) array (fun l => lookup (views r) array (fun v =>
+      lookup regions key (fun r =>
+      lookup (layouts r) array (fun l => lookup (views r) array (fun v =>
         if scalar_eqb t (element l)
-        then computed (b = number r) /\
-             (offset = address l (flat (shape v) index) /\ inside (shape v) index) /\ next r v
+        then check_block r (leading (outer r) index) b (
+          (offset = address l (position (outer r) (shape v) index) /\ inside (shape v) index) /\
+          next r v)
         else False)))
   | _ => False
   end.
@@ -43,7 +55,7 @@ Definition check_load (t : scalar) (pointer : value V) : checker (value V) := fu
   end.
 
 Definition check_points_into (key : positive) (b offset : Z) (next : Prop) : Prop :=
-  lookup regions key (fun r => computed (b = number r) /\ 0 <= offset < bytes r /\ next).
+  lookup regions key (fun r => check_block r [] b (0 <= offset < bytes r /\ next)).
 
 Definition check_equality (r : relation) (same : bool) : checker bool := fun hints next =>
   match equality r same with Some holds => next holds hints | None => False end.
@@ -114,7 +126,11 @@ Fixpoint check (e : expr) (hints : list hint) (next : value V -> list hint -> Pr
           computed (b1 = b2) /\ (0 < unit /\ o1 - o2 = z * unit /\ in_range I64 z) /\ as_int z rest
       | _, _, _ => False
       end)
-  | Einput _ _ => False
+  | Einput name index => check index hints (fun i hints =>
+      match i, hints with
+      | Vint i, Gives x :: rest => input w name i = x /\ as_real x rest
+      | _, _ => False
+      end)
   end.
 
 Definition check_test (e : expr) : checker bool := fun hints next =>
@@ -128,38 +144,40 @@ Fixpoint check_list (es : list expr) : checker (list (value V)) := fun hints nex
 
 (** * Soundness *)
 
-Variables (w : world V) (r : registers V) (m : memory V).
+Variables (r : registers V) (m : memory V).
 Hypothesis registers_known : registers_hold known r.
 Hypothesis memory_known : memory_holds regions m.
 
 Lemma check_cell_sound t pointer key array index next :
   check_cell t pointer key array index next ->
-  exists found l v,
+  exists found l v n,
     find regions key = Some found /\ find (layouts found) array = Some l /\
     find (views found) array = Some v /\ inside (shape v) index /\ t = element l /\
-    pointer = Vpointer (number found) (address l (flat (shape v) index)) /\ next found v.
+    pointer = Vpointer n (address l (position (outer found) (shape v) index)) /\
+    lies found (leading (outer found) index) n /\ next found v.
 Proof.
-  destruct pointer; try easy.
+  destruct pointer as [| | |n offset|]; try easy.
   intros (found & ? & (l & ? & (v & ? & conditions)%lookup_found)%lookup_found)%lookup_found.
   destruct (scalar_eqb t (element l)) eqn:same_type; [|easy]. apply scalar_eqb_true in same_type.
-  destruct conditions as (-> & [-> ?] & ?). now exists found, l, v.
+  apply check_block_sound in conditions as (? & [-> ?] & ?). now exists found, l, v, n.
 Qed.
 
 Lemma check_load_sound t pointer :
   yields (check_load t pointer) match pointer with Vpointer b o => load m t b o | _ => None end.
 Proof.
   intros [|[] rest] next; try easy.
-  intros (found & l & v & ? & ? & ? & ? & -> & -> & holds & ?)%check_cell_sound.
+  intros (found & l & v & n & ? & ? & ? & ? & -> & -> & ? & holds & ?)%check_cell_sound.
   do 2 eexists. split; [|eassumption]. eapply load_cell; eauto using flat_bounds.
 Qed.
 
 Lemma check_points_into_sound key b offset next :
   check_points_into key b offset next ->
   points_inside m b offset = true /\ next /\
-  exists found, find regions key = Some found /\ number found = b.
+  exists found, find regions key = Some found /\ lies found [] b.
 Proof.
-  intros (found & is_found & -> & ? & ?)%lookup_found. split; [|eauto]. unfold points_inside.
-  destruct (live _ _ memory_known _ _ is_found) as (_ & ? & -> & [-> _ _ _ _]).
+  intros (found & is_found & (placed & ? & ?)%check_block_sound)%lookup_found.
+  split; [|eauto]. unfold points_inside.
+  destruct (live _ _ memory_known _ _ _ _ is_found placed) as (_ & ? & -> & [-> _ _ _ _]).
   apply within_true. lia.
 Qed.
 
@@ -178,9 +196,10 @@ Proof.
       apply decide_sound, integers_relate_iff. }
     destruct hints as [|[] rest]; try exact one_block. cbn.
     destruct (Pos.eqb_spec first second) as [|differ]; [easy|].
-    intros (-> & (-> & equal & r2 & ? & <-)%check_points_into_sound & r1 & ? & <-)%check_points_into_sound.
-    destruct (Z.eqb_spec (number r1) (number r2)); [|now apply check_equality_sound in equal].
-    destruct differ. eapply distinct; eauto.
+    intros (-> & (-> & equal & r2 & ? & ?)%check_points_into_sound
+            & r1 & ? & ?)%check_points_into_sound.
+    destruct (Z.eqb_spec b1 b2) as [<-|]; [|now apply check_equality_sound in equal].
+    destruct differ. eapply (distinct _ _ memory_known _ _ r1 r2); eassumption.
 Qed.
 
 Lemma check_truth_sound e v :
@@ -202,7 +221,7 @@ Lemma check_sound e : yields (check e) (eval (arithmetic_of M) w r m e).
 Proof.
   induction e as [| | | | | |t a first|op t a first b second|op t a first b second|f t a first
                   |c a first b second|test first a yes b no|t a first|t a first
-                  |a first unit b second|unit a first b second|];
+                  |a first unit b second|unit a first b second|name a first];
     intros hints next; cbn [check eval]; try (evaluate first); try (evaluate second); eauto; try easy.
   - rewrite literal_in_sound. cbn. eauto.
   - intros (v & ? & ?)%lookup_found. eauto.
@@ -220,6 +239,8 @@ Proof.
     intros (-> & (positive & -> & fitting%in_range_fits) & ?).
     rewrite Z.eqb_refl, Z.mod_mul, Z.div_mul, fitting by lia.
     apply Z.ltb_lt in positive as ->. cbn. eauto.
+  - by_value. match goal with |- match ?h with _ => _ end -> _ => destruct h as [|[]] end; try easy.
+    intros [-> ?]. eauto.
 Qed.
 
 Lemma check_test_sound e :

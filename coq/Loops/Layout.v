@@ -51,6 +51,45 @@ Proof.
   assert (i = j) as -> by nia. f_equal. apply shorter; auto; lia.
 Qed.
 
+(** The first axes of an index choose a block, as many as [outer] has. The rest lie within it. *)
+Fixpoint leading (outer index : list Z) : list Z :=
+  match outer, index with _ :: outer, i :: rest => i :: leading outer rest | _, _ => [] end.
+
+Fixpoint trailing (outer index : list Z) : list Z :=
+  match outer, index with _ :: outer, _ :: rest => trailing outer rest | _, _ => index end.
+
+Definition position (outer shape index : list Z) : Z :=
+  flat (trailing outer shape) (trailing outer index).
+
+Lemma leading_trailing outer index : leading outer index ++ trailing outer index = index.
+Proof.
+  revert index. induction outer as [|n outer shorter]; intros [|i rest]; cbn; now rewrite ?shorter.
+Qed.
+
+Lemma inside_trailing outer shape index :
+  inside shape index -> inside (trailing outer shape) (trailing outer index).
+Proof.
+  revert shape index. induction outer as [|m outer shorter]; intros [|n inner] [|i rest]; try easy.
+  intros [_ ?]. now apply shorter.
+Qed.
+
+Lemma position_nonnegative outer shape index : inside shape index -> 0 <= position outer shape index.
+Proof. now intros ?%(inside_trailing outer)%flat_bounds. Qed.
+
+Lemma position_injective outer shape a b :
+  inside shape a -> inside shape b -> leading outer a = leading outer b ->
+  position outer shape a = position outer shape b -> a = b.
+Proof.
+  intros in_a in_b same_block same_place%flat_injective; auto using inside_trailing.
+  now rewrite <- (leading_trailing outer a), same_block, same_place, leading_trailing.
+Qed.
+
+Lemma leading_row outer row rest : inside outer row -> leading outer (row ++ rest) = row.
+Proof.
+  revert row. induction outer as [|n outer shorter]; intros [|i row]; try easy.
+  intros [_ ?]. cbn. now rewrite shorter.
+Qed.
+
 (** [length] scalars, [step] bytes apart, from byte [start] on. *)
 Record layout := Layout { element : scalar; start : Z; step : Z; length : Z }.
 

@@ -17,9 +17,9 @@ Inductive hint :=
 | Apart (first second : positive)   (** the regions of two pointers that are compared *)
 | At (region array : positive) (index : list Z) (x : value V)  (** a load *)
 | To (region array : positive) (index : list Z)                (** a store *)
-| Whole (region : positive)         (** what is allocated, freed, frozen or overwritten *)
-| From (region array : positive) (shift : list Z)              (** the source of a copy *)
-| Gives (y : V).                    (** the result of a callback *)
+| Whole (region : positive) (row : list Z)  (** a block that is allocated, freed, copied... *)
+| From (array : positive) (shift : list Z)  (** the source of a copy *)
+| Gives (y : V).                    (** the result of a callback, or an input *)
 
 (** Takes some hints, and passes a result and the other hints on. *)
 Definition checker (A : Type) := list hint -> (A -> list hint -> Prop) -> Prop.

@@ -20,14 +20,16 @@ Definition view_of (_ : positive) (s : segment V) : view :=
 
 Definition region_of (key : positive) (o : object V) : region :=
   let all := numbered 1 (segments o) in
-  Region (Zpos key) (object_kind o) (object_size o) (map_table layout_of all) (map_table view_of all).
+  Region (single (Zpos key)) (object_kind o) (object_size o)
+         (map_table layout_of all) (map_table view_of all).
 
 Definition regions_of (objects : list (object V)) : table region :=
   map_table region_of (numbered 1 objects).
 
-Definition well_placed (all : table region) : Prop :=
-  each all (fun _ r =>
-    computed (tidy (layouts r) = true) /\ each (layouts r) (fun _ => fits_in (bytes r)) True) True.
+Definition well_laid (r : region) : Prop :=
+  computed (tidy (layouts r) = true) /\ each (layouts r) (fun _ => fits_in (bytes r)) True.
+
+Definition well_placed (all : table region) : Prop := each all (fun _ => well_laid) True.
 
 Lemma segment_found all from key (s : segment V) i :
   tidy (map_table layout_of (numbered from all)) = true -> find (numbered from all) key = Some s ->
@@ -50,24 +52,34 @@ Proof.
     + cbn in neat. apply andb_true_iff in neat. now apply (shorter (Pos.succ from)).
 Qed.
 
-Theorem entry_shows j objects :
-  well_placed (regions_of objects) -> shows [] (regions_of objects) (on_entry j objects).
+Lemma object_holds key o : well_laid (region_of key o) -> region_holds (region_of key o) [] (block_of o).
 Proof.
-  intros [placed _]%each_holds. split; [easy|]. unfold regions_of in *. split.
-  - intros key r found. destruct (placed _ _ found) as [neat [fitting _]%each_holds].
+  intros [neat [fitting _]%each_holds]. split; try easy.
+  intros array l v. cbn. rewrite !find_map. destruct (find _ array) as [s|] eqn:is_segment; [|easy].
+  intros [= <-] [= <-] [|i []]; cbn; try easy. intros [range _] _.
+  rewrite Z.mul_1_r, Z.add_0_r. split; [lia|]. intros x <-. now apply (segment_found _ 1 array).
+Qed.
+
+Lemma objects_hold objects :
+  well_placed (regions_of objects) -> memory_holds (regions_of objects) (memory_of objects).
+Proof.
+  intros [placed _]%each_holds. unfold regions_of in *. split.
+  - intros key r row n found. pose proof (placed _ _ found) as laid.
     rewrite find_map in found. destruct (find _ key) as [o|] eqn:is_object; [|easy].
     injection found as <-. apply find_numbered in is_object as [_ is_object].
     assert (Pos.to_nat key - Pos.to_nat 1 < List.length objects)%nat
       by (apply nth_error_Some; congruence).
-    cbn [number region_of scene_mem on_entry memory_of next_block blocks]. split; [lia|].
+    intros [alone [= <-]]. destruct row; [|easy].
+    split; cbn [memory_of next_block blocks]; [lia|].
     replace (Z.to_nat (Z.pos key - 1)) with (Pos.to_nat key - Pos.to_nat 1)%nat by lia.
-    rewrite is_object. eexists. split; [reflexivity|]. split; try easy.
-    intros array l v. cbn. rewrite !find_map. destruct (find _ array) as [s|] eqn:is_segment; [|easy].
-    intros [= <-] [= <-] [|i []]; cbn; try easy. intros [range _].
-    rewrite Z.mul_1_r, Z.add_0_r. split; [lia|]. intros x <-. now apply (segment_found _ 1 array).
-  - intros k k' r r'. rewrite !find_map. destruct (find _ k), (find _ k'); try easy.
-    now intros [= <-] [= <-] [= ->].
+    rewrite is_object. eexists. split; [reflexivity | now apply object_holds].
+  - intros k k' r r' row row' n. rewrite !find_map. destruct (find _ k), (find _ k'); try easy.
+    intros [= <-] [= <-] [? [= <-]] [? [= <-]]. now destruct row, row'.
 Qed.
+
+Theorem entry_shows j objects :
+  well_placed (regions_of objects) -> shows [] (regions_of objects) (on_entry j objects).
+Proof. now split; [|apply objects_hold]. Qed.
 
 Section Reads.
 Variables (known : table (value V)) (regions : table region).

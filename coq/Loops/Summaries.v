@@ -47,27 +47,49 @@ Proof.
   induction dimensions; cbn; auto.
 Qed.
 
+Definition view_entails (key array : positive) (given wanted : view) : Prop :=
+  computed (shape given = shape wanted) /\
+  refines key array (shape wanted) (content given) (content wanted).
+
 Definition region_entails (key : positive) (given wanted : region) : Prop :=
-  computed (with_views given [] = with_views wanted []) /\
-  each (views wanted) (fun array v => lookup (views given) array (fun u =>
-    computed (shape u = shape v) /\ refines key array (shape v) (content u) (content v))) True.
+  each (views wanted) (fun array v => lookup (views given) array (fun u => view_entails key array u v))
+    match outer wanted with
+    | [] => computed (with_views given [] = with_views wanted [])
+    | _ => computed ((duration given, bytes given, layouts given)
+                     = (duration wanted, bytes wanted, layouts wanted)) /\
+           view_entails key 1 (directory given) (directory wanted)
+    end.
 
 Definition entails (given wanted : sketch) : Prop :=
   each (known wanted) (fun x v => lookup (known given) x (fun u => u = v))
     (each (regions wanted) (fun key r => lookup (regions given) key (fun u => region_entails key u r))
        (computed (implb (passed wanted) (passed given) = true))).
 
-Lemma region_entails_sound key given wanted :
-  region_entails key given wanted ->
-  number given = number wanted /\ forall b, region_holds given b -> region_holds wanted b.
+Lemma view_entails_sound key array given wanted :
+  view_entails key array given wanted -> shape given = shape wanted /\
+  forall index, inside (shape wanted) index -> agrees (content given index) (content wanted index).
 Proof.
-  destruct given as [n k size all seen], wanted as [n' k' size' all' seen'].
-  intros [[= <- <- <- <-] [arrays _]%each_holds]. split; [reflexivity|].
-  intros b [? ? ? ? hold]. split; try assumption. cbn in *.
-  intros array l v found_l (u & found_u & same_shape & weaker)%arrays%lookup_found index in_shape.
-  pose proof (hold _ _ _ found_l found_u index) as held. red in same_shape. rewrite same_shape in held.
-  destruct (held in_shape) as [? is_known]. split; [assumption|].
-  intros x ?. now apply is_known, (every_index_holds _ _ _ weaker in_shape (flat_bounds _ _ in_shape)).
+  intros [same weaker]. split; [exact same|]. intros index in_shape.
+  exact (every_index_holds _ _ _ weaker in_shape (flat_bounds _ _ in_shape)).
+Qed.
+
+Lemma region_entails_sound key given wanted row n :
+  region_entails key given wanted -> lies wanted row n ->
+  lies given row n /\ forall b, region_holds given row b -> region_holds wanted row b.
+Proof.
+  destruct given as [d k size all seen], wanted as [d' k' size' all' seen'].
+  intros [arrays same]%each_holds [in_rows listed]. unfold lies, outer in *. cbn in *.
+  assert (alike : (k, size, all) = (k', size', all') /\ shape d = shape d' /\
+                  content d row = Some (Vpointer n 0)).
+  { destruct (shape d') eqn:axes; [now injection same as -> -> -> ->|]. rewrite <- axes in *.
+    destruct same as [? [? weaker]%view_entails_sound]. repeat split; auto. now apply weaker. }
+  destruct alike as ([= <- <- <-] & same_axes & ?). rewrite same_axes. split; [easy|].
+  intros b [? ? ? ? hold]. split; try assumption.
+  intros array l v found_l (u & found_u & [same_shape weaker]%view_entails_sound)%arrays%lookup_found.
+  intros index in_shape here. pose proof (hold _ _ _ found_l found_u index) as held.
+  unfold outer in *. cbn in *. rewrite same_shape, same_axes in held.
+  destruct (held in_shape here) as [? is_known]. split; [assumption|].
+  intros x ?. now apply is_known, weaker.
 Qed.
 
 (** * Changes to a state *)
@@ -75,7 +97,8 @@ Qed.
 Inductive change :=
 | Holds (x : ident) (v : value V)
 | Forget (x : ident)
-| Cells (key array : positive) (new : entries -> entries).  (** from the old entries *)
+| Cells (key array : positive) (new : entries -> entries)  (** from the old entries *)
+| Blocks (key : positive) (new : entries -> entries).      (** the same, for the directory *)
 
 Definition apply_change (c : change) (a : sketch) : sketch :=
   match c with
@@ -87,10 +110,31 @@ Definition apply_change (c : change) (a : sketch) : sketch :=
           if Pos.eqb k array then Seen (shape v) (new (content v)) else v) (views r)))
       | None => a
       end
+  | Blocks key new =>
+      match find (regions a) key with
+      | Some r => with_region a key (with_directory r (new (content (directory r))))
+      | None => a
+      end
   end.
 
 Fixpoint changed (all : list change) (a : sketch) : sketch :=
   match all with [] => a | c :: rest => changed rest (apply_change c a) end.
+
+(** Witnesses for what a summary leaves open: they are whatever the state has. *)
+Definition real_of (cell : option (value V)) : V :=
+  match cell with Some (Vreal x) => x | _ => zero_in M end.
+
+Definition number_of (cell : option (value V)) : Z :=
+  match cell with Some (Vpointer b _) => b | _ => 0 end.
+
+Definition real_held (a : sketch) (x : ident) : V :=
+  match find (known a) x with Some (Vreal y) => y | _ => zero_in M end.
+
+Definition cell_held (a : sketch) (key array : positive) (index : list Z) : V :=
+  real_of (do r <- find (regions a) key; do v <- find (views r) array; content v index).
+
+Definition block_held (a : sketch) (key : positive) (row : list Z) : Z :=
+  number_of (do r <- find (regions a) key; content (directory r) row).
 
 Definition sampled (guard : list Z -> Prop) (new old : entries) : entries :=
   fun index => when (guard index) (new index) (old index).
@@ -106,11 +150,13 @@ Proof.
   intros later (values & (blocks & flag)%each_holds)%each_holds s (in_regs & in_mem & met).
   apply later. split; [|split; [split|]].
   - intros x v (u & ? & <-)%values%lookup_found. auto.
-  - intros key r (u & found & [<- weaker]%region_entails_sound)%blocks%lookup_found.
-    destruct (live _ _ in_mem _ _ found) as (? & b & ? & ?). eauto.
-  - intros k k' r r' (u & ? & [<- _]%region_entails_sound)%blocks%lookup_found
-      (u' & ? & [<- _]%region_entails_sound)%blocks%lookup_found.
-    eapply distinct; eauto.
+  - intros key r row n (u & found & weaker)%blocks%lookup_found placed.
+    destruct (region_entails_sound _ _ _ _ _ weaker placed) as [also ?].
+    destruct (live _ _ in_mem _ _ _ _ found also) as (? & b & ? & ?). split; eauto.
+  - intros k k' r r' row row' n (u & ? & weaker)%blocks%lookup_found
+      (u' & ? & weaker')%blocks%lookup_found
+      [? _]%(region_entails_sound _ _ _ _ _ weaker) [? _]%(region_entails_sound _ _ _ _ _ weaker').
+    now apply (distinct _ _ in_mem k k' u u' row row' n).
   - unfold met_so_far, computed in *. destruct at_; [easy|].
     destruct (passed wanted), (passed given); now intuition.
 Qed.
@@ -140,13 +186,13 @@ Proof.
   now apply (descend (fun k => goes_well (changed (summary k) a)) first last).
 Qed.
 
-(** For a state with no closed form: [G] is the type of what is left open. *)
-Theorem skip_trips_with {G} first last (invariant : Z -> G -> Prop) (summary : Z -> G -> list change) a :
-  let from k := forall g, invariant k g -> goes_well (changed (summary k g) a) in
-  first <= last /\ (from first -> goes_well a) /\
-  (forall k, first <= k < last -> from (k + 1) -> from k) /\ from last ->
-  goes_well a.
-Proof. intros from (ordered & enters & trip & leaves). now apply enters, (descend from first last). Qed.
+(** For a state with no closed form. [summary k] quantifies what is left open: a real, the cells
+    of an array, or the blocks of rows. *)
+Theorem skip_trips_with first last (summary : Z -> (list change -> Prop) -> Prop) a :
+  let from k := summary k (fun all => goes_well (changed all a)) in
+  first <= last -> (from first -> goes_well a) ->
+  (forall k, first <= k < last -> from (k + 1) -> from k) -> from last -> goes_well a.
+Proof. intros from ordered enters trip leaves. now apply enters, (descend from first last). Qed.
 
 (** * Choosing how to see a region *)
 
@@ -154,8 +200,9 @@ Fixpoint blank (all : table layout) : table view :=
   match all with [] => [] | (key, l) :: rest => (key, Seen [length l] (fun _ => None)) :: blank rest end.
 
 Lemma redescribe a key r r' :
-  find (regions a) key = Some r -> number r' = number r ->
-  (forall b, region_holds r b -> region_holds r' b) -> goes_well (with_region a key r') -> goes_well a.
+  find (regions a) key = Some r -> directory r' = directory r ->
+  (forall row b, inside (outer r) row -> region_holds r row b -> region_holds r' row b) ->
+  goes_well (with_region a key r') -> goes_well a.
 Proof.
   intros found same weaker later s (? & ? & ?). apply later.
   split; [assumption|]. split; [now apply redescribe_holds with r | assumption].
@@ -164,35 +211,51 @@ Qed.
 (** Gives a region new arrays, of which nothing is known. *)
 Theorem declare key all a :
   lookup (regions a) key (fun r =>
-    computed (tidy all = true) /\ each all (fun _ => fits_in (bytes r))
-      (goes_well (with_region a key (Region (number r) (duration r) (bytes r) all (blank all))))) ->
+    computed ((outer r, tidy all) = ([], true)) /\ each all (fun _ => fits_in (bytes r))
+      (goes_well (with_region a key (Region (directory r) (duration r) (bytes r) all (blank all))))) ->
   goes_well a.
 Proof.
-  intros (r & found & neat & [fitting later]%each_holds)%lookup_found.
-  eapply redescribe; [exact found | | | exact later]; [reflexivity|]. intros b []. split; try assumption. cbn. clear.
+  intros (r & found & [= alone neat] & [fitting later]%each_holds)%lookup_found.
+  eapply redescribe; [exact found | | | exact later]; [reflexivity|].
+  intros row b _ []. split; try assumption. unfold views_hold, outer in *. cbn. rewrite alone. clear.
   intros array l v. induction all as [|[k first] rest shorter]; cbn; [easy|].
   destruct (Pos.eqb array k); [|assumption].
   intros [= ->] [= <-] [|i []]; cbn; try easy. split; [lia | easy].
 Qed.
 
-(** Indexes an array of one dimension in several. *)
+Lemma flattened axes old n dimensions index :
+  trailing axes old = [n] -> volume dimensions <= n -> inside (leading axes old ++ dimensions) index ->
+  let before := leading axes index ++ [flat dimensions (trailing axes index)] in
+  inside old before /\ leading axes before = leading axes index /\
+  position axes old before = position axes (leading axes old ++ dimensions) index.
+Proof.
+  unfold position. revert old index. induction axes as [|m axes shorter].
+  - cbn. intros ? index -> ? ?%flat_bounds. cbn. repeat split; lia.
+  - intros [|k old] [|i index]; try easy. cbn. intros last fitting [? deeper].
+    now destruct (shorter _ _ last fitting deeper) as (? & -> & ->).
+Qed.
+
+(** Indexes an array that has one dimension within a block in several. *)
 Theorem reshape key array dimensions a :
   lookup (regions a) key (fun r => lookup (views r) array (fun v =>
-    match shape v with
+    match trailing (outer r) (shape v) with
     | [n] => volume dimensions <= n /\
         goes_well (with_region a key (with_views r (put (views r) array
-          (Seen dimensions (fun index => content v [flat dimensions index])))))
+          (Seen (leading (outer r) (shape v) ++ dimensions) (fun index =>
+             content v (leading (outer r) index ++ [flat dimensions (trailing (outer r) index)]))))))
     | _ => False
     end)) ->
   goes_well a.
 Proof.
-  intros (r & found & ([[|n []] cells] & found_v & checked)%lookup_found)%lookup_found; try easy.
-  destruct checked as [fitting later]. eapply redescribe; [exact found | | | exact later]; [reflexivity|].
-  intros b [? ? ? ? hold]. split; try assumption. intros k l v found_l.
+  intros (r & found & (u & found_u & checked)%lookup_found)%lookup_found.
+  destruct (trailing _ _) as [|n []] eqn:last; try easy. destruct checked as [fitting later].
+  eapply redescribe; [exact found | | | exact later]; [reflexivity|].
+  intros row b _ [? ? ? ? hold]. split; try assumption. intros k l v found_l.
   cbn [views with_views]. rewrite find_put.
-  destruct (Pos.eqb_spec k array) as [->|]; [|now apply hold]. intros [= <-] index ?%flat_bounds.
-  pose proof (hold _ _ _ found_l found_v [flat dimensions index]) as held. cbn in *.
-  rewrite Z.mul_1_r, Z.add_0_r in held. apply held. lia.
+  destruct (Pos.eqb_spec k array) as [->|]; [|now apply hold]. intros [= <-] index in_shape here.
+  destruct (flattened _ _ _ _ _ last fitting in_shape) as (in_old & same_row & same_place).
+  change (outer (with_views r _)) with (outer r) in *. cbn [shape content]. rewrite <- same_place.
+  apply (hold _ _ _ found_l found_u _ in_old). congruence.
 Qed.
 
 (** Respells the cells of an array where [guard] holds. *)
@@ -205,10 +268,10 @@ Theorem sample key array (guard : list Z -> Prop) (new : entries) a :
 Proof.
   intros (r & found & (v & found_v & equal & later)%lookup_found)%lookup_found.
   eapply redescribe; [exact found | | | exact later]; [reflexivity|].
-  intros b [? ? ? ? hold]. split; try assumption. intros k l u found_l.
+  intros row b _ [? ? ? ? hold]. split; try assumption. intros k l u found_l.
   cbn [views with_views]. rewrite find_put.
-  destruct (Pos.eqb_spec k array) as [->|]; [|now apply hold]. intros [= <-] index in_shape.
-  destruct (hold _ _ _ found_l found_v index in_shape) as [? is_known]. split; [assumption|].
+  destruct (Pos.eqb_spec k array) as [->|]; [|now apply hold]. intros [= <-] index in_shape here.
+  destruct (hold _ _ _ found_l found_v index in_shape here) as [? is_known]. split; [assumption|].
   intros x. cbn. unfold sampled. apply when_cases; [|auto].
   intros <-%(every_index_holds _ _ _ equal in_shape). auto.
 Qed.

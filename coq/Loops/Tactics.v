@@ -3,34 +3,36 @@
     Between steps the goal is [proceeds ... todo Normal state]. Each step applies one rule, reduces
     its premise, and proves the conditions that come out. *)
 From Coq Require Import ZArith Reals List Bool Lia Lra.
-From Certgen Require Import C.Syntax C.Integers C.Memory C.Semantics C.Exact Spec.Call.
+From Certgen Require Import C.Syntax C.Integers C.Memory C.Semantics C.Exact Spec.Call Spec.Copies.
 From Certgen Require Export Loops.Sum Loops.Layout Loops.Regions Loops.Operations.
-From Certgen Require Export Loops.Summaries Loops.Stepping Loops.Congruence.
+From Certgen Require Export Loops.Summaries Loops.Rows Loops.Stepping Loops.Congruence.
 From Certgen Require Import Loops.Table Loops.Expressions Loops.Continuations Loops.Effects.
 From Certgen Require Import Loops.Execute Loops.Scenes.
 Import ListNotations.
 
 (** Unfolds the executor, and no arithmetic. *)
 Declare Reduction executor := cbv beta iota zeta delta [
-  Pos.eqb Pos.succ negb orb implb option_map
+  Pos.eqb Pos.succ negb orb implb option_map app
   find_function parameters body sequence int_bytes is_signed int_min int_max size_of
   scalar_eqb int_type_beq precision_beq truth equality repeats after_loop after_block results_of
   reals_of real_array cell_type first stride count cell object_kind object_size segments
   Table.find drop put map_table numbered each lookup
   volume flat inside same_index element start step Layout.length address width fits_in
-  shape content number duration bytes layouts views with_views writable stored overwritten
-  range_written
+  leading trailing Layout.position shape content directory duration bytes layouts views single outer
+  with_views with_directory without_row writable stored in_row overwritten range_written
   decide integers_relate in_range check_wrap check_result is_quotient check_bits check_int_op
   reals_relate fraction literal check_real_fn check_real_op
   zero_in literal_in integer_in check_unary check_binary check_relation
-  check_cell check_load check_points_into check_equality check_compare check_truth check check_test
-  check_list known regions passed
+  check_block check_cell check_load check_points_into check_equality check_compare check_truth check
+  check_test check_list known regions passed
   with_known with_regions with_region with_value evaluate check_region spans zero_cells shifted
   copied_cells check_copy check_allocation check_effect
   check_bind check_receive is_at check_call perform finish move moves most_moves run
-  every_index region_entails entails apply_change changed blank sampled
+  every_index view_entails region_entails entails apply_change changed blank sampled
+  real_held cell_held block_held no_rows with_row adopted
+  group_shape group_size group_row rows_of with_groups well_grouped
   grid entry_at with_open from_step
-  layout_of view_of region_of regions_of well_placed check_place check_read ].
+  layout_of view_of region_of regions_of well_laid well_placed check_place check_read ].
 
 Ltac reduce := lazymatch goal with |- ?P => let Q := eval executor in P in change_no_check Q end.
 
@@ -71,6 +73,10 @@ Ltac conditions :=
       else first [assumption | unfold refines; reduce; intros; agreeing]
   | |- @eq (value _) _ _ => same_value
   | |- _ -> @eq (option _) _ _ => intro; same_cell
+  | |- @eq (option (value _)) _ (Some (Vpointer _ _)) => same_cell
+  | |- input ?w ?name _ = _ =>
+      lazymatch goal with entries := input w name |- _ => change (input w name) with entries end;
+      first [recall | same]
   | |- callback _ _ _ = _ => match goal with computes : context [callback] |- _ => apply computes end
   | |- _ <> 0%R => nonzero
   | |- _ => evident
@@ -78,18 +84,36 @@ Ltac conditions :=
 
 Ltac by_rule rule := refine rule; reduce; conditions.
 
-Ltac show_entry at_entry j objects listed :=
-  assert (at_entry : shows [] (regions_of listed) (on_entry j objects))
-    by by_rule uconstr:(entry_shows j listed _).
+(** Pairs each of the [copies] in a list of objects with the shape of its rows. *)
+Ltac groups_in objects shapes :=
+  lazymatch constr:((objects, shapes)) with
+  | (copies ?n ?row ++ ?rest, ?shape :: ?others) =>
+      let later := groups_in rest others in constr:(Group shape n row :: later)
+  | (copies ?n ?row, [?shape]) => constr:([Group shape n row])
+  end.
 
-(** Starts on [ensures]. [at_entry] names the fact that describes the state on entry. *)
-Ltac enter_in M at_entry :=
+(** Describes the state on entry, by a fact that is named [at_entry]. *)
+Ltac describe_entry at_entry j objects shapes :=
+  let listed := eval cbv delta [objects] in objects in
+  lazymatch listed with
+  | ?lone ++ ?rest =>
+      let groups := groups_in rest shapes in
+      let key := eval cbv in (Pos.of_succ_nat (List.length lone)) in
+      assert (at_entry : shows [] (with_groups key (Zpos key) groups (regions_of lone))
+                               (on_entry j objects))
+        by by_rule uconstr:(entry_shows_rows j lone groups _)
+  | _ =>
+      assert (at_entry : shows [] (regions_of listed) (on_entry j objects))
+        by by_rule uconstr:(entry_shows j listed _)
+  end.
+
+(** Starts on [ensures]. *)
+Ltac enter_in M at_entry shapes :=
   lazymatch goal with
   | |- ensures _ ?w ?j (Call ?p ?setup ?f ?arguments ?objects) ?at_ ?claim =>
-      let listed := eval cbv delta [objects] in objects in
       let ready := eval vm_compute in setup in
       let named := fresh "claim" in
-      show_entry at_entry j objects listed;
+      describe_entry at_entry j objects shapes;
       pose (named := claim);
       refine (ensures_by_execution (M := M) w p j at_ named ready f arguments objects _
                 (proj2 at_entry) _);
@@ -125,6 +149,20 @@ Tactic Notation "sample" uconstr(key) uconstr(array) uconstr(guard) uconstr(valu
 (** Leaves one trip, and the rest of the run. *)
 Tactic Notation "summarise" uconstr(from) uconstr(to) uconstr(summary) :=
   by_rule uconstr:(skip_trips _ _ _ _ _ _ from to summary _ _).
+
+(** Leaves the first trip's state, one trip, and the rest of the run. *)
+Tactic Notation "summarise_with" uconstr(from) uconstr(to) uconstr(summary) :=
+  refine (skip_trips_with _ _ _ _ _ _ from to summary _ _ _ _ _); [arith | reduce ..].
+
+Ltac the_state := lazymatch goal with |- proceeds _ _ _ _ _ _ _ ?a => a end.
+
+Ltac the_mode := lazymatch goal with |- @proceeds _ ?M _ _ _ _ _ _ _ _ => M end.
+
+Tactic Notation "expect" uconstr(key) uconstr(axes) uconstr(size) uconstr(all) uconstr(shapes) :=
+  by_rule uconstr:(expect _ _ _ _ _ _ key axes size all shapes _ _).
+
+Tactic Notation "adopt" uconstr(key) uconstr(new) uconstr(row) :=
+  by_rule uconstr:(adopt _ _ _ _ _ _ key new row _ _).
 
 (** Ends a trip: the state is the one from which [later] goes on. *)
 Ltac arrive later := by_rule uconstr:(weaken _ _ _ _ _ _ _ _ later _).

@@ -10,21 +10,34 @@ Declare Reduction handing := cbv beta iota delta [
   map tl map_value given_object given_segment received_arguments real_array
   object_kind object_size segments cell_type first stride count cell ].
 
+Lemma map_copies {A B} (f : A -> B) count copy :
+  map f (Copies.copies count copy) = Copies.copies count (fun row => f (copy row)).
+Proof. apply map_map. Qed.
+
+Ltac as_given objects :=
+  lazymatch objects with
+  | ?first ++ ?rest => let a := as_given first in let b := as_given rest in constr:(a ++ b)
+  | Copies.copies ?count ?copy =>
+      eval handing in (Copies.copies count (fun row => given_object (copy row)))
+  | _ => eval handing in (map given_object objects)
+  end.
+
 (** Starts on [run_ensures]. [at_entry] describes the state that the hypotheses speak of. *)
-Ltac enter_machine at_entry :=
+Ltac enter_machine at_entry shapes :=
   lazymatch goal with
   | |- run_ensures ?m ?w ?j ?types (Call ?p ?setup ?f ?arguments ?objects) ?at_ ?claim =>
       let listed := eval cbv delta [objects] in objects in
-      let handed := eval handing in (map given_object listed) in
+      let handed := as_given listed in
       let values := eval handing in (received_arguments types arguments) in
       let M := constr:(Total (given 0) written (fun t z => received t (IZR z)) (unary m) (binary m)) in
       let on_machine := fresh "on_machine" in
       let held_objects := fresh "objects" in
-      show_entry at_entry j objects listed;
+      describe_entry at_entry j objects shapes;
       pose (held_objects := handed);
       change (ensures (arithmetic_of M) (given_world w) (lost_junk j)
-                (Call p setup f values held_objects) at_ claim);
-      enter_in M on_machine
+                (Call p setup f values (map given_object listed)) at_ claim);
+      replace (map given_object listed) with held_objects by (now rewrite ?map_app, ?map_copies);
+      enter_in M on_machine shapes
   end.
 
 Declare Reduction formulas := cbv beta iota delta [

@@ -6,6 +6,9 @@ Local Open Scope R_scope.
 Definition quiet_world (callbacks : ident -> list R -> option R) : world R :=
   {| callback := callbacks; input := fun _ _ => 0; choice := fun _ => 0%Z |}.
 
+Definition with_inputs (w : world R) (streams : ident -> Z -> R) : world R :=
+  {| callback := callback w; input := streams; choice := choice w |}.
+
 Definition zero_junk : junk R := {| junk_real := fun _ => 0; junk_int := fun _ => 0%Z |}.
 
 Lemma pi_between_3_and_4 : 3 < PI <= 4.

@@ -148,7 +148,8 @@ class Trials:
                 return decided[key] if key in decided else free(key, at.type)
 
             def stream(number: int, index: int) -> Exact:
-                return free(("", (number, index)), tree.Precision.DOUBLE)
+                key = self.entry.streams[number].name, (index,)
+                return decided[key] if key in decided else free(key, tree.Precision.DOUBLE)
 
             return Inputs(trial.scalars, cell, stream, trial.functions)
 

@@ -5,11 +5,20 @@ from dataclasses import replace
 
 from certgen.contract.terms import Term
 from certgen.provers.loops import memory, reals
-from certgen.provers.loops.conditions import at_most, below
 from certgen.provers.loops.counting import value_at
 from certgen.provers.loops.path import Path, explore
 from certgen.provers.loops.polynomial import variable
-from certgen.provers.loops.state import Array, Index, Layer, Location, Null, State, Unknown
+from certgen.provers.loops.state import (
+    Array,
+    Index,
+    Layer,
+    Location,
+    Null,
+    State,
+    Unknown,
+    Value,
+    substitute_value,
+)
 from certgen.provers.loops.summary import agrees, real_in
 
 
@@ -28,7 +37,7 @@ def require_state(
             if register not in increments and not agrees(given, value, path):
                 raise path.stuck(f"`{register.name}` follows no pattern in the loop")
 
-    ending.state_pins()
+    ending.state_pins(always=True)
     explore(ending.branch(), check_values)
     checked = wanted
     for place in increments:
@@ -50,7 +59,7 @@ def _require_cells(given: Array, wanted: Array, path: Path) -> None:
         tops = [memory.look_up(top(array), index, p) for array in (given, wanted)]
         if tops != [Null()] * 2:
             cell = memory.look_up(wanted, index, p)
-            if not isinstance(cell, Unknown) and not agrees(
+            if not isinstance(cell, Unknown) and not _same_cell(
                 memory.look_up(given, index, p), cell, p
             ):
                 raise p.stuck("a trip of the loop reads or rewrites cells of earlier trips")
@@ -58,11 +67,17 @@ def _require_cells(given: Array, wanted: Array, path: Path) -> None:
     explore(path, check)
 
 
+def _same_cell(given: Value | Unknown, wanted: Value, path: Path) -> bool:
+    if agrees(given, wanted, path):
+        return True
+    pins = path.pins()
+    return agrees(substitute_value(given, pins), substitute_value(wanted, pins), path)
+
+
 def any_index(array: Array, path: Path) -> Index:
     """Binds the index of a cell."""
     names = tuple(f"{chr(ord('i') + axis)}#at" for axis in range(len(array.shape)))
     index = tuple(map(variable, names))
     path.variables += names
-    ends = [*map(below, index, array.shape)][array.is_open :]
-    path.assume(*(at_most(0, i) for i in index), *ends)
+    path.assume(*array.bounds(index))
     return index

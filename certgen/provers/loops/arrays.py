@@ -18,15 +18,15 @@ from certgen.provers.loops.state import Array, ArrayKey, Cell, Index, Pointer, R
 def lay_out(key: int, path: Path) -> None:
     """Gives a bare region the arrays that the code is known to use."""
     region = path.state.regions[key]
-    arrays, lengths = {}, {}
+    arrays = {}
     for number, (type, at) in enumerate(path.run.knowledge.cells.get(region.site, ()), start=1):
-        lengths[number] = quotient(region.size, type.size) if at is None else ONE
-        arrays[number] = Array(type, at or 0, type.size, (lengths[number],))
+        length = quotient(region.size, type.size) if at is None else ONE
+        arrays[number] = Array(type, at or 0, type.size, (length,), length=length)
         if at is not None and not (at % type.size == 0 <= at and _holds(region, at + type.size)):
             raise path.stuck(f"an access may lie outside {region.name}")
     if arrays:
         path.state = path.state.with_region(key, replace(region, arrays=arrays))
-        path.steps.append(LayOut(key, arrays, lengths))
+        path.steps.append(LayOut(key, arrays))
     for number in arrays:
         reshape(ArrayKey(key, number), path)
 
@@ -36,19 +36,20 @@ def _holds(region: Region, size: int) -> bool:
 
 
 def reshape(key: ArrayKey, path: Path) -> None:
-    """Gives an array of one dimension, with no layers, the shape that it is known to have."""
+    """Gives an array that is flat within a block, with no layers, its known shape."""
     array = path.state.array(key)
     known = path.run.knowledge.strides.get((path.state.regions[key.region].site, key.array))
     if not known:
         return
     strides = _ordered(known)
     inner = [a.exact_quotient(b) for a, b in zip(strides, [*strides[1:], ONE], strict=True)]
-    rows, spare = array.shape[0].divide(strides[0])
+    rows, spare = array.inner[0].divide(strides[0])
     if not array.is_open and not path.proves(at_most(0, spare)):
         rows, spare = rows - 1, spare + strides[0]
         path.require(at_most(0, spare), "an array is not made of whole rows")
     shape = (rows, *(length for length in inner if length))
-    path.state = path.state.with_array(key, replace(array, shape=shape))
+    whole = (*array.shape[: array.outer], *shape)
+    path.state = path.state.with_array(key, replace(array, shape=whole))
     path.steps.append(Reshape(key, shape))
 
 
@@ -69,7 +70,7 @@ def learn_strides(key: ArrayKey, strides: Iterable[Polynomial], path: Path) -> N
 
 
 def strides_of(array: Array) -> list[Polynomial]:
-    return [product(array.shape[axis:]) for axis in range(1, len(array.shape))]
+    return [product(array.inner[axis:]) for axis in range(1, len(array.inner))]
 
 
 def strides_in(flat: Polynomial, path: Path) -> list[Polynomial]:
@@ -90,13 +91,13 @@ def array_at(pointer: Pointer, type: tree.Scalar, path: Path) -> tuple[ArrayKey,
         and (position := (pointer.offset - array.start).exact_quotient(array.step))
     ]
     for key, array, position in fitting:
-        inside = every([at_most(0, position), below(position, product(array.shape))])
+        inside = every([at_most(0, position), below(position, product(array.inner))])
         if len(region.arrays) == 1 or array.is_open or path.evident(inside):
             return key, position
     if region.is_bare:
         learn_cell(region, type, pointer.offset.value, path)
     elif fitting:
-        return max(fitting, key=lambda f: (f[1].shape != (ONE,), -abs(f[2].constant)))[::2]
+        return max(fitting, key=lambda f: (f[1].inner != (ONE,), -abs(f[2].constant)))[::2]
     raise path.stuck(f"{region.name} is accessed at a type or an offset that is not followed")
 
 
@@ -122,10 +123,10 @@ def learn_cell(region: Region, type: tree.Scalar, at: int | None, path: Path) ->
     raise Restart
 
 
-def cell_at(key: ArrayKey, position: Polynomial, path: Path) -> Cell:
+def cell_at(key: ArrayKey, row: Index, position: Polynomial, path: Path) -> Cell:
     if path.mode is not Mode.GLANCE:
         learn_strides(key, strides_in(position, path), path)
-    return Cell(key, split_position(position, path.state.array(key).shape, path))
+    return Cell(key, (*row, *split_position(position, path.state.array(key).inner, path)))
 
 
 def split_position(position: Polynomial, shape: Index, path: Path) -> Index:

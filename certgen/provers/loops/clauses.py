@@ -7,10 +7,10 @@ from certgen.contract import terms as t
 from certgen.contract import walk
 from certgen.contract.terms import Connective, Sort, Term
 from certgen.provers.loops import arrays, reals
-from certgen.provers.loops.conditions import Formula, equal, every, formula_of
+from certgen.provers.loops.conditions import Condition, Formula, conjuncts, equal, every, formula_of
 from certgen.provers.loops.path import Fork, Path
-from certgen.provers.loops.polynomial import Polynomial, polynomial, quotient, variable
-from certgen.provers.loops.script import Clause, Instance, Turn
+from certgen.provers.loops.polynomial import ZERO, Polynomial, polynomial, quotient, variable
+from certgen.provers.loops.script import Clause, Instance, Replace, Turn
 from certgen.provers.loops.state import Index
 from certgen.tree import Relation
 
@@ -52,8 +52,11 @@ def index_of(element: t.Element, path: Path) -> Index | None:
     index = tuple(map(polynomial, element.indices))
     if element.name not in path.run.shapes:
         return index
+    if any(ZERO in shape[1:] for shape in path.run.shapes[element.name]):
+        return None  # A draft does not yet know how the rows of a `double ***` are numbered.
     try:
-        return arrays.split_position(index[0], path.run.shapes[element.name], path)
+        parts = zip(index, path.run.shapes[element.name], strict=True)
+        return tuple(i for at, shape in parts for i in arrays.split_position(at, shape, path))
     except Fork:
         return None
 
@@ -98,6 +101,27 @@ def definition(clause: Clause) -> tuple[t.Element, Term, bool] | None:
             if isinstance(cell, t.Element) and cell.name not in others:
                 return cell, value, is_reversed
     return None
+
+
+def by_equation(element: t.Element, path: Path) -> Replace | None:
+    index = index_of(element, path)
+    for clause in path.clauses:
+        cell, value, is_reversed = definition(clause) or (None, None, False)
+        if not (cell and value and index) or cell.name != element.name or _is_circular(value, path):
+            continue
+        instance = match(clause, cell, index, path)
+        guards = conjuncts(guard_of(instance)) if instance else []
+        plain = [guard for guard in guards if isinstance(guard, Condition)]
+        if instance and len(plain) == len(guards) and path.test_all(plain):
+            new = reals.substitute(value, arguments(instance))
+            return Replace(element, new, equation=instance, is_reversed=is_reversed)
+    return None
+
+
+def _is_circular(value: Term, path: Path, depth: int = 4) -> bool:
+    names = {element.name for element in walk.find(t.Element, value)}
+    further = [d[1] for c in path.clauses if (d := definition(c)) and d[0].name in names]
+    return any(depth == 0 or _is_circular(other, path, depth - 1) for other in further)
 
 
 def instances(elements: list[t.Element], path: Path) -> list[Instance]:

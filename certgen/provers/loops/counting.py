@@ -8,7 +8,7 @@ from certgen.frontend.traverse import walk
 from certgen.provers.loops import memory
 from certgen.provers.loops.conditions import Condition, at_most
 from certgen.provers.loops.outcomes import Trip
-from certgen.provers.loops.path import OPAQUE, Log, Mode, Path
+from certgen.provers.loops.path import Log, Mode, Path, serial_of
 from certgen.provers.loops.polynomial import ONE, ZERO, Polynomial, polynomial, quotient, variable
 from certgen.provers.loops.state import (
     Cell,
@@ -38,6 +38,7 @@ class Counting:
     """The other integers and pointers that a trip sets, as the trip before has left them."""
     reals: tuple[Location, ...]
     """The registers that a trip may set, and the cells that every trip sets."""
+    compares_reals: bool
 
     @property
     def count(self) -> int | None:
@@ -49,7 +50,9 @@ class Counting:
             {place: substitute_value(value, {self.variable: trip}) for place, value in part.items()}
             for part in (self.inductions, self.others)
         )
-        return Counting(self.loop, name, ZERO, count, inductions, others, self.reals)
+        return replace(
+            self, variable=name, first=ZERO, last=count, inductions=inductions, others=others
+        )
 
 
 def value_at(location: Location, path: Path) -> Value | Unknown:
@@ -65,7 +68,14 @@ def type_of(location: Location, state: State) -> tree.Scalar:
 def trial_of(path: Path, mode: Mode, *variables: str) -> Path:
     """A copy of the path on which to run a trip, and then throw it away."""
     return replace(
-        path, steps=[], mode=mode, local=frozenset(variables), decisions=(), stored=(), log=Log()
+        path,
+        steps=[],
+        mode=mode,
+        local=frozenset(variables),
+        local_since=path.serial,
+        decisions=(),
+        stored=(),
+        log=Log(),
     )
 
 
@@ -89,7 +99,13 @@ def _assigned(loop: tree.Loop) -> dict[tree.Register, None]:
     assigned: dict[tree.Register, None] = {}
     for node in walk(loop):
         match node:
-            case tree.Set(one) | tree.Unset(one) | tree.Local(one) | tree.Malloc(one):
+            case (
+                tree.Set(one)
+                | tree.Unset(one)
+                | tree.Local(one)
+                | tree.Malloc(one)
+                | tree.Choose(one)
+            ):
                 assigned[one] = None
             case tree.Call(targets):
                 assigned.update(dict.fromkeys(targets))
@@ -122,7 +138,7 @@ def _number(value: Value | Unknown) -> Polynomial | None:
 
 
 def _with_number(value: Value | Unknown, number: Polynomial) -> Value:
-    return Pointer(value.region, number) if isinstance(value, Pointer) else number
+    return replace(value, offset=number) if isinstance(value, Pointer) else number
 
 
 @dataclass(slots=True)
@@ -158,7 +174,8 @@ class _Glance:
             for place, number in numbers.items()
         }
         others = self._left_by(rest, known, name) | self._toggles(rest, variable(name) - first)
-        return Counting(id(self.loop), name, first, last, inductions, others, reals)
+        compares = any(ending.real_tests > self.before.real_tests for ending in self.endings)
+        return Counting(id(self.loop), name, first, last, inductions, others, reals, compares)
 
     def _start(self, place: Location) -> Polynomial:
         return _number(value_at(place, self.before)) or ZERO
@@ -170,8 +187,7 @@ class _Glance:
 
     def _is_closed(self, value: Value | Unknown | Condition) -> bool:
         """Whether it has none of this glance's symbols."""
-        serials = (name[1:] for name in names_in(value) if name.startswith(OPAQUE))
-        return all(int(serial) <= self.before.serial for serial in serials)
+        return all(serial_of(name) <= self.before.serial for name in names_in(value))
 
     def _step(self, place: Location) -> Polynomial | None:
         symbol, end = self.symbols[place], self._end(place)

@@ -3,19 +3,20 @@
 Hints are left on the path in the order in which Coq takes them.
 """
 
+from dataclasses import replace
 from typing import assert_never
 
 from certgen import tree
 from certgen.contract import build
 from certgen.contract import terms as t
 from certgen.contract.terms import Operator, Sort, Term
-from certgen.provers.loops import integers, memory, reals
+from certgen.provers.loops import clauses, integers, memory, reals
 from certgen.provers.loops.conditions import at_most, below, relate
 from certgen.provers.loops.obligations import establish
 from certgen.provers.loops.path import Mode, Path, is_opaque, nonzero
 from certgen.provers.loops.polynomial import ZERO, Polynomial, lift, polynomial
 from certgen.provers.loops.rounded import values
-from certgen.provers.loops.script import Hint
+from certgen.provers.loops.script import Equate, Hint
 from certgen.provers.loops.state import Function, Null, Pointer, Unknown, Value
 from certgen.tree import RealFn, RealOp, Relation
 
@@ -65,12 +66,27 @@ def evaluate(e: tree.Expr, path: Path) -> Value:
             return values.received(precision, term) if path.run.is_rounded else term
         case tree.Shift(base, unit, count):
             pointer = memory.as_pointer(evaluate(base, path), path)
-            return Pointer(pointer.region, pointer.offset + integer(count, path) * unit)
+            return replace(pointer, offset=pointer.offset + integer(count, path) * unit)
         case tree.Distance(unit, left, right):
             return _distance(unit, evaluate(left, path), evaluate(right, path), path)
-        case tree.Input():
-            raise path.stuck("an `input` inside a body, in a claim that is not about a transform")
+        case tree.Input(stream, index):
+            return _input(stream, integer(index, path), path)
     assert_never(e)
+
+
+def _input(stream: int, position: Polynomial, path: Path) -> Term:
+    """An entry of an `input` inside a body, as a sample if a hypothesis says that it is one."""
+    if path.mode is Mode.GLANCE:
+        return path.fresh(Sort.REAL)
+    if path.run.is_rounded:
+        raise path.stuck("the rounding of an `input` inside a body, for all sizes")
+    entry = t.Element(path.run.entry.streams[stream].name, (position.term,), Sort.REAL)
+    value: Term = entry
+    if sample := clauses.by_equation(entry, path):
+        value = sample.new
+        path.steps.append(Equate(sample))
+    path.hint(Hint("Gives", value=value))
+    return value
 
 
 def integer(e: tree.Expr, path: Path) -> Polynomial:
@@ -105,9 +121,9 @@ def _compare(relation: Relation, a: Value, b: Value, path: Path) -> bool:
     match a, b:
         case Polynomial(), Polynomial():
             return _decided(path.test(relate(relation, a, b)), path)
-        case Pointer(), Pointer() if a.region == b.region:
+        case Pointer(), Pointer() if (a.region, a.row) == (b.region, b.row):
             return _decided(path.test(relate(relation, a.offset, b.offset)), path)
-        case Pointer(), Pointer() if relation in (Relation.EQ, Relation.NE):
+        case Pointer(), Pointer() if relation in (Relation.EQ, Relation.NE) and not a.row + b.row:
             _require_apart(a, b, path)
             return relation is Relation.NE
         case (Null(), _) | (_, Null()) if relation in (Relation.EQ, Relation.NE):
@@ -127,7 +143,7 @@ def _require_apart(a: Pointer, b: Pointer, path: Path) -> None:
 
 
 def _distance(unit: int, a: Value, b: Value, path: Path) -> Polynomial:
-    if not (isinstance(a, Pointer) and isinstance(b, Pointer) and a.region == b.region):
+    if not (isinstance(a, Pointer) and isinstance(b, Pointer) and replace(a, offset=b.offset) == b):
         raise path.stuck("pointers to different objects are subtracted")
     distance = (a.offset - b.offset).exact_quotient(unit)
     if distance is None and is_opaque(a.offset - b.offset):

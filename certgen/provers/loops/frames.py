@@ -16,7 +16,6 @@ from certgen.provers.loops.polynomial import (
     Polynomial,
     lift,
     polynomial,
-    product,
     variable,
 )
 from certgen.tree import IntType
@@ -148,7 +147,7 @@ def _count(reaches: list[Reach], unit: int, draft: Execution) -> Polynomial:
     for key in dict.fromkeys(reach.array for reach in reaches):
         array = draft.entry_state.array(key)
         rows = _greatest([reach for reach in reaches if reach.array == key], draft)
-        whole, spare = (rows * product(array.shape[1:]) * array.step).divide(lift(unit))
+        whole, spare = (rows * array.pitch).divide(lift(unit))
         counts.append(whole + (0 if spare == ZERO else 1))
     return reduce(_maximum, dict.fromkeys(counts))
 

@@ -1,14 +1,14 @@
 """Takes a claim apart, and replaces what it reads by what the code has computed."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.contract.terms import Connective, Operator, Sort, Term
 from certgen.provers.loops import clauses, integers, memory, norms, reals
 from certgen.provers.loops.bounds import upper_bound
-from certgen.provers.loops.conditions import Condition, at_most, conjuncts, formula_of
+from certgen.provers.loops.conditions import at_most, formula_of
 from certgen.provers.loops.obligations import conclude
 from certgen.provers.loops.path import Path, explore
 from certgen.provers.loops.polynomial import ZERO, Polynomial, polynomial
@@ -110,7 +110,7 @@ class Goals:
             case t.Binary() if build.sort_of(node) is Sort.INT:
                 return _integer_case(node, path)
             case t.Element():
-                return _by_equation(node, path)
+                return clauses.by_equation(node, path)
         return None
 
     def _held(self, number: int, path: Path) -> Value:
@@ -124,7 +124,7 @@ class Goals:
                 return memory.as_pointer(self._held(register.number, path), path)
             case t.Plus(base, unit, count):
                 pointer = self.locate(base, path)
-                return Pointer(pointer.region, pointer.offset + polynomial(count) * unit)
+                return replace(pointer, offset=pointer.offset + polynomial(count) * unit)
             case t.Follow(base):
                 held = memory.load(
                     PointerType.POINTER, self.locate(base, path), path, by_contract=True
@@ -158,35 +158,19 @@ def _integer_case(node: t.Binary, path: Path) -> Replace | None:
     return Replace(node, new.term, quotient=whole)
 
 
-def _by_equation(element: t.Element, path: Path) -> Replace | None:
-    index = clauses.index_of(element, path)
-    for clause in path.clauses:
-        cell, value, is_reversed = clauses.definition(clause) or (None, None, False)
-        if not (cell and value and index) or cell.name != element.name or _is_circular(value, path):
-            continue
-        instance = clauses.match(clause, cell, index, path)
-        guards = conjuncts(clauses.guard_of(instance)) if instance else []
-        plain = [guard for guard in guards if isinstance(guard, Condition)]
-        if instance and len(plain) == len(guards) and path.test_all(plain):
-            new = reals.substitute(value, clauses.arguments(instance))
-            return Replace(element, new, equation=instance, is_reversed=is_reversed)
-    return None
-
-
-def _is_circular(value: Term, path: Path, depth: int = 4) -> bool:
-    names = {element.name for element in walk.find(t.Element, value)}
-    further = [d[1] for c in path.clauses if (d := clauses.definition(c)) and d[0].name in names]
-    return any(depth == 0 or _is_circular(other, path, depth - 1) for other in further)
-
-
 def note_mention(element: t.Element, path: Path) -> None:
     """That the contract speaks of a cell on entry."""
     key = path.run.named_arrays.get(element.name)
-    if key is None or not path.state.array(key).is_open:
+    if key is None or any(isinstance(n, t.Read | t.Local) for n in walk.descendants(element)):
         return
-    if any(isinstance(node, t.Read | t.Local) for node in walk.descendants(element)):
-        return
-    index = clauses.index_of(element, path)
-    limit = upper_bound(index[0], path) if index else None
-    if index and limit and not at_most(0, limit).is_huge and limit.names <= {*path.run.entry.types}:
-        memory.note_reach(key, index[0] + 1, path, by_contract=True)
+    array = path.state.array(key)
+    index = clauses.index_of(element, path) if array.open_axes else None
+    for axis, owner in array.open_axes.items():
+        limit = index and upper_bound(index[axis], path)
+        if (
+            index
+            and limit
+            and not at_most(0, limit).is_huge
+            and limit.names <= {*path.run.entry.types}
+        ):
+            memory.note_reach(owner, index[axis] + 1, path, by_contract=True)

@@ -12,6 +12,7 @@ from certgen.provers.loops.polynomial import (
     lift,
     of_atom,
     polynomial,
+    product,
     quotient,
 )
 from certgen.provers.loops.script import Hint
@@ -146,11 +147,25 @@ def _small_enough(type: IntType, value: Polynomial, limit: int, path: Path) -> C
     types = [path.run.entry.types.get(name) for name in bound.names]
     if not types or not all(isinstance(t, IntType) and t.size <= type.size for t in types):
         return None
-    bound = _rounder(bound, path)
+    bound = _rounder(_without_quotients(bound), path)
     ordinary = bound.replace(dict.fromkeys(bound.atoms, lift(_ORDINARY_SIZE))).constant
     convention = at_most(bound, limit)
     is_possible = ordinary <= limit and not path.evident(convention.negation)
     return convention if is_possible and convention not in path.facts else None
+
+
+def _without_quotients(bound: Polynomial) -> Polynomial:
+    """With `x` for each `c * (x / c)` that is added, as where a loop goes tile by tile."""
+    total = ZERO
+    for monomial, factor in bound.terms:
+        parts = []
+        for atom in monomial:
+            dividend, divisor = atom.division or (of_atom(atom), 1)
+            is_whole = factor > 0 and factor % divisor == 0
+            parts.append(dividend if is_whole else of_atom(atom))
+            factor //= divisor if is_whole else 1
+        total += product(parts) * factor
+    return total
 
 
 def _rounder(bound: Polynomial, path: Path) -> Polynomial:

@@ -10,8 +10,8 @@ from certgen.provers.loops.conditions import Formula
 from certgen.provers.loops.counting import Counting
 from certgen.provers.loops.path import Path, Stuck
 from certgen.provers.loops.polynomial import ZERO, Polynomial, polynomial, variable
-from certgen.provers.loops.state import Array
-from certgen.tree import Relation
+from certgen.provers.loops.state import Array, Index
+from certgen.tree import PointerType, Relation
 
 CELL = t.Variable("@value", Sort.REAL)
 _OPEN = "@open"
@@ -31,17 +31,20 @@ def invariant_of(counting: Counting, array: Array, path: Path) -> Invariant:
     goal = by_cells.right if (by_cells := norms.cell_by_cell(goal)) else goal
     bound = {v for forall in walk.find(t.Forall, goal) for v in forall.variables}
     reads = [r for r in walk.find(t.Read, goal) if bound.intersection(walk.free_variables(r))]
-    positions = {_offset(r.place).exact_quotient(array.step) for r in reads}
+    positions = {_subscripts(r.place, array.step) for r in reads}
     if walk.find(t.BigO, goal) or len(positions) != 1 or (position := positions.pop()) is None:
         raise _no_invariant(path)
-    element = t.Element(_OPEN, (position.term,), Sort.REAL)
+    element = t.Element(_OPEN, tuple(i.term for i in position), Sort.REAL)
     goal = walk.rewrite(goal, lambda node: element if node in reads else node)
     parts = [c for c in clauses.clauses_of("", goal) if walk.find(t.Element, c.body)]
     if not parts or any(
         (c.variables, c.guards) != (parts[0].variables, parts[0].guards) for c in parts
     ):
         raise _no_invariant(path)
-    path.run.shapes[_OPEN] = array.shape
+    tables = len(position) - 1
+    if not array.outer <= tables < len(array.shape):
+        raise _no_invariant(path)
+    path.run.shapes[_OPEN] = (*((n,) for n in array.shape[:tables]), array.shape[tables:])
     clause = replace(parts[0], body=build.all_of(part.body for part in parts))
     clause = replace(clause, body=reals.replace_terms(clause.body, {element: CELL}))
     if (instance := clauses.match(clause, element, array.coordinates, path.branch())) is None:
@@ -57,10 +60,14 @@ def _no_invariant(path: Path) -> Stuck:
     )
 
 
-def _offset(place: t.Place) -> Polynomial:
-    if isinstance(place, t.Plus):
-        return _offset(place.base) + polynomial(place.count) * place.unit
-    return ZERO
+def _subscripts(place: t.Place, unit: int) -> Index | None:
+    """One for each table of pointers on the way, and the position in the last block."""
+    offset = ZERO
+    while isinstance(place, t.Plus):
+        place, offset = place.base, offset + polynomial(place.count) * place.unit
+    rows = _subscripts(place.base, PointerType.POINTER.size) if isinstance(place, t.Follow) else ()
+    position = offset.exact_quotient(unit)
+    return position and (*(row for row in rows or () if row.value is None), position)
 
 
 def _so_far(term: Term, counting: Counting, path: Path) -> Term:

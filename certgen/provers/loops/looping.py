@@ -8,12 +8,15 @@ from functools import partial
 from certgen import tree
 from certgen.contract.terms import Sort
 from certgen.frontend.traverse import walk
+from certgen.provers.loops import rows
 from certgen.provers.loops.agreement import require_state
+from certgen.provers.loops.arbitrary import arbitrary_summary
 from certgen.provers.loops.conditions import at_most
 from certgen.provers.loops.counting import Counting, count_trips, value_at
 from certgen.provers.loops.outcomes import Endings, Outcome, Trip
 from certgen.provers.loops.path import Mode, NoClosedForm, Path, Restart, Stuck, explore
 from certgen.provers.loops.polynomial import Polynomial, variable
+from certgen.provers.loops.progressions import progressions
 from certgen.provers.loops.script import Arrive, Changes, Restate, Summarise
 from certgen.provers.loops.state import Cell, Unknown
 from certgen.provers.loops.stepping import step_through
@@ -24,11 +27,14 @@ from certgen.provers.loops.summary import (
     enter_trip,
     real_in,
     summarise,
+    with_arbitrary_reals,
 )
 
 MOST_UNROLLED = 256
 _SHORT, _SHORT_SUM = 4, 32
 """Loops of so few trips are unrolled: any loop, and one that adds up, as over a table."""
+_MOST_UNROLLED_IF_HEAVY = 8
+"""For a loop of sweeps, whose terms grow with each trip, and for one whose cases double."""
 _MOST_PEELED = 4
 _HINGES = "whether the loop ends hinges on a comparison of floating-point numbers"
 
@@ -57,7 +63,7 @@ def run_loop(loop: tree.Loop, path: Path, trip: Trip, peeled: int = 0) -> Ending
     if peeled > _MOST_PEELED:
         raise path.stuck("the trips of the loop follow no pattern")
     endings: Endings = []
-    cases = explore(path, lambda p: _skip(loop, p, trip))
+    cases = explore(path, lambda p: _skip(loop, p, trip, peeled == 0))
     endings += [end for skip, _ in cases for end in skip.left]
     for skip, head in [(case, one) for case, p in cases for one in case.heads(p)]:
         if skip.then is _Next.EVERY_TRIP:
@@ -97,7 +103,7 @@ def _unroll(loop: tree.Loop, path: Path, trip: Trip, count: int | None) -> Endin
     raise at_head.stuck("the number of trips of the loop is not found")
 
 
-def _skip(loop: tree.Loop, path: Path, trip: Trip) -> _Skip:
+def _skip(loop: tree.Loop, path: Path, trip: Trip, is_first: bool) -> _Skip:
     """Moves `path` past the trips that a summary covers."""
     counting = count_trips(loop, path, trip)
     if counting is None:
@@ -116,28 +122,72 @@ def _skip(loop: tree.Loop, path: Path, trip: Trip) -> _Skip:
         return _Skip(_Next.LAST_TRIP)
     if _is_unrolled(loop, counting, path):
         return _Skip(_Next.EVERY_TRIP, count=counting.count)
+    if is_first and path.mode is Mode.PROVE and _has_claim(loop, path) and not path.state.passed:
+        return _Skip(_Next.FIRST_TRIP)
+    is_aside = _is_aside(loop, path)
+    is_long = is_aside or counting.count is None or counting.count > _most_unrolled(loop, counting)
+    if is_long:
+        path.run.knowledge.too_long.add(id(loop))
     try:
-        return _summarised(loop, counting, path, trip)
+        try:
+            return _summarised(loop, counting, path, trip, is_aside)
+        except Stuck:
+            if not is_long or path.run.claim.label is None or path.run.is_rounded:
+                raise
+            path.run.knowledge.formless.add(id(loop))
+            return _with_arbitrary_cells(loop, counting, path, trip, is_first)
     except Peel:
         return _Skip(_Next.FIRST_TRIP)
     except Stuck:
-        if counting.count is None or counting.count > MOST_UNROLLED:
+        if is_long:
             raise
         path.run.knowledge.unrolled.add(id(loop))
         raise Restart from None
 
 
-def _summarised(loop: tree.Loop, counting: Counting, path: Path, trip: Trip) -> _Skip:
+def _has_claim(loop: tree.Loop, path: Path) -> bool:
+    label = path.run.claim.label
+    return label is not None and tree.Observe(label) in walk(loop)
+
+
+def _is_aside(loop: tree.Loop, path: Path) -> bool:
+    """Whether the claim is about another part of the body, or about one trip."""
+    inputs = {label for label, _, _ in path.run.claim.inputs}
+    is_before_input = not inputs <= path.observed
+    return path.state.passed or is_before_input or _has_claim(loop, path)
+
+
+def _has_sweep(loop: tree.Loop) -> bool:
+    return any(isinstance(node, tree.Loop | tree.Call) for node in walk(loop.body, loop.step))
+
+
+def _most_unrolled(loop: tree.Loop, counting: Counting) -> int:
+    is_nest = any(isinstance(node, tree.Loop) for node in walk(loop.body))
+    return _MOST_UNROLLED_IF_HEAVY if is_nest or counting.compares_reals else MOST_UNROLLED
+
+
+def _summarised(
+    loop: tree.Loop, counting: Counting, path: Path, trip: Trip, is_aside: bool
+) -> _Skip:
     """An outermost loop whose arrays have no closed form may be a time loop."""
     try:
+        if id(loop) in path.run.knowledge.formless:
+            raise path.no_closed_form(loop, "its arrays")
         return _Skip(_Next.LAST_TRIP, _by_summary(loop, counting, path, trip))
     except NoClosedForm as failure:
-        has_sweep = any(isinstance(n, tree.Loop | tree.Call) for n in walk(loop.body, loop.step))
-        if path.mode is not Mode.PROVE or path.variables or not has_sweep:
+        if path.mode is not Mode.PROVE or path.variables or is_aside or not _has_sweep(loop):
             raise
         checked = partial(_checked_trip, trip=trip)
         phases, left = step_through(loop, counting, path, checked, failure)
         return _Skip(_Next.LAST_TRIP, left, phases)
+
+
+def _with_arbitrary_cells(
+    loop: tree.Loop, counting: Counting, path: Path, trip: Trip, is_first: bool
+) -> _Skip:
+    summary, cycle, period = arbitrary_summary(loop, counting, path, trip, is_first)
+    left = _pass_by(loop, summary, path, cycle)
+    return _Skip(_Next.LAST_TRIP if period == 1 else _Next.EVERY_TRIP, left, count=period - 1)
 
 
 def _with_open_reals(summary: Summary, path: Path) -> Summary:
@@ -156,12 +206,12 @@ def _is_unrolled(loop: tree.Loop, counting: Counting, path: Path) -> bool:
 
 def _by_summary(loop: tree.Loop, counting: Counting, path: Path, trip: Trip) -> Endings:
     for length in path.run.knowledge.rows.get(id(loop), ()):
-        rows = (counting.last - counting.first).exact_quotient(length)
-        if rows is None or not path.test_all([at_most(0, rows), at_most(1, length)]):
+        count = (counting.last - counting.first).exact_quotient(length)
+        if count is None or not path.test_all([at_most(0, count), at_most(1, length)]):
             break
         trip = partial(_along_row, counting, length, trip)
         name = f"{counting.variable}row"
-        counting = counting.renamed(name, rows, counting.first + variable(name) * length)
+        counting = counting.renamed(name, count, counting.first + variable(name) * length)
     return _skip_trips(loop, counting, path, trip)
 
 
@@ -177,7 +227,26 @@ def _along_row(
 
 
 def _skip_trips(loop: tree.Loop, counting: Counting, path: Path, trip: Trip) -> Endings:
-    summary = summarise(loop, counting, path, trip)
+    try:
+        summary = _summary(loop, counting, path, rows.adopting(trip, (), counting))
+    except rows.Unexpected as unexpected:
+        expected = rows.expect(unexpected.regions, counting, path)
+        trip = rows.adopting(trip, expected, counting)
+        summary = replace(_summary(loop, counting, path, trip), witnesses=expected)
+    return _pass_by(loop, summary, path, trip)
+
+
+def _summary(loop: tree.Loop, counting: Counting, path: Path, trip: Trip) -> Summary:
+    try:
+        return summarise(loop, counting, path, trip, {})
+    except Stuck:
+        if _has_sweep(loop) or not (given := progressions(loop, counting, path, trip)):
+            raise
+        return summarise(loop, counting, path, trip, given)
+
+
+def _pass_by(loop: tree.Loop, summary: Summary, path: Path, trip: Trip) -> Endings:
+    summary = with_arbitrary_reals(loop, summary, path)
     left = _prove_trip(loop, summary, path, trip) if path.mode is Mode.PROVE else []
     _pass_over(summary, path)
     return left
@@ -203,8 +272,10 @@ def _prove_trip(loop: tree.Loop, summary: Summary, path: Path, trip: Trip) -> En
     again, left = _checked_trip(loop, inside, trip)
     for ending in again:
         ending.span = path.span
-        require_state(ending, summary.state_at(now + 1, path.state), summary.increments, head)
-        ending.steps.append(Arrive(name))
+        require_state(ending, summary.required(now + 1, path.state), summary.increments, head)
+        ending.steps.append(Arrive(name, summary.witnesses))
     changes = summary.changes(now, path.state)
-    path.steps.append(Summarise(name, counting.first, counting.last, changes, steps))
+    path.steps.append(
+        Summarise(name, counting.first, counting.last, changes, steps, summary.witnesses)
+    )
     return left

@@ -58,14 +58,16 @@ def bound_cells(terms: Sequence[Term], path: Path) -> None:
 def _bound_cells(name: str, norm: Term, view: t.View, cell: t.Element, path: Path) -> None:
     guard = build.all_of(map(in_range, view.indices, view.shape))
     statement = t.Forall(view.indices, build.implies(guard, _bounded(cell, norm)))
-    key, position = path.run.named_arrays[cell.name], polynomial(cell.indices[0])
+    key, position = path.run.named_arrays[cell.name], polynomial(cell.indices[-1])
     array, inside = path.state.array(key), replace(path, steps=[])
     inside.assume(*filter(None, [formula_of(guard)]))
     for condition in (
-        () if array.is_open else (at_most(0, position), below(position, product(array.shape)))
+        () if array.is_open else (at_most(0, position), below(position, product(array.inner)))
     ):
         inside.require(condition, f"`{view.name}` may reach outside its array")
-    hint = Hint("At", (key.region, key.array), (position,), cell)
+    hint = Hint(
+        "At", (key.region, key.array), (*map(polynomial, cell.indices[:-1]), position), cell
+    )
     path.steps.append(NormOfCells(name, norm, statement, view.indices, inside.steps, (hint,)))
     path.clauses += tuple(clauses.clauses_of(coq_name(name), statement))
     path.run.hypotheses[f"{coq_name(name)}sign"] = t.Compare(Relation.LE, build.real(0), norm)

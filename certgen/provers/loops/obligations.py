@@ -18,6 +18,8 @@ from certgen.tree import Relation
 
 def conclude(goal: Term, path: Path) -> None:
     """Ends the path with a proof of `goal`."""
+    for name in sorted(reals.names_in(goal) & path.run.formless.keys()):
+        raise path.run.formless[name]
     path.state_pins()
     formula = formula_of(goal)
     is_equation = isinstance(goal, t.Compare) and goal.relation is Relation.EQ

@@ -31,7 +31,17 @@ from certgen.provers.loops.conditions import (
 from certgen.provers.loops.oracle import Facts, Oracle
 from certgen.provers.loops.polynomial import ONE, ZERO, Polynomial, product, variable
 from certgen.provers.loops.script import Cases, Clause, Hint, Kept, Multiply, Note, Step
-from certgen.provers.loops.state import ArrayKey, Cell, Index, Site, State, Test, Unknown, Value
+from certgen.provers.loops.state import (
+    ArrayKey,
+    Cell,
+    Index,
+    Location,
+    Site,
+    State,
+    Test,
+    Unknown,
+    Value,
+)
 from certgen.statement.entry import Entry
 from certgen.tree import Relation
 
@@ -39,6 +49,8 @@ Result = TypeVar("Result")
 MOST_FORKS = 6000
 OPAQUE = "?"
 """Starts the name of a value that a first look at a loop leaves open."""
+ARBITRARY = "#any"
+"""In the name of a value of which nothing is known, before its serial number."""
 
 
 class Mode(Enum):
@@ -82,6 +94,12 @@ class Knowledge:
     wanted: set[tuple[int, tree.Register | ArrayKey]] = field(default_factory=set)
     """By the identity of a loop, what is read after a trip has set it."""
     unrolled: set[int] = field(default_factory=set)
+    too_long: set[int] = field(default_factory=set)
+    """The loops that are not to be unrolled."""
+    arbitrary: set[tuple[int, tree.Register]] = field(default_factory=set)
+    """The reals in `wanted` that have no closed form."""
+    formless: set[int] = field(default_factory=set)
+    """The loops that give an array no closed form."""
     rows: dict[int, list[Polynomial]] = field(default_factory=dict)
     """For one loop over a whole grid, the lengths of its rows, the innermost first."""
 
@@ -107,8 +125,8 @@ class Run:
     """Those that speak of no cell, by name."""
     named_arrays: dict[str, ArrayKey] = field(default_factory=dict)
     """Those whose values on entry are `Element`s."""
-    shapes: dict[str, Index] = field(default_factory=dict)
-    """Of `named_arrays`."""
+    shapes: dict[str, tuple[Index, ...]] = field(default_factory=dict)
+    """For each subscript of an `Element`, the axes that it runs through."""
     sampled: dict[ArrayKey, tuple[Condition, ...]] = field(default_factory=dict)
     """The cells of each array whose values on entry a hypothesis gives."""
     counts: dict[str, tuple[int, Polynomial]] = field(default_factory=dict)
@@ -120,6 +138,8 @@ class Run:
     sizes: set[str] = field(default_factory=set)
     """The variables in indices, and in the sizes of objects."""
     reaches: dict[Reach, None] = field(default_factory=dict)
+    formless: dict[str, NoClosedForm] = field(default_factory=dict)
+    """For each arbitrary real, why a claim cannot be about it."""
     stated_facts: int = 0
     """How many of a path's facts come from the statement."""
     forks: int = 0
@@ -160,8 +180,12 @@ class Path:
     mode: Mode = Mode.PROVE
     local: frozenset[str] | None = None
     """In a trial, its own variables. A test of none of them is made before the loop."""
+    local_since: int = 0
+    """The `serial` at which the trial began. Later symbols are its own too."""
     decisions: tuple[tuple[Condition | Term, bool], ...] = ()
     stored: tuple[Cell, ...] = ()
+    observed: frozenset[int] = frozenset()
+    """The labels of the contracts in the body that have been passed."""
     log: Log = field(default_factory=Log)
     serial: int = 0
     real_tests: int = 0
@@ -184,6 +208,15 @@ class Path:
         self.serial += 1
         return t.Variable(f"{OPAQUE}{self.serial}", sort)
 
+    def arbitrary(self, shown: str) -> str:
+        """A new name for a value of which nothing is known."""
+        self.serial += 1
+        return f"{shown}{ARBITRARY}{self.serial}"
+
+    def has_bound(self, names: Iterable[str]) -> bool:
+        """Whether each arbitrary value among `names` is from before this point."""
+        return all(serial_of(name) <= self.serial for name in names if ARBITRARY in name)
+
     def assume(self, *facts: Formula) -> None:
         new = (part for fact in facts for part in conjuncts(fact) if part not in self.facts)
         self.facts += tuple(f for f in new if not (isinstance(f, Condition) and f.truth))
@@ -193,13 +226,27 @@ class Path:
             return value
         if value.loop is None:
             raise self.stuck(f"{what} may be read before it is set")
-        if (location := value.location) and self.mode is not Mode.GLANCE:
-            key = id(value.loop), location.array if isinstance(location, Cell) else location
-            if key not in self.run.knowledge.wanted:
-                self.run.knowledge.wanted.add(key)
-                raise Restart
-        reason = f"the loop at line {value.loop.span.line} gives {what} no closed form"
-        raise self.stuck(reason, kind=NoClosedForm)
+        if self.mode is not Mode.GLANCE and self._learns_from(value.loop, value.location):
+            raise Restart
+        raise self.no_closed_form(value.loop, what)
+
+    def no_closed_form(self, loop: tree.Loop, what: str) -> NoClosedForm:
+        error = NoClosedForm(f"the loop at line {loop.span.line} gives {what} no closed form")
+        error.span, error.facts = self.stuck("").span, self.facts
+        return error
+
+    def _learns_from(self, loop: tree.Loop, location: Location | None) -> bool:
+        """What a summary has left out is next given a closed form, and then an arbitrary value."""
+        knowledge = self.run.knowledge
+        place = location.array if isinstance(location, Cell) else location
+        if place and _adds(knowledge.wanted, (id(loop), place)):
+            return True
+        if id(loop) not in knowledge.too_long or self.run.is_rounded:
+            return False
+        if isinstance(place, tree.Register):
+            is_real = isinstance(place.type, tree.Precision)
+            return is_real and _adds(knowledge.arbitrary, (id(loop), place))
+        return self.run.claim.label is not None and _adds(knowledge.formless, id(loop))
 
     def evident(self, formula: Formula) -> bool:
         return self.run.oracle.implies(self.facts, formula)
@@ -298,9 +345,10 @@ class Path:
             return True
         return equation.value.degree > 1 and bool(equation.substitute(self.pins()).truth)
 
-    def state_pins(self) -> None:
+    def state_pins(self, always: bool = False) -> None:
         """Coq can put an equation into a product, but not two inequalities."""
-        if any(length.value is None for _, a in self.state.arrays() for length in a.shape[1:]):
+        lengths = (length for _, array in self.state.arrays() for length in array.inner[1:])
+        if always or any(length.value is None for length in lengths):
             self.steps += [Note(equal(variable(n), value)) for n, value in self.pins().items()]
 
     def require(self, condition: Condition, otherwise: str, is_fixed_index: bool = False) -> None:
@@ -329,7 +377,8 @@ class Path:
 
     def _is_local(self, test: Condition | Term) -> bool:
         names = test.value.names if isinstance(test, Condition) else reals.names_in(test)
-        return self.local is None or any(n in self.local or n.startswith(OPAQUE) for n in names)
+        local = self.local
+        return local is None or any(n in local or serial_of(n) > self.local_since for n in names)
 
     def split(self, fork: Fork) -> tuple[Path, Path]:
         test = fork.test
@@ -350,6 +399,12 @@ class Path:
         return yes, no
 
 
+def _adds(known: set[Result], item: Result) -> bool:
+    is_new = item not in known
+    known.add(item)
+    return is_new
+
+
 def explore(path: Path, action: Callable[[Path], Result]) -> list[tuple[Result, Path]]:
     """Runs `action` on a copy of `path` in each case that it needs. `path` is used up."""
     attempt = path.branch()
@@ -364,6 +419,13 @@ def explore(path: Path, action: Callable[[Path], Result]) -> list[tuple[Result, 
     path.steps += attempt.steps
     attempt.steps = path.steps
     return [(result, attempt)]
+
+
+def serial_of(name: str) -> int:
+    """Of an opaque or arbitrary value. Any other name has 0."""
+    if name.startswith(OPAQUE):
+        return int(name[1:])
+    return int(name.rpartition(ARBITRARY)[2]) if ARBITRARY in name else 0
 
 
 def is_opaque(value: Polynomial) -> bool:

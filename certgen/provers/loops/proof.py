@@ -7,7 +7,7 @@ from certgen.contract import build
 from certgen.contract.model import Claim
 from certgen.provers.interface import Found, Proof
 from certgen.provers.loops.execution import execution_of
-from certgen.provers.loops.script import Act, Discharge, Hint, Multiply, Step
+from certgen.provers.loops.script import Act, Discharge, Equate, Hint, Multiply, Step
 from certgen.provers.loops.spelling import Spelling
 from certgen.provers.obligation import Analyst, Hints, Lemmas
 from certgen.statement import rounding
@@ -37,8 +37,8 @@ def proof_of(claim: Claim, found: Found[Hints], analyst: Analyst[Hints], name: s
         steps=execution.steps,
         obligations=obligations,
         fixed=[coq_name(variable) for variable in statement.entry.fixed],
-        spell=Spelling(statement, execution.run.is_rounded),
-        spell_entry=Spelling(statement),
+        spell=Spelling(statement, execution.entry_state, execution.run.is_rounded),
+        spell_entry=Spelling(statement, execution.entry_state),
         real=build.real,
         batched=_batched,
         kind=lambda step: type(step).__name__,
@@ -62,7 +62,7 @@ def _batched(steps: list[Step]) -> Iterator[Step | Advance]:
     """Statements in a row are run at once, after the facts that they need."""
     batch: Advance | None = None
     for step in steps:
-        is_fact = isinstance(step, Multiply) or (isinstance(step, Discharge) and step.fact)
+        is_fact = isinstance(step, Multiply | Equate) or (isinstance(step, Discharge) and step.fact)
         is_full = batch and len(batch.plan) == _MOST_STATEMENTS_AT_ONCE
         if batch and not is_fact and (is_full or not isinstance(step, Act)):
             yield batch

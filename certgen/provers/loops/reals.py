@@ -57,8 +57,12 @@ def _fraction(value: Fraction) -> Term:
 def map_parts(term: Term, change: Callable[[Term], Term]) -> Term:
     """`term` with each of its own operands changed."""
     match term:
-        case t.Binary(left=left, right=right) | t.Compare(left=left, right=right):
-            return replace(term, left=change(left), right=change(right))
+        case t.Binary(operator, left, right):
+            return t.Binary(operator, change(left), change(right))
+        case t.Variable() | t.Number():
+            return term
+        case t.Compare(relation, left, right):
+            return t.Compare(relation, change(left), change(right))
         case t.Logic(connective, left, right):
             return t.Logic(connective, change(left), change(right))
         case t.Unary(operand=operand) | t.Promote(operand=operand) | t.Not(operand=operand):
@@ -105,7 +109,20 @@ def replace_terms(term: Term, values: Mapping[Term, Term]) -> Term:
 
 
 def names_in(term: Term) -> frozenset[str]:
-    return frozenset(v.name for v in walk.free_variables(term))
+    """Of the free variables and the arrays."""
+    if isinstance(term, t.Variable):
+        return frozenset([term.name])
+    names = frozenset().union(*map(names_in, _parts(term)))
+    match term:
+        case t.Element(name):
+            return names | {name}
+        case t.Sum(index):
+            return names - {index.name}
+        case t.Forall(variables):
+            return names - {variable.name for variable in variables}
+        case t.Measure() | t.Read() | t.Entry():
+            return frozenset(variable.name for variable in walk.free_variables(term))
+    return names
 
 
 def same(a: Term, b: Term, holds: Callable[[Condition], bool]) -> bool:
@@ -153,6 +170,8 @@ def _blank(_: Term) -> Term:
 
 
 def _parts(term: Term) -> list[Term]:
+    if isinstance(term, t.Binary):
+        return [term.left, term.right]
     parts: list[Term] = []
 
     def keep(part: Term) -> Term:

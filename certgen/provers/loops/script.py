@@ -13,7 +13,7 @@ from certgen.provers.loops.conditions import Condition, Formula
 from certgen.provers.loops.oracle import Facts, Product
 from certgen.provers.loops.polynomial import Polynomial
 from certgen.provers.loops.rounded.formulas import Formula as RoundedFormula
-from certgen.provers.loops.state import Array, ArrayKey, Index, Layer, Unknown, Value
+from certgen.provers.loops.state import Array, ArrayKey, Index, Layer, Region, Unknown, Value
 from certgen.provers.obligation import Obligation
 
 
@@ -118,7 +118,6 @@ class InPhase:
 class LayOut:
     region: int
     arrays: Mapping[int, Array]
-    lengths: Mapping[int, Polynomial]
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,12 +143,39 @@ class Restate:
 
 
 @dataclass(frozen=True, slots=True)
+class Expect:
+    """A region that has no rows yet."""
+
+    key: int
+    region: Region
+
+
+@dataclass(frozen=True, slots=True)
+class Adopt:
+    """The region `new` becomes part `row` of the region `key`."""
+
+    key: int
+    new: int
+    row: Polynomial
+
+
+@dataclass(frozen=True, slots=True)
+class Witness:
+    """A name in a summary for whatever is in `place`: a real, an array, or the blocks of rows."""
+
+    name: str
+    place: tree.Register | ArrayKey
+    rank: int = 0
+
+
+@dataclass(frozen=True, slots=True)
 class Summarise:
     variable: str
     first: Polynomial
     last: Polynomial
     changes: Changes
     trip: list[Step]
+    witnesses: tuple[Witness, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,6 +183,7 @@ class Arrive:
     """The end of a trip of the loop with this variable."""
 
     variable: str
+    witnesses: tuple[Witness, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -288,6 +315,13 @@ class Replace:
     is_reversed: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class Equate:
+    """Adds to the context what a hypothesis says of one entry."""
+
+    sample: Replace
+
+
 class Close(Enum):
     ABSURD = "absurd"
     EVIDENT = "evident"
@@ -328,6 +362,9 @@ Step = (
     | Reshape
     | Sample
     | Restate
+    | Expect
+    | Adopt
+    | Equate
     | Summarise
     | Arrive
     | StepThrough

@@ -1,16 +1,18 @@
 """Spells the values, hints and changes of a script as Coq terms."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from certgen.contract import terms as t
 from certgen.contract.terms import Term
 from certgen.provers.loops.conditions import Formula, every
-from certgen.provers.loops.polynomial import Polynomial
+from certgen.provers.loops.polynomial import Polynomial, polynomial
 from certgen.provers.loops.rounded import formulas
-from certgen.provers.loops.script import Changes, Evidence, Hint, Instance, LayOut, Turn
+from certgen.provers.loops.script import Changes, Evidence, Hint, Instance, Turn
 from certgen.provers.loops.state import (
     COORDINATES,
+    DIRECTORY,
+    Array,
     Beneath,
     Choice,
     Function,
@@ -18,11 +20,15 @@ from certgen.provers.loops.state import (
     Layer,
     Null,
     Pointer,
+    State,
     Test,
     Unknown,
     Value,
     When,
+    block_name,
+    flat,
 )
+from certgen.provers.loops.summary import real_in
 from certgen.statement import program, repeatable
 from certgen.statement.coq_terms import ATOM, TermPrinter, coq_list
 from certgen.statement.model import Statement
@@ -34,6 +40,7 @@ class Spelling:
     """Each result can stand as an argument."""
 
     statement: Statement
+    entry_state: State
     is_rounded: bool = False
     """Whether states hold a machine's numbers."""
 
@@ -56,10 +63,8 @@ class Spelling:
         match value:
             case Polynomial():
                 return f"(Vint {self.term(value)})"
-            case Pointer(region, offset):
-                is_local = region > len(self.statement.entry.objects)
-                block = coq_name(f"@block{region}") if is_local else region
-                return f"(Vpointer {block} {self.term(offset)})"
+            case Pointer(region, offset, row):
+                return f"(Vpointer {self._block(region, row)} {self.term(offset)})"
             case Null():
                 return "Vnull"
             case Function(name):
@@ -71,6 +76,20 @@ class Spelling:
 
     fraction = staticmethod(repeatable.fraction)
 
+    def _block(self, region: int, row: Index) -> str:
+        objects = self.statement.entry.objects
+        if region > len(objects):
+            return f"({' '.join([coq_name(block_name(region)), *map(self.term, row)])})"
+        directory = self.entry_state.regions[region].directory
+        first = polynomial(objects[region - 1].block)
+        return self.term(first + flat(directory.shape, row)) if directory else str(region)
+
+    def row_shapes(self) -> str:
+        """Of the regions on entry that have rows."""
+        tables = (region.directory for region in self.entry_state.regions.values())
+        shapes = [self.index(table.shape) for table in tables if table]
+        return coq_list(shapes) if shapes else "tt"
+
     def hints(self, hints: Sequence[Hint]) -> str:
         return coq_list(" ".join(self._hint(hint)) for hint in hints)
 
@@ -79,17 +98,20 @@ class Spelling:
         yield from (str(n) if isinstance(n, int) else self.term(n) for n in hint.numbers)
         if hint.index is not None:
             yield self.index(hint.index)
-        if isinstance(hint.value, t.Apply) and hint.index is None:
-            yield self.term(hint.value)
+        if hint.index is None and (real := hint.value and real_in(hint.value)):
+            yield self.term(real)
         elif hint.value is not None:
             yield self.value(hint.value)
 
-    def layouts(self, step: LayOut) -> str:
+    def layouts(self, arrays: Mapping[int, Array]) -> str:
         return coq_list(
             f"({key}%positive, Layout {program.scalar(a.element)} {a.start} {a.step}"
-            f" {self.term(step.lengths[key])})"
-            for key, a in step.arrays.items()
+            f" {self.term(a.length)})"
+            for key, a in arrays.items()
         )
+
+    def shapes(self, arrays: Mapping[int, Array]) -> str:
+        return coq_list(f"({key}%positive, {self.index(a.shape)})" for key, a in arrays.items())
 
     def test(self, test: Test) -> str:
         return self.term(every(test).term if isinstance(test, tuple) else test)
@@ -125,7 +147,12 @@ class Spelling:
             for register, value in changes.registers.items()
         ]
         return registers + [
-            f"Cells {key.region} {key.array} {self._layer(layer, changes.ranks[key])}"
+            (
+                f"Blocks {key.region}"
+                if key.array == DIRECTORY
+                else f"Cells {key.region} {key.array}"
+            )
+            + f" {self._layer(layer, changes.ranks[key])}"
             for key, layers in changes.layers.items()
             for layer in reversed(layers)
         ]

@@ -6,7 +6,6 @@ from dataclasses import replace
 from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.contract.terms import Number, Sort, Term, Variable
-from certgen.errors import UnsupportedError
 from certgen.provers.loops import arrays, clauses, goals, norms, reals
 from certgen.provers.loops.conditions import Condition, conditions_in, conjuncts, formula_of
 from certgen.provers.loops.path import Path, Run
@@ -21,6 +20,7 @@ from certgen.provers.loops.state import (
     Region,
     State,
     Value,
+    flat,
 )
 from certgen.statement.model import Statement
 from certgen.statement.objects import (
@@ -37,10 +37,17 @@ from certgen.statement.objects import (
 
 def first_path(run: Run, statement: Statement, open_regions: Collection[int]) -> Path:
     objects = run.entry.objects
-    if rows := next((o for o in objects if o.copies is not None), None):
-        reason = f"the rows of `{rows.name[:-2]}` are objects of their own"
-        raise UnsupportedError(reason, run.claim.span, "use one flat or variable-length array")
-    regions = {n: _region(n, o, n in open_regions) for n, o in enumerate(objects, start=1)}
+    regions: dict[int, Region] = {}
+    tables: dict[int, ArrayKey] = {}
+    for number, o in enumerate(objects, start=1):
+        for position, segment in enumerate(_segments(o), start=1):
+            if isinstance(segment.content, Pointers):
+                tables[segment.content.target + 1] = ArrayKey(number, position)
+    for number, o in enumerate(objects, start=1):
+        regions[number] = _region(number, o, number in open_regions)
+        if o.copies is not None:
+            table = regions[tables[number].region].arrays[tables[number].array]
+            regions[number] = _as_rows(number, regions[number], table)
     path = Path(run, State({}, regions, len(objects) + 1))
     for premise in statement.premises:
         for name, part in named_parts(premise.name, premise.term) if premise.term else ():
@@ -51,6 +58,9 @@ def first_path(run: Run, statement: Statement, open_regions: Collection[int]) ->
             arrays.lay_out(number, path)
         for position, segment in enumerate(_segments(o), start=1):
             _fill(ArrayKey(number, position), segment, path)
+    for _, _, stream in run.claim.inputs:
+        shape = tuple(polynomial(goals.stated(length, path)) for length in stream.shape)
+        run.shapes |= dict.fromkeys(stream.parts.values(), (shape,))
     terms = [run.claim.goal, *(premise.term for premise in statement.premises if premise.term)]
     norms.bound_cells([goals.stated(term, path) for term in terms], path)
     _read_clauses(path)
@@ -86,7 +96,13 @@ def _segments(o: Object) -> list[Segment]:
 
 def _region(number: int, o: Object, is_open: bool) -> Region:
     members = {
-        position: Array(s.type, s.first, s.stride, (polynomial(s.count),), is_open=is_open)
+        position: Array(
+            s.type,
+            s.first,
+            s.stride,
+            (polynomial(s.count),),
+            open_axes={0: ArrayKey(number, position)} if is_open else {},
+        )
         for position, s in enumerate(_segments(o), start=1)
     }
     return Region(
@@ -97,6 +113,22 @@ def _region(number: int, o: Object, is_open: bool) -> Region:
         is_writable=o.storage is not Storage.READ_ONLY,
         is_bare=o.initialised,
     )
+
+
+def _as_rows(number: int, row: Region, table: Array) -> Region:
+    """One block like `row` for each cell of `table`."""
+    outer = len(table.shape)
+    members = {
+        key: replace(
+            array,
+            shape=(*table.shape, *array.shape),
+            outer=outer,
+            open_axes={**table.open_axes, **{outer + a: own for a, own in array.open_axes.items()}},
+        )
+        for key, array in row.arrays.items()
+    }
+    start = Layer((), Pointer(number, ZERO, table.coordinates))
+    return replace(row, arrays=members, directory=replace(table, layers=(start,), outer=0))
 
 
 def value_of(argument: Argument) -> Value:
@@ -113,12 +145,17 @@ def _fill(key: ArrayKey, segment: Segment, path: Path) -> None:
     arrays.reshape(key, path)
     array, content = path.state.array(key), segment.content
     assert not isinstance(content, Opaque)
+    outer, position = array.shape[: array.outer], array.flat(array.coordinates)
+    row = array.coordinates[: array.outer]
     if isinstance(content, Entries):
         sort = build.scalar_sort(content.type)
-        element = t.Element(content.name, (array.flat(array.coordinates).term,), sort)
+        subscripts = (flat(outer, row), position)[-content.indices :]
+        element = t.Element(content.name, tuple(i.term for i in subscripts), sort)
         value: Value = polynomial(element) if sort is Sort.INT else element
         path.run.named_arrays[content.name] = key
-        path.run.shapes[content.name] = array.shape
+        path.run.shapes[content.name] = (outer, array.inner)[-content.indices :]
+    elif isinstance(content, Pointers) and path.state.regions[content.target + 1].directory:
+        value = Pointer(content.target + 1, ZERO, (*row, position))
     else:
         value = value_of(content)
     path.state = path.state.with_array(key, array.covered(Layer((), value)))
@@ -128,11 +165,13 @@ def _read_clauses(path: Path) -> None:
     for clause in path.clauses:
         scratch = clauses.inside(clause, path)
         for element in walk.find(t.Element, clause.body):
-            strides = arrays.strides_in(polynomial(element.indices[0]), scratch)
-            arrays.learn_strides(path.run.named_arrays[element.name], strides, path)
+            if key := path.run.named_arrays.get(element.name):
+                strides = arrays.strides_in(polynomial(element.indices[-1]), scratch)
+                arrays.learn_strides(key, strides, path)
             goals.note_mention(element, scratch)
     for clause in path.clauses:
-        if clause.variables and (definition := clauses.definition(clause)):
+        definition = clauses.definition(clause)
+        if clause.variables and definition and definition[0].name in path.run.named_arrays:
             _sample(clause, *definition, path)
 
 

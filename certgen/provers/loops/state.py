@@ -12,17 +12,21 @@ from enum import Enum
 from certgen import tree
 from certgen.contract.terms import Term
 from certgen.provers.loops import reals
-from certgen.provers.loops.conditions import Condition, equal
-from certgen.provers.loops.polynomial import ZERO, Polynomial, product, variable
+from certgen.provers.loops.conditions import Condition, at_most, below, equal
+from certgen.provers.loops.polynomial import ONE, ZERO, Polynomial, product, variable
 
 COORDINATES = tuple(f"@index{axis}" for axis in range(8))
 Index = tuple[Polynomial, ...]
+DIRECTORY = 0
+"""The key of the array that tells which of a region's rows exist."""
 
 
 @dataclass(frozen=True, slots=True)
 class Pointer:
     region: int
     offset: Polynomial
+    row: Index = ()
+    """Which block, if the region has many."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,31 +99,61 @@ class Array:
     shape: Index
     layers: tuple[Layer, ...] = ()
     """The latest first."""
-    is_open: bool = False
-    """Whether its first dimension is yet to be found, from the cells that are touched."""
+    length: Polynomial = ONE
+    """The cells in a block. Its shape may leave a few out."""
+    outer: int = 0
+    """How many of its axes choose a row of the region, which is a block of its own."""
+    open_axes: Mapping[int, ArrayKey] = field(default_factory=dict)
+    """Those whose length is yet to be found, each with the array whose extent that is."""
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the size of a block is yet to be found, from the cells that are touched."""
+        return self.outer in self.open_axes
+
+    @property
+    def inner(self) -> Index:
+        """The shape within one block."""
+        return self.shape[self.outer :]
+
+    @property
+    def pitch(self) -> Polynomial:
+        """The bytes for each step along the first axis within a block."""
+        return product(self.inner[1:]) * self.step
 
     @property
     def coordinates(self) -> Index:
         return tuple(map(variable, COORDINATES[: len(self.shape)]))
 
     def flat(self, index: Index) -> Polynomial:
-        return sum((i * product(self.shape[axis + 1 :]) for axis, i in enumerate(index)), ZERO)
+        """The position within a block."""
+        return flat(self.inner, index[self.outer :])
+
+    def bounds(self, index: Index) -> list[Condition]:
+        ends = [below(i, self.shape[a]) for a, i in enumerate(index) if a not in self.open_axes]
+        return [*(at_most(0, i) for i in index), *ends]
+
+    def at(self, index: Index) -> tuple[Condition, ...]:
+        """The guard of the cells whose index starts so."""
+        return tuple(map(equal, self.coordinates, index))
 
     def covered(self, *layers: Layer) -> Array:
         return replace(self, layers=(*layers, *self.layers))
 
     def stored(self, index: Index, value: Choice) -> Array:
-        guard = tuple(equal(c, i) for c, i in zip(self.coordinates, index, strict=True))
+        guard = self.at(index)
         hidden = 1 if self.layers and self.layers[0].guard == guard else 0
         return replace(self, layers=(Layer(guard, value), *self.layers[hidden:]))
 
 
 Site = tuple[int, int]
-"""A region's key, and the identity of the statement that allocates it, or 0."""
+"""A region's place in the order of allocation, and the identity of the statement, or 0."""
 
 
 @dataclass(frozen=True, slots=True)
 class Region:
+    """One block, or with a `directory` many that are alike: the rows of a `double **`."""
+
     name: str
     site: Site
     size: Polynomial
@@ -128,6 +162,12 @@ class Region:
     is_writable: bool = True
     is_bare: bool = True
     """Whether the code alone tells its arrays, as it has no value on entry."""
+    directory: Array | None = None
+    """Holds a pointer to each row that exists."""
+
+    @property
+    def parts(self) -> Mapping[int, Array]:
+        return {DIRECTORY: self.directory, **self.arrays} if self.directory else self.arrays
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,13 +176,14 @@ class State:
     regions: Mapping[int, Region]
     next_region: int
     passed: bool = False
+    allocations: int = 0
 
     def array(self, key: ArrayKey) -> Array:
-        return self.regions[key.region].arrays[key.array]
+        return self.regions[key.region].parts[key.array]
 
     def arrays(self) -> Iterator[tuple[ArrayKey, Array]]:
         for number, region in self.regions.items():
-            for key, array in region.arrays.items():
+            for key, array in region.parts.items():
                 yield ArrayKey(number, key), array
 
     def with_region(self, key: int, region: Region) -> State:
@@ -153,6 +194,8 @@ class State:
 
     def with_array(self, key: ArrayKey, array: Array) -> State:
         region = self.regions[key.region]
+        if key.array == DIRECTORY:
+            return self.with_region(key.region, replace(region, directory=array))
         changed = replace(region, arrays={**region.arrays, key.array: array})
         return self.with_region(key.region, changed)
 
@@ -161,6 +204,15 @@ class State:
             return replace(self, registers={**self.registers, location: value})
         array = self.array(location.array)
         return self.with_array(location.array, array.stored(location.index, value))
+
+
+def block_name(region: int) -> str:
+    """Of the number of its block, or of the function that gives that for each row."""
+    return f"@block{region}"
+
+
+def flat(shape: Index, index: Index) -> Polynomial:
+    return sum((i * product(shape[axis + 1 :]) for axis, i in enumerate(index)), ZERO)
 
 
 def at_index(index: Index) -> dict[str, Polynomial]:
@@ -200,7 +252,9 @@ def names_in(choice: Choice | Condition) -> frozenset[str]:
             return frozenset().union(*map(names_in, parts_of(choice)))
         case Polynomial():
             return choice.names
-        case Pointer(_, value) | Condition(_, value):
+        case Pointer(_, offset, row):
+            return offset.names.union(*(i.names for i in row))
+        case Condition(_, value):
             return value.names
         case Null() | Function() | Unknown() | Beneath():
             return frozenset()
@@ -217,8 +271,9 @@ def substitute_value(value: Value | Unknown, values: Mapping[str, Polynomial]) -
     match value:
         case Polynomial():
             return value.substitute(values)
-        case Pointer(region, offset):
-            return Pointer(region, offset.substitute(values))
+        case Pointer(region, offset, row):
+            moved = tuple(i.substitute(values) for i in row)
+            return Pointer(region, offset.substitute(values), moved)
         case Null() | Function() | Unknown():
             return value
     return reals.substitute(value, values)

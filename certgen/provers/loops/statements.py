@@ -8,11 +8,13 @@ from certgen import tree
 from certgen.contract import terms as t
 from certgen.errors import UnsupportedError
 from certgen.provers.loops import arrays, goals, looping, memory, reals
+from certgen.provers.loops.conditions import at_most
 from certgen.provers.loops.expressions import as_real, evaluate, integer, test
 from certgen.provers.loops.outcomes import Endings, Flow, Jump, Outcome, Returned
 from certgen.provers.loops.path import Mode, Path, explore
+from certgen.provers.loops.polynomial import polynomial, variable
 from certgen.provers.loops.script import Act, Hint, Introduce
-from certgen.provers.loops.state import Function, Unknown, Value
+from certgen.provers.loops.state import Function, Unknown, Value, block_name
 
 Result = TypeVar("Result")
 MOST_STATEMENTS = 40_000
@@ -44,7 +46,10 @@ def execute(s: tree.Stmt, path: Path) -> Endings:
             return _call(s, path)
         case tree.Local() | tree.Malloc():
             return _allocation(s, path)
+        case tree.Choose(target, low, high):
+            return [(Flow.NORMAL, _chosen(target, low, high, p)) for _, p in act(s, path, id)]
         case tree.Observe(label):
+            path.observed |= {label}
             cases = act(s, path, lambda _: label == path.run.claim.label)
             return [(Flow.NORMAL, _observed(p) if here else p) for here, p in cases]
     return [(Flow.NORMAL, p) for _, p in act(s, path, lambda p: _effect(s, p))]
@@ -105,8 +110,18 @@ def _effect(s: tree.Stmt, path: Path) -> None:
                 evaluate(value, path)
         case tree.Abort(reason):
             raise path.stuck(reason)
-        case _:
-            raise path.stuck("a value that the C library chooses, such as a random number")
+
+
+def _chosen(target: tree.Register, low: int, high: int, path: Path) -> Path:
+    """As by `rand` or `clock`."""
+    if path.mode is Mode.GLANCE:
+        value = polynomial(path.fresh(t.Sort.INT))
+    else:
+        value = variable(name := path.arbitrary("chosen"))
+        path.steps.append(Introduce((name, f"{name}range")))
+        path.assume(at_most(low, value), at_most(value, high))
+    path.state = path.state.with_value(target, value)
+    return path
 
 
 def _modest(value: Value, path: Path) -> Value:
@@ -118,7 +133,7 @@ def _modest(value: Value, path: Path) -> Value:
 def _allocation(s: tree.Local | tree.Malloc, path: Path) -> Endings:
     endings: Endings = []
     for key, p in act(s, path, lambda p: memory.allocate(s, integer(s.size, p), p)):
-        p.steps.append(Introduce((f"@block{key}",)))
+        p.steps.append(Introduce((block_name(key),)))
         arrays.lay_out(key, p)
         if isinstance(s, tree.Malloc):
             endings.append((Flow.NORMAL, p))

@@ -10,14 +10,12 @@ from dataclasses import dataclass, replace
 from certgen import tree
 from certgen.contract import terms as t
 from certgen.contract.terms import Sort, Term
-from certgen.provers.loops import clauses, goals, memory, reals, writes
+from certgen.provers.loops import clauses, goals, memory, reals, rows, writes
 from certgen.provers.loops.agreement import any_index, require_state
 from certgen.provers.loops.conditions import (
     Condition,
     Formula,
     Junction,
-    at_most,
-    below,
     equal,
     every,
 )
@@ -82,7 +80,9 @@ def step_through(
     summaries, written, read = _cycle(loop, counting, path, trip)
     for key in sorted(read & set(written), key=lambda key: (key.region, key.array)):
         invariant = invariant_of(counting, path.state.array(key), path)
-        keys = [_moved(key, summaries[0].values, summary.values) for summary in summaries]
+        keys = [
+            _moved(key, summaries[0].values, summary.values, path.state) for summary in summaries
+        ]
         try:
             time_loop = _TimeLoop(loop, trip, path, summaries, keys, written, invariant)
             return (time_loop.with_drift() if path.run.is_rounded else time_loop).prove()
@@ -132,12 +132,15 @@ def _moved(
     key: ArrayKey,
     before: Mapping[Location, Value | Unknown],
     after: Mapping[Location, Value | Unknown],
+    state: State,
 ) -> ArrayKey:
     """The array that the pointers to this one point to in another phase."""
     for place, value in before.items():
         later = after[place]
-        if isinstance(value, Pointer) and value.region == key.region and isinstance(later, Pointer):
-            return ArrayKey(later.region, key.array)
+        if isinstance(value, Pointer) and isinstance(later, Pointer):
+            chains = (rows.led_to(pointer.region, state) for pointer in (value, later))
+            if moved := dict(zip(*chains, strict=False)).get(key.region):
+                return ArrayKey(moved, key.array)
     return key
 
 
@@ -308,8 +311,7 @@ class _TimeLoop:
         if inside.run.oracle.is_absurd(inside.facts):
             inside.steps.append(Close.ABSURD)
             return self._know(name, key, guard, trip, path)
-        if array.is_open:
-            memory.note_reach(key, index[0] + 1, inside, by_contract=True)
+        memory.note_cell(key, index, inside)
         what = f"a cell of {path.state.regions[key.region].name}"
         goal = reals.substitute(self.invariant.term, {**here, self.counting.variable: trip})
         if self.drift:
@@ -335,16 +337,11 @@ class _TimeLoop:
         index = tuple(t.Variable(f"@open{axis}", Sort.INT) for axis in range(len(array.shape)))
         here = at_index(tuple(variable(i.name) for i in index))
         term = reals.substitute(self.invariant.term, {**here, self.counting.variable: trip})
-        inside = [
-            c
-            for i, length in zip(here.values(), array.shape, strict=True)
-            for c in (at_most(0, i), below(i, length))
-        ]
         clause = Clause(
             f"{coq_name(name)}meets",
             (*(Turn.INSTANCE, Turn.GUARD) * len(index), Turn.GUARD),
             index,
-            (*inside[:1], *inside[1 + array.is_open :], guard.substitute(here)),
+            (*array.bounds(tuple(here.values())), guard.substitute(here)),
             reals.replace_terms(term, {CELL: t.Element(name, index, self._sort)}),
         )
         if self.drift:

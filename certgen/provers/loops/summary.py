@@ -17,7 +17,7 @@ from certgen.provers.loops.counting import Counting, trial_of, value_at
 from certgen.provers.loops.outcomes import Trip
 from certgen.provers.loops.path import Mode, Path, explore
 from certgen.provers.loops.polynomial import Polynomial, quotient, variable
-from certgen.provers.loops.script import Changes
+from certgen.provers.loops.script import Changes, Witness
 from certgen.provers.loops.state import (
     ArrayKey,
     Beneath,
@@ -39,6 +39,8 @@ from certgen.provers.loops.state import (
 )
 
 _MOST_GUESSES = 4
+_SOME_REAL = t.Variable("@some", Sort.REAL)
+"""Agrees with any real."""
 
 
 class Peel(Exception):
@@ -52,6 +54,7 @@ class Summary:
     layers: Mapping[ArrayKey, tuple[Layer, ...]]
     increments: Mapping[Location, Term]
     """What a trip adds to each accumulator."""
+    witnesses: tuple[Witness, ...] = ()
 
     def changes(self, trip: Polynomial, state: State) -> Changes:
         at = {self.counting.variable: trip}
@@ -70,6 +73,21 @@ class Summary:
 
     def state_at(self, trip: Polynomial, state: State) -> State:
         return changed(state, self.changes(trip, state))
+
+    def required(self, trip: Polynomial, state: State) -> State:
+        """As `state_at`, but each witness is yet to be chosen."""
+        names = {witness.name for witness in self.witnesses}
+
+        def loose(leaf: Choice) -> Choice:
+            is_witness = isinstance(leaf, t.Variable | t.Element) and leaf.name in names
+            return _SOME_REAL if is_witness else leaf
+
+        values = {p: _SOME_REAL if loose(v) is _SOME_REAL else v for p, v in self.values.items()}
+        layers = {
+            key: tuple(Layer(w.guard, map_choice(w.choice, lambda x: x, loose)) for w in layers)
+            for key, layers in self.layers.items()
+        }
+        return replace(self, values=values, layers=layers).state_at(trip, state)
 
 
 def changed(state: State, changes: Changes) -> State:
@@ -114,11 +132,12 @@ def agrees(given: Value | Unknown, wanted: Value | Unknown, path: Path) -> bool:
         case Polynomial(), Polynomial():
             return path.equates(equal(given, wanted))
         case Pointer(), Pointer():
-            return given.region == wanted.region and agrees(given.offset, wanted.offset, path)
+            pairs = zip((given.offset, *given.row), (wanted.offset, *wanted.row), strict=True)
+            return given.region == wanted.region and all(agrees(x, y, path) for x, y in pairs)
     a, b = real_in(given), real_in(wanted)
     if a is None or b is None:
         return given == wanted
-    return a == b or reals.same(settled(a, path), settled(b, path), path.equates)
+    return b in (a, _SOME_REAL) or reals.same(settled(a, path), settled(b, path), path.equates)
 
 
 def real_in(choice: Choice) -> Term | None:
@@ -169,18 +188,38 @@ def try_trip(loop: tree.Loop, guess: Summary, path: Path, trip: Trip) -> Trial:
     return Trial(start, symbols, endings, trial.log.read)
 
 
-def summarise(loop: tree.Loop, counting: Counting, path: Path, trip: Trip) -> Summary:
-    """If a trip reads an array that it writes, the guess is fed back until it stays the same."""
-    guess = Summary(counting, counters(loop, counting, path), {}, {})
+def summarise(
+    loop: tree.Loop, counting: Counting, path: Path, trip: Trip, given: writes.Layers
+) -> Summary:
+    """If a trip reads an array that it writes, the guess is fed back until it stays the same.
+
+    The layers of some arrays may be `given`.
+    """
+    guess = Summary(counting, counters(loop, counting, path), given, {})
     for _ in range(_MOST_GUESSES):
         trial = try_trip(loop, guess, path, trip)
         summary, close = with_reals(loop, guess, trial, path)
         cells = [place for place in summary.values if isinstance(place, Cell)]
-        layers = writes.layers_of(loop, counting, trial.start, trial.endings, cells, close)
-        if layers == guess.layers or trial.read.isdisjoint(layers):
+        found = writes.layers_of(loop, counting, trial.start, trial.endings, cells, close)
+        layers = {**found, **given}
+        if layers == guess.layers or trial.read.isdisjoint(layers.keys() - given.keys()):
             return replace(summary, layers=layers)
         guess = replace(guess, layers=layers)
     raise path.stuck("a trip of the loop reads cells that earlier trips have written")
+
+
+def with_arbitrary_reals(loop: tree.Loop, summary: Summary, path: Path) -> Summary:
+    """For those that are read and have no closed form, such as the greatest change in a sweep."""
+    values, witnesses = dict(summary.values), list(summary.witnesses)
+    for place, value in summary.values.items():
+        if not isinstance(value, Unknown) or not isinstance(place, tree.Register):
+            continue
+        if (id(loop), place) in path.run.knowledge.arbitrary:
+            name = path.arbitrary(place.name)
+            values[place] = t.Variable(name, Sort.REAL)
+            witnesses.append(Witness(name, place))
+            path.run.formless[name] = path.no_closed_form(loop, f"`{place.name}`")
+    return replace(summary, values=values, witnesses=tuple(witnesses))
 
 
 def with_reals(
@@ -198,7 +237,8 @@ def with_reals(
             lambda test: test if isinstance(test, tuple) else reals.replace_terms(test, solved),
             lambda leaf: reals.replace_terms(term, solved) if (term := real_in(leaf)) else leaf,
         )
-        return closed if own.isdisjoint(names_in(closed)) else Unknown(loop)
+        names = names_in(closed)
+        return closed if own.isdisjoint(names) and path.has_bound(names) else Unknown(loop)
 
     ends = {place: _ends(place, trial) for place in trial.symbols}
     wanted = _wanted(loop, trial, ends, path)

@@ -1,6 +1,6 @@
 """Turns the writes of one trip into layers that say what all the trips so far have written."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cmp_to_key
 
 from certgen import tree
@@ -23,6 +23,8 @@ from certgen.provers.loops.state import (
     when,
 )
 from certgen.tree import Relation
+
+Layers = Mapping[ArrayKey, tuple[Layer, ...]]
 
 
 def merged(cases: Sequence[tuple[Choice, Path]], depth: int = 0) -> Choice:
@@ -109,14 +111,27 @@ def _turned(layer: Layer, name: str, array: Array, path: Path) -> tuple[Polynomi
     guard = _with_pinned_trip(layer.guard, name, path)
     equations = [c.value for c in guard if c.relation is Relation.EQ]
     trip = _solve(name, equations)
-    if trip is None and len(equations) == len(array.shape) == len(guard):
+    if trip is None and len(equations) == len(array.inner) == len(guard) and not array.outer:
         index = [_solve(coordinate, equations) for coordinate in COORDINATES[: len(guard)]]
         flat = array.flat(tuple(i or ZERO for i in index))
         trip = _solve(name, [flat - array.flat(array.coordinates)]) if all(index) else None
+    trip = trip or _tile(name, guard, path)
     if trip is None:
         return None, layer
     kept = (condition.substitute({name: trip}) for condition in guard)
     return trip, Layer(tuple(condition for condition in kept if not condition.truth), layer.choice)
+
+
+def _tile(name: str, guard: tuple[Condition, ...], path: Path) -> Polynomial | None:
+    """If each trip writes its own stretch of an axis, of a constant length."""
+    for start in (c.value for c in guard if c.relation is Relation.GE):
+        slope, rest = start.linear_in(name) or (ZERO, ZERO)
+        length = -(slope.value or 0)
+        if length > 0 and path.run.oracle.implies((*path.facts, *guard), below(start, length)):
+            return quotient(rest, length)
+        if length < 0 and path.run.oracle.implies((*path.facts, *guard), below(start, -length)):
+            return quotient(-rest - length - 1, -length)
+    return None
 
 
 def _solve(name: str, equations: list[Polynomial]) -> Polynomial | None:
