@@ -264,9 +264,9 @@ class Scene:
                 ends = self._value(low, bound), self._value(high, bound)
                 return PRECISE.number(self._start.inputs.functions[function.name].integral(*ends))
             case t.Element(name, (position,)):
-                number = next(n for n, s in self._start.entry.streams.items() if s.name == name)
+                stream = next(n for n, s in self._start.entry.streams.items() if s.name == name)
                 return PRECISE.number(
-                    self._start.inputs.stream(number, self._value(position, bound))
+                    self._start.inputs.stream(stream, self._value(position, bound))
                 )
             case t.Entry():
                 return self._entry(term, bound)

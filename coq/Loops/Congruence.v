@@ -109,6 +109,9 @@ Ltac split_wanted relation given wanted next :=
   | when ?P ?yes ?no => by_cases (fun x => relation given x) P yes no next
   end.
 
+Ltac split_tests :=
+  cbv beta; repeat lazymatch goal with |- context [if ?test then _ else _] => split_test test end.
+
 (** One more term of a sum, or one more step of a real that moves in equal steps. *)
 Ltac accumulated :=
   repeat match goal with
@@ -122,9 +125,24 @@ Ltac accumulated :=
                        end ]
              end
          end;
-  cbv beta;
-  repeat lazymatch goal with |- context [if ?test then _ else _] => split_test test end;
-  real_ring.
+  split_tests; real_ring.
+
+Lemma sum_step low k high term : (high = k + 1 /\ low <= k)%Z ->
+  sum low high term = (sum low k term + term k)%R.
+Proof. intros [-> ?]. now apply sum_next. Qed.
+
+(** The newest cell of an array of running sums. *)
+Ltac extended :=
+  split_facts; subst;
+  lazymatch goal with
+  | |- ?old = (_ + sum ?low ?high ?term)%R =>
+      lazymatch old with
+      | context [sum low ?k term] => rewrite (sum_step low k high term) by arith
+      | _ => rewrite (sum_step low low high term), (sum_empty low low) by arith
+      end
+  | |- _ => idtac
+  end;
+  split_tests; real_ring.
 
 (** The block of a row is the one that the directory has for it. *)
 Ltac same_block :=
@@ -140,8 +158,8 @@ Ltac same_value :=
   | |- Vreal ?x = Vreal ?y =>
       refine (f_equal Vreal _);
       lazymatch y with
-      | context [sum] => first [accumulated | same]
-      | _ => first [same | accumulated | split_facts; subst; real_ring]
+      | context [sum] => first [accumulated | same | extended]
+      | _ => first [same | accumulated | extended]
       end
   | |- _ => same
   end.

@@ -66,3 +66,41 @@ void ring(int nx, int ny, const double *x, double *y)
         for (int j = 0; j < ny; j++)
             *y++ = x[(i ? i - 1 : nx - 1) * ny + j];
 }
+
+/*@ requires n >= 1; ensures ghost: forall {int i | 0 <= i < n} y[i] == x[(i + n - 1) % n]; */
+void ghost(int n, const double *x, double *y)
+{
+    double base[n + 1], *u = base + 1;
+    memcpy(u, x, n * sizeof *u);
+    u[-1] = u[n - 1];
+    for (int i = 0; i < n; i++)
+        y[i] = u[i - 1];
+}
+
+/*@ requires n >= 2; ensures tiled: forall {int i | 0 < i < n} y[i] == x[i-1]; */
+void tiled(int n, const double *x, double *y)
+{
+    for (int start = 1; start < n; start += 64)
+        for (int i = start; i < start + 64 && i < n; i++)
+            y[i] = x[i - 1];
+}
+
+/*@ requires n >= 2; ensures nodes: forall {int i | 0 <= i < n} x[i] == a + i*h; */
+void nodes(int n, double a, double h, double *x, double *mass)
+{
+    x[0] = a;
+    for (int i = 1; i < n; i++)
+        x[i] = x[i - 1] + h;
+    for (int i = 0; i + 1 < n; i++)
+        mass[i + 1] = mass[i] + x[i];
+}
+
+/*@ requires n >= 2; ensures greatest: forall {int i | 0 <= i < n} y[i] == x[i]/2; */
+double greatest(int n, const double *x, double *y)
+{
+    double most = 0;
+    for (int i = 0; i < n; i++)
+        if ((y[i] = x[i] / 2) > most)
+            most = y[i];
+    return most;
+}

@@ -31,10 +31,10 @@ def assumed(tmp_path):
     return assumed
 
 
-def test_every_shape_of_loop_is_proved(verify):
-    report = verify(Path(__file__).with_name("shapes.c"))
-    names = ["unsigned_down", "in_place", "temporary", "scatter", "trailing", "flat", "ring"]
-    assert {name: report.claim(name).verdict for name in names} == dict.fromkeys(names, "proved")
+@pytest.mark.parametrize(("file", "count"), [("shapes.c", 11), ("rows.c", 4), ("in_main.c", 2)])
+def test_every_shape_of_loop_is_proved(verify, file, count):
+    report = verify(Path(__file__).with_name(file))
+    assert [claim.verdict for claim in report.claims] == ["proved"] * count
 
 
 def test_coq_rejects_a_changed_tree(emit):

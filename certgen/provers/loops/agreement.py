@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from certgen.contract import terms as t
 from certgen.contract.terms import Term
 from certgen.provers.loops import memory, reals
 from certgen.provers.loops.counting import value_at
 from certgen.provers.loops.path import Path, explore
-from certgen.provers.loops.polynomial import variable
+from certgen.provers.loops.polynomial import polynomial, variable
 from certgen.provers.loops.state import (
     Array,
     Index,
@@ -19,7 +20,7 @@ from certgen.provers.loops.state import (
     Value,
     substitute_value,
 )
-from certgen.provers.loops.summary import agrees, real_in
+from certgen.provers.loops.summary import agrees, real_in, settled
 
 
 def require_state(
@@ -71,7 +72,21 @@ def _same_cell(given: Value | Unknown, wanted: Value, path: Path) -> bool:
     if agrees(given, wanted, path):
         return True
     pins = path.pins()
-    return agrees(substitute_value(given, pins), substitute_value(wanted, pins), path)
+    a, b = (real_in(substitute_value(value, pins)) for value in (given, wanted))
+    if a is None or b is None:
+        return False
+    return agrees(a, b, path) or reals.linear_form(a) == reals.linear_form(settled(_with_last_term(b), path))
+
+
+def _with_last_term(total: Term) -> Term:
+    """For a running sum: the twin of the tactic `extended`."""
+    match total:
+        case t.Binary(t.Operator.ADD, start, t.Sum(index, low, high, body) as whole):
+            last = polynomial(high) - 1
+            if last != polynomial(low):
+                start = t.Binary(t.Operator.ADD, start, replace(whole, high=last.term))
+            return t.Binary(t.Operator.ADD, start, reals.substitute(body, {index.name: last}))
+    return total
 
 
 def any_index(array: Array, path: Path) -> Index:

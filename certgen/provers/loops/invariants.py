@@ -64,10 +64,11 @@ def _subscripts(place: t.Place, unit: int) -> Index | None:
     """One for each table of pointers on the way, and the position in the last block."""
     offset = ZERO
     while isinstance(place, t.Plus):
-        place, offset = place.base, offset + polynomial(place.count) * place.unit
+        offset += polynomial(place.count) * place.unit
+        place = place.base
     rows = _subscripts(place.base, PointerType.POINTER.size) if isinstance(place, t.Follow) else ()
     position = offset.exact_quotient(unit)
-    return position and (*(row for row in rows or () if row.value is None), position)
+    return (*(row for row in rows or () if row.value is None), position) if position else None
 
 
 def _so_far(term: Term, counting: Counting, path: Path) -> Term:

@@ -249,7 +249,7 @@ def with_reals(
         added = [((e and reals.increment(e, symbol)) or Unknown(), p) for e, p in ends[place]]
         end = writes.merged([(e or Unknown(), p) for e, p in ends[place]])
         if step := real_in(close(writes.merged(added))):
-            increments[place], solved[symbol] = step, _accumulated(start, step, counting)
+            increments[place], solved[symbol] = step, accumulated(start, step, counting)
         elif place not in wanted or isinstance(end, When):
             continue
         elif left := real_in(close(end)):
@@ -293,7 +293,7 @@ def _toggled(start: Term, symbol: Term, end: Term | None, counting: Counting) ->
     return t.Cond(is_even.term, start, reals.replace_terms(end, {symbol: start}))
 
 
-def _accumulated(start: Term, step: Term, counting: Counting) -> Term:
+def accumulated(start: Term, step: Term, counting: Counting) -> Term:
     trip = variable(counting.variable)
     if step == build.real(0):
         return start
