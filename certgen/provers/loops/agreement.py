@@ -75,7 +75,9 @@ def _same_cell(given: Value | Unknown, wanted: Value, path: Path) -> bool:
     a, b = (real_in(substitute_value(value, pins)) for value in (given, wanted))
     if a is None or b is None:
         return False
-    return agrees(a, b, path) or reals.linear_form(a) == reals.linear_form(settled(_with_last_term(b), path))
+    return agrees(a, b, path) or reals.linear_form(a) == reals.linear_form(
+        settled(_with_last_term(b), path)
+    )
 
 
 def _with_last_term(total: Term) -> Term:

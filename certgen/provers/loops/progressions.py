@@ -74,10 +74,6 @@ def _running_sum(
         steps.append((added or Unknown(), ending))
     step = real_in(writes.merged(steps))
     start = real_in(value_at(Cell(cell.array, index_at(counting.first - 1)), path))
-    if (
-        not step
-        or not start
-        or any(serial_of(n) > path.serial for n in reals.names_in(step))
-    ):
+    if not step or not start or any(serial_of(n) > path.serial for n in reals.names_in(step)):
         return None
     return reals.substitute(accumulated(start, step, counting), {counting.variable: now + 1})
