@@ -6,7 +6,8 @@ From Certgen Require Import Fourier.Sums Fourier.Turn Fourier.Inversion Fourier.
 From Certgen Require Import Numbers.Polynomial Numbers.Number Numbers.Formula.
 From Certgen Require Import Spectral.Indices Spectral.Chain Spectral.Multiplier Spectral.Coset
   Spectral.CosetProof Spectral.Symmetry Spectral.Form Spectral.Spectrum Spectral.Symbolic
-  Spectral.SymbolicProof Spectral.Walls Spectral.Stencil Spectral.Parameters Spectral.Facts Spectral.Run.
+  Spectral.SymbolicProof Spectral.Phase Spectral.Walls Spectral.Stencil Spectral.Parameters
+  Spectral.Facts Spectral.Run.
 From Certgen Require Spectral.ModeCheck Spectral.Solver.
 Import ListNotations.
 
@@ -29,13 +30,14 @@ Definition dropped_modes (t : table number) : list (list Z) :=
 
 Definition solver_plan : plan :=
   let t := multipliers s shape entry in
-  plan_for s shape (Signal (map wall_symmetry (walls layouts)) []) sign t
+  plan_for s shape true (Signal (map wall_symmetry (walls layouts)) []) sign t
     (Signal (hermitian_symmetry g :: map (spectrum_symmetry sign) (filter (is_even t) (walls layouts)))
             (dropped_modes t)).
 
 (** Code that does use a transform soon passes the limit on terms here. *)
 Definition with_stencil (P : plan) (stencil : poly) : plan :=
   {| plan_setting := P; plan_grid := plan_grid P; input_signal := input_signal P;
+     plan_real := plan_real P;
      forward_sign := forward_sign P; plan_multipliers := plan_multipliers P;
      spectrum_signal := spectrum_signal P; plan_stencil := Some stencil;
      loose_pieces := 1; most_terms := 64 |}.
@@ -71,6 +73,7 @@ Proof.
     + apply Forall_forall. intros k [_ zero]%filter_In. destruct (look_up _ _ k) eqn:found; [|easy].
       apply tabulated in found as [in_range is_m]. unfold spectrum. rewrite same_shape.
       rewrite (number_is_zero_sound _ _ _ _ is_m zero). split; [assumption|ring].
+  - intros _. now apply real_symmetric; [|rewrite same_shape].
   - discriminate.
 Qed.
 
@@ -78,7 +81,7 @@ Lemma with_stencil_holds parameters v D stencil : plan_holds solver_plan paramet
   find_stencil s g (plan_multipliers solver_plan) (walls layouts) = Some stencil ->
   plan_holds (with_stencil solver_plan stencil) parameters (extend layouts v) D.
 Proof.
-  intros [fits unit_sign tabulated known _] found. split; try assumption. intros ? index [= <-].
+  intros [fits unit_sign tabulated known real _] found. split; try assumption. intros ? index [= <-].
   exact (find_stencil_sound _ _ _ _ _ _ _ _ fits unit_sign tabulated (extension_mirrored s layouts v) _ _ found).
 Qed.
 
@@ -105,9 +108,10 @@ Definition has_real_output (task : job) : bool :=
   match view_imaginary (job_output task) with None => true | Some _ => false end.
 
 Definition check_outputs (P : plan) (task : job) (layouts : list layout) (scale : poly) : bool :=
-  check_run P task (map snd layouts) (embed layouts) (fun final =>
+  let step := first_phase P in
+  check_run P step task (map snd layouts) (embed layouts) (fun final =>
     every_index (map snd layouts) (fun j =>
-      real_output_is P task OnSpectrum (spectrum_signal P) final j
+      real_output_is P step task OnSpectrum (spectrum_signal P) final j
         (dft_weights P scale (- forward_sign P) (embed layouts j)))).
 
 Definition check_code (task : job) (layouts : list layout) (sign : Z) (entry factor : formula) : bool :=
@@ -158,10 +162,11 @@ Proof.
     destruct (check_outputs (with_stencil _ _) _ _ _) eqn:direct; [|eauto].
     eexists. split; [exact (with_stencil_holds _ _ _ _ _ _ _ _ holds found)|now split]. }
   clear holds checked fits. rewrite <- same_setting in is_setting, is_scale. rename plan_ok into holds.
-  revert passed. apply (check_run_sound _ _ _ _ _ _ _ holds w j c is_setting matches).
+  revert passed. apply (check_run_sound _ _ _ _ _ _ _ _ holds (first_phase_sound P) w j c is_setting matches).
   { fold v. intros index in_range. rewrite <- same_layouts. apply extend_embed. now rewrite same_shape. }
   intros final exit shown all index in_range. apply (every_index_sound _ _ index) in all; [|assumption].
-  apply (real_output_is_sound _ _ _ _ _ holds _ _ _ _ _ _ (plan_knows _ _ _ _ holds OnSpectrum) shown) in all.
+  apply (real_output_is_sound _ _ _ _ _ _ holds (first_phase_sound P) _ _ _ _ _ _
+           (plan_knows _ _ _ _ holds OnSpectrum) shown) in all.
   rewrite (dft_weights_sound P _ _ _ _ _ _ _ _ is_scale) in all.
   cbn [vector_at_level] in all. unfold spectrum in all.
   rewrite same_grid, same_sign, grid_shape_of in all. unfold apply_with_walls. cbn [apply_chain solver_chain fold_left apply_link].

@@ -4,19 +4,20 @@ From Coquelicot Require Import Complex.
 From Certgen Require Import C.Syntax C.Semantics C.Exact Spec.Call Spec.Fourier Eval.Run Fourier.Sums.
 From Certgen Require Import Numbers.Polynomial Numbers.Number Numbers.Formula.
 From Certgen Require Import Spectral.Indices Spectral.Chain Spectral.Coset Spectral.CosetProof
-  Spectral.Symmetry Spectral.Form Spectral.Symbolic Spectral.SymbolicProof Spectral.Parameters
-  Spectral.Facts Spectral.Run.
+  Spectral.Symmetry Spectral.Form Spectral.Symbolic Spectral.SymbolicProof Spectral.Phase
+  Spectral.Parameters Spectral.Facts Spectral.Run.
 Import ListNotations.
 
 (** A plan with no second transform. *)
-Definition transform_plan (s : setting) (shape : list Z) (known : signal) : plan :=
-  plan_for s shape known 1 (PositiveMap.empty _) (Signal [] []).
+Definition transform_plan (s : setting) (shape : list Z) (real : bool) (known : signal) : plan :=
+  plan_for s shape real known 1 (PositiveMap.empty _) (Signal [] []).
 
-Lemma transform_plan_holds (s : setting) shape known parameters X :
+Lemma transform_plan_holds (s : setting) shape real known parameters X :
   fits_roots s (grid_of s shape) = true -> knows s (grid_of s shape) known parameters X ->
-  plan_holds (transform_plan s shape known) parameters X X.
+  (real = true -> symmetric s parameters (grid_of s shape) X real_symmetry) ->
+  plan_holds (transform_plan s shape real known) parameters X X.
 Proof.
-  intros fits right. split; [assumption|now left| | |discriminate].
+  intros fits right is_real. split; [assumption|now left| | |assumption|discriminate].
   - intros k m. unfold look_up. cbn [transform_plan plan_for plan_multipliers]. now rewrite PositiveMap.gempty.
   - intros []; [assumption|repeat constructor].
 Qed.
@@ -24,12 +25,14 @@ Qed.
 (** The output may hold only the first entries of the transform: it has the shape [kept]. *)
 Definition check_transform (task : job) (shape kept : list Z) (sign : Z) (factor : formula) : bool :=
   every_case (job_numbers task) (fun s =>
-    let P := transform_plan s shape (Signal [] []) in
+    let P := transform_plan s shape (is_real_input (job_input task)) (Signal [] []) in
+    let step := first_phase s in
     let known := Signal (if is_real_input (job_input task) then [real_symmetry] else []) [] in
     match compute s [] factor, fits_roots s (grid_of s shape) with
     | Some (Number scale None), true =>
-        check_run P task shape (fun index => index) (fun final =>
-          every_index kept (fun k => output_is P task OnInput known final k (dft_weights P scale sign k)))
+        check_run P step task shape (fun index => index) (fun final =>
+          every_index kept (fun k =>
+            output_is P step task OnInput known final k (dft_weights P scale sign k)))
     | _, _ => false
     end).
 
@@ -45,17 +48,19 @@ Proof.
   destruct (compute s [] factor) as [[scale [|]]|] eqn:is_scale; try easy.
   apply (compute_sound _ _ _ _ is_setting), whole_inverse in is_scale.
   destruct (fits_roots _ _) eqn:fits; [|easy].
-  assert (holds := transform_plan_holds s shape (Signal [] []) parameters g fits ltac:(repeat constructor)).
-  revert checked. apply (check_run_sound _ _ _ _ _ _ _ holds w j c is_setting matches); [reflexivity|].
+  assert (is_real : is_real_input (job_input task) = true ->
+                    symmetric s parameters (grid_of s shape) g real_symmetry).
+  { intros real. apply real_symmetric; [assumption|]. intros index _. now apply real_input_sound. }
+  assert (holds := transform_plan_holds s shape _ (Signal [] []) parameters g fits
+                     ltac:(repeat constructor) is_real).
+  revert checked.
+  apply (check_run_sound _ _ _ _ _ _ _ _ holds (first_phase_sound s) w j c is_setting matches);
+    [reflexivity|].
   intros final exit shown all k in_range. apply (every_index_sound _ _ k) in all; [|assumption].
-  eapply output_is_sound in all; [|exact holds| |exact shown].
-  - rewrite all, (dft_weights_sound (transform_plan s shape _) _ _ _ _ _ _ _ _ is_scale).
+  eapply output_is_sound in all; [|exact holds|apply first_phase_sound| |exact shown].
+  - rewrite all, (dft_weights_sound (transform_plan s shape _ _) _ _ _ _ _ _ _ _ is_scale).
     cbn [transform_plan plan_for plan_grid]. now rewrite grid_shape_of.
-  - split; [|constructor]. destruct (is_real_input _) eqn:real; repeat constructor.
-    apply real_symmetric; [assumption|]. intros index.
-    apply (real_input_sound w (on_entry j (call_objects c)) shape _ index) in real.
-    apply injective_projections; [reflexivity|]. change (- Im (g index) = Im (g index))%R.
-    unfold g. rewrite real. apply Ropp_0.
+  - split; [|constructor]. destruct (is_real_input _); repeat constructor. now apply is_real.
 Qed.
 
 (** A chain whose factor equals the claim's. *)
@@ -86,7 +91,8 @@ Definition job_without_vectors (n : numbers) (o : outline) (at_ : point) (facts 
 (** With no index inside the shape [[0]], the input is never looked at. *)
 Definition check_facts (task : job) : bool :=
   every_case (job_numbers task) (fun s =>
-    check_run (transform_plan s [] (Signal [] [])) task [0%Z] (fun index => index) (fun _ => true)).
+    check_run (transform_plan s [] false (Signal [] [])) (first_phase s) task [0%Z]
+      (fun index => index) (fun _ => true)).
 
 Theorem check_facts_alone_sound w j c parameters task :
   job_matches task j c parameters -> check_facts task = true ->
@@ -94,6 +100,8 @@ Theorem check_facts_alone_sound w j c parameters task :
 Proof.
   intros matches (s & is_setting & checked)%(every_case_sound _ parameters); [|apply matches].
   set (g := input_vector w (on_entry j (call_objects c)) [0%Z] (job_input task)).
-  assert (holds := transform_plan_holds s [] (Signal [] []) parameters g eq_refl ltac:(repeat constructor)).
-  revert checked. now apply (check_run_sound _ _ _ _ _ _ _ holds w j c is_setting matches).
+  assert (holds := transform_plan_holds s [] false (Signal [] []) parameters g eq_refl
+                     ltac:(repeat constructor) ltac:(discriminate)).
+  revert checked.
+  now apply (check_run_sound _ _ _ _ _ _ _ _ holds (first_phase_sound s) w j c is_setting matches).
 Qed.

@@ -8,9 +8,8 @@ From Certgen Require Import Fourier.Sums Fourier.Turn Fourier.Reflection.
 From Certgen Require Import Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial
   Numbers.Number Numbers.Formula.
 From Certgen Require Import Spectral.Indices Spectral.Coset Spectral.CosetProof Spectral.Symmetry
-  Spectral.Form Spectral.Symbolic Spectral.SymbolicProof Spectral.Walls Spectral.Parameters
-    Spectral.Run Spectral.Chain Spectral.Facts
-  Spectral.CheckTransform.
+  Spectral.Form Spectral.Symbolic Spectral.SymbolicProof Spectral.Phase Spectral.Walls
+  Spectral.Parameters Spectral.Run Spectral.Chain Spectral.Facts Spectral.CheckTransform.
 Import ListNotations.
 
 (** * The reflected vector *)
@@ -99,13 +98,14 @@ Definition check_trigonometric (task : job) (kind : trigonometric) (shape kept :
     [] in
   forallb (check_axis kind) shape && (length kept =? length shape)%nat &&
   every_case (job_numbers task) (fun s =>
-    let P := transform_plan s periods (Signal mirrors []) in
+    let P := transform_plan s periods (is_real_input (job_input task)) (Signal mirrors []) in
+    let step := first_phase s in
     match compute s [] factor,
       fits_roots s (grid_of s periods) && forallb (fits_phases kind s) shape with
     | Some (Number scale None), true =>
-        check_run P task shape (map (Z.add (offset kind))) (fun final =>
+        check_run P step task shape (map (Z.add (offset kind))) (fun final =>
           every_index kept (fun k =>
-            output_is P task OnInput known final k
+            output_is P step task OnInput known final k
               (mul s scale (normalise s (profile_weights kind s shape k)))))
     | _, _ => false
     end).
@@ -157,11 +157,10 @@ Proof.
 Qed.
 
 Lemma reflected_real shape : forall v index,
-  (forall j, Cconj (v j) = v j) ->
-  Cconj (reflected kind shape v index) = reflected kind shape v index.
+  (forall j, Im (v j) = 0%R) -> Im (reflected kind shape v index) = 0%R.
 Proof.
   induction shape as [|n shape IH]; intros v [|J index] real; try apply real.
-  cbn [reflected]. now rewrite conj_mult, conj_real, IH.
+  cbn [reflected]. unfold Im in *. simpl. rewrite IH by easy. ring.
 Qed.
 
 Lemma reflected_mirrored rs shape : forallb (check_axis kind) shape = true ->
@@ -265,14 +264,18 @@ Proof.
   apply andb_prop in fits as [fits phases].
   assert (mirrored : Forall (symmetric s parameters (grid_of s periods) (reflected kind shape v))
                        (map wall_symmetry (reflection_walls kind shape))).
-  { apply Forall_map, Forall_forall. intros a listed. now apply wall_symmetric, reflected_mirrored.
-    }
-  pose proof (transform_plan_holds s periods (Signal _ []) parameters _ fits
-                (Logic.conj mirrored (Forall_nil _))) as holds.
-  revert checked. apply (check_run_sound _ _ _ _ _ _ _ holds w j c is_setting matches).
+  { apply Forall_map, Forall_forall. intros a listed. now apply wall_symmetric, reflected_mirrored. }
+  assert (is_real : is_real_input (job_input task) = true ->
+            symmetric s parameters (grid_of s periods) (reflected kind shape v) real_symmetry).
+  { intros real. apply real_symmetric; [exact fits|]. intros index _. apply reflected_real.
+    intros i. now apply real_input_sound. }
+  pose proof (transform_plan_holds s periods _ (Signal _ []) parameters _ fits
+                (Logic.conj mirrored (Forall_nil _)) is_real) as holds.
+  revert checked.
+  apply (check_run_sound _ _ _ _ _ _ _ _ holds (first_phase_sound s) w j c is_setting matches).
   { intros index within. now apply reflected_embeds. }
   intros final exit shown all k within. apply (every_index_sound _ _ k) in all; [|exact within].
-  eapply output_is_sound in all; [|exact holds| |exact shown].
+  eapply output_is_sound in all; [|exact holds|apply first_phase_sound| |exact shown].
   - cbn [apply_chain fold_left apply_link].
     rewrite all, <- (sum_of_reflected kind shape axes), <- sum_over_scale.
     + unfold weighted_sum. cbn [transform_plan plan_for plan_grid plan_setting vector_at_level].
@@ -281,8 +284,5 @@ Proof.
       rewrite profile_weights_sound by assumption. cbn [only_if]. ring.
     + rewrite <- rank. clear -within. induction within; simpl; congruence.
   - split; [|constructor]. apply Forall_app. split; [|exact mirrored].
-    destruct (is_real_input _) eqn:real; repeat constructor.
-    apply real_symmetric; [exact fits|]. intros index. apply reflected_real. intros i.
-    apply (real_input_sound w (on_entry j (call_objects c)) shape _ i) in real. fold v in real.
-    unfold Im in real. complex_parts; lra.
+    destruct (is_real_input _); repeat constructor. now apply is_real.
 Qed.

@@ -343,23 +343,43 @@ Qed.
 
 (** * Comparing a form with a weighted sum over the whole grid *)
 
-Definition fill_holes (expected : poly) (f : form) : form :=
-  map (fun k => piece_on rs g (single_point g k) expected) (holes known) ++ f.
+(** Gives the [expected] weights to the holes in [c] that [f] leaves out. *)
+Definition fill_holes (c : coset) (expected : poly) (f : form) : form :=
+  let left_out k := andb (covers c k) (negb (existsb (fun p => covers (support p) k) f)) in
+  map (fun k => piece_on rs g (single_point g k) expected) (filter left_out (holes known)) ++ f.
+
+(** Whether [f] is the piece [p]. Each hole costs a term for each point of [p]'s support. *)
+Definition is_piece (p : piece) (f : form) : bool :=
+  let filled := fill_holes (support p) (weights p) f in
+  match merge_on (support p) (form_map opp [p] ++ filled) with
+  | Some difference => is_zero (weights difference)
+  | None => false
+  end.
 
 Definition has_weights (expected : poly) (f : form) : bool :=
-  match flatten (fill_holes expected f) with
+  match flatten (fill_holes (whole_grid g) expected f) with
   | Some actual =>
       let difference := piece_on rs g (whole_grid g) (sub actual expected) in
       is_zero (weights (symmetrise rs g (symmetries known) difference))
   | None => false
   end.
 
-Lemma fill_holes_sound expected f : form_value (fill_holes expected f) = form_value f.
+Lemma fill_holes_sound c expected f : form_value (fill_holes c expected f) = form_value f.
 Proof.
   unfold fill_holes. induction (proj2 right) as [|k rest [in_range zero] _ IH]; [reflexivity|].
+  cbn [filter]. destruct (andb _ _); [|assumption].
   cbn [map app form_value]. rewrite IH, piece_on_sound by assumption.
   unfold CosetProof.piece_value. cbn [support weights]. rewrite weighted_sum_point, zero, Cmult_0_l by assumption.
   simpl. lra.
+Qed.
+
+Lemma is_piece_sound p f : is_piece p f = true -> form_value f = piece_value p.
+Proof.
+  unfold is_piece. destruct (merge_on _ _) eqn:merged; [|easy]. apply merge_on_sound in merged.
+  intros zero%(piece_value_zero rs parameters g X).
+  rewrite form_value_app, fill_holes_sound, (form_map_sound _ (- (1))) in merged.
+  - cbn [form_value] in merged. lra.
+  - intros point q. rewrite value_opp, RtoC_opp. ring.
 Qed.
 
 Lemma has_weights_sound expected f :

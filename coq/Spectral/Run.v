@@ -7,7 +7,8 @@ From Certgen Require Import Fourier.Sums Fourier.Turn Fourier.Inversion.
 From Certgen Require Import Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial
   Numbers.Number Numbers.Formula.
 From Certgen Require Import Spectral.Indices Spectral.Coset Spectral.CosetProof Spectral.Form
-  Spectral.Opaque Spectral.Symbolic Spectral.SymbolicProof Spectral.Parameters Spectral.Facts.
+  Spectral.Opaque Spectral.Symbolic Spectral.SymbolicProof Spectral.Phase Spectral.Quick
+  Spectral.QuickDomain Spectral.Parameters Spectral.Facts.
 Import ListNotations.
 
 (** The contract's [input]: in memory on entry, or inside a body. *)
@@ -48,20 +49,20 @@ Record job_matches (task : job) (j : junk R) (c : call R) (parameters : list R) 
   job_supplied : Forall2 (supplied j c) (given (job_numbers task)) parameters }.
 
 (** Limits that keep a run near n log n. Small grids can afford dense forms. *)
-Definition plan_for (s : setting) (shape : list Z) (on_input : signal) (sign : Z)
+Definition plan_for (s : setting) (shape : list Z) (real : bool) (on_input : signal) (sign : Z)
     (multipliers : table number) (on_spectrum : signal) : plan :=
   let count := cell_count shape in
   let small := (count <=? 128)%Z in
   let mirrors := Z.of_nat (length shape + 3 * length (symmetries on_input)) in
   let spread := fold_right (fun f n => (prime f - 1) * n)%Z 1%Z (odd_primes s) in
-  {| plan_setting := s; plan_grid := grid_of s shape; input_signal := on_input; forward_sign := sign;
-     plan_multipliers := multipliers; spectrum_signal := on_spectrum;
+  {| plan_setting := s; plan_grid := grid_of s shape; input_signal := on_input; plan_real := real;
+     forward_sign := sign; plan_multipliers := multipliers; spectrum_signal := on_spectrum;
      plan_stencil := None; loose_pieces := if small then 1 else 4;
      most_terms := Z.to_nat (spread * if small then 64 + count * count else 32 * 2 ^ mirrors) |}.
 
 Section Run.
 (** Entry [i] of the input, of the given [shape], is entry [embed i] of the plan's signal. *)
-Context (P : plan) (task : job) (shape : list Z) (embed : list Z -> list Z).
+Context (P : plan) (step : Uint63.int) (task : job) (shape : list Z) (embed : list Z -> list Z).
 
 Definition minus_i : poly := opp (imaginary_unit P).
 
@@ -75,59 +76,65 @@ Definition stream_entry (name : ident) (at_ : Z) : symbolic :=
   | _, _ => Opaque AnySign
   end.
 
-Fixpoint supply (ps : list parameter) (found : list number) (st : start symbolic) : option (start symbolic) :=
+Definition running_domain : domain quick := quick_domain P step stream_entry.
+
+Definition quick_entry (factor : poly) (index : list Z) : quick :=
+  recognise P step (input_entry P factor (embed index)).
+
+Fixpoint supply (ps : list parameter) (found : list number) (st : start quick) : option (start quick) :=
   match ps, found with
   | p :: ps, a :: found =>
       do st <- match parameter_origin p with
-               | Argument k => Some (with_argument st k (Known a))
-               | Cell t at_ => learn st t at_ (Known a)
+               | Argument k => Some (with_argument st k (General (Known a)))
+               | Cell t at_ => learn st t at_ (General (Known a))
                | Ghost => Some st
                end;
       supply ps found st
   | _, _ => Some st
   end.
 
-Definition learn_entry (v : view) (st : option (start symbolic)) (index : list Z) :=
+Definition learn_entry (v : view) (st : option (start quick)) (index : list Z) :=
   do st <- st;
-  do st <- learn st (view_precision v) (view_real v index) (input_entry P (rational 1) (embed index));
+  do st <- learn st (view_precision v) (view_real v index) (quick_entry (rational 1) index);
   match view_imaginary v with
-  | Some imaginary => learn st (view_precision v) (imaginary index) (input_entry P minus_i (embed index))
+  | Some imaginary => learn st (view_precision v) (imaginary index) (quick_entry minus_i index)
   | None => Some st
   end.
 
-Definition first_state : option (start symbolic) :=
+Definition first_state : option (start quick) :=
   let st := supply (given (job_numbers task)) (arguments P)
-              (prepare (symbolic_domain P stream_entry) (job_outline task)) in
+              (prepare running_domain (job_outline task)) in
   match job_input task with
   | OnEntry v => fold_left (learn_entry v) (indices shape) st
   | InBody _ _ => st
   end.
 
-Definition check_run (test : snapshot symbolic -> bool) : bool :=
+Definition check_run (test : snapshot quick -> bool) : bool :=
   match first_state with
-  | Some st => check_call (symbolic_domain P stream_entry) st (job_point task)
-                 (fun final => forallb (check_fact P final) (job_facts task) && test final)
+  | Some st => check_call running_domain st (job_point task)
+                 (fun final => forallb (check_fact P step final) (job_facts task) && test final)
   | None => false
   end.
 
 (** Whether the real part of an output entry is that of the signal's sum with these weights. *)
-Definition real_output_is (l : level) (known : signal) (final : snapshot symbolic) (index : list Z)
+Definition real_output_is (l : level) (known : signal) (final : snapshot quick) (index : list Z)
     (expected : poly) : bool :=
   let v := job_output task in
   match read_real final (view_precision v) (view_real v index) with
-  | Some found => is_weighted_sum P l known expected found
+  | Some found => is_weighted_sum P l known expected (general P step found)
   | None => false
   end.
 
-Definition output_is (l : level) (known : signal) (final : snapshot symbolic) (index : list Z)
+Definition output_is (l : level) (known : signal) (final : snapshot quick) (index : list Z)
     (expected : poly) : bool :=
   let v := job_output task in
   match match view_imaginary v with
         | Some imaginary => read_real final (view_precision v) (imaginary index)
-        | None => Some zero
+        | None => Some Zero
         end with
   | Some found =>
-      real_output_is l known final index expected && is_weighted_sum P l known (mul P minus_i expected) found
+      real_output_is l known final index expected
+      && is_weighted_sum P l known (mul P minus_i expected) (general P step found)
   | None => false
   end.
 
@@ -140,8 +147,11 @@ Definition dft_weights (factor : poly) (sign : Z) (k : list Z) : poly :=
 Local Open Scope R_scope.
 Local Open Scope C_scope.
 Context (parameters : list R) (X multiplier : vector).
-Context (holds : plan_holds P parameters X multiplier).
-Notation stands_for := (stands_for P parameters X multiplier).
+Context (holds : plan_holds P parameters X multiplier) (is_first : is_first_phase P step).
+Notation stands_for := (quickly_stands_for P parameters X multiplier).
+Notation generally := (SymbolicProof.stands_for P parameters X multiplier).
+Let general_sound := general_sound _ _ _ _ _ holds is_first.
+Let recognise_sound := recognise_sound _ _ _ _ _ holds is_first.
 Notation weighted l := (weighted_sum P parameters (plan_grid P) (vector_at_level P X multiplier l)
                           (whole_grid (plan_grid P))).
 
@@ -154,7 +164,8 @@ Lemma real_output_is_sound l known final exit index expected :
   Re (vector_at exit (job_output task) index) = Re (weighted l expected).
 Proof.
   intros right shown. unfold real_output_is. destruct (read_real _ _ _) eqn:found; [|easy].
-  apply (is_weighted_sum_sound _ _ _ _ holds _ _ _ _ _ right (read_real_sound _ _ _ _ _ _ shown found)).
+  apply (is_weighted_sum_sound _ _ _ _ holds _ _ _ _ _ right
+           (general_sound _ _ (read_real_sound _ _ _ _ _ _ shown found))).
 Qed.
 
 Lemma output_is_sound l known final exit index expected :
@@ -165,10 +176,11 @@ Proof.
   destruct (match view_imaginary _ with Some _ => _ | None => _ end) as [found|] eqn:read; [|easy].
   assert (is_imaginary : stands_for found (Im (vector_at exit (job_output task) index))).
   { unfold vector_at. destruct (view_imaginary _); [exact (read_real_sound _ _ _ _ _ _ shown read)|].
-    injection read as <-. now apply zero_stands. }
+    now injection read as <-. }
   intros [real imaginary]%andb_prop. apply injective_projections.
   - now apply (real_output_is_sound l known final).
-  - apply (is_weighted_sum_sound _ _ _ _ holds _ _ _ _ _ right is_imaginary) in imaginary.
+  - apply (is_weighted_sum_sound _ _ _ _ holds _ _ _ _ _ right (general_sound _ _ is_imaginary))
+      in imaginary.
     unfold piece_value in imaginary. cbn [support weights] in imaginary.
     rewrite (weighted_sum_linear _ _ _ _ _ expected expected _ (- Ci) 0) in imaginary.
     + etransitivity; [exact imaginary|]. simpl. ring.
@@ -190,8 +202,8 @@ Notation g := (input_vector w (on_entry j (call_objects c)) shape (job_input tas
 Context (embedded : forall index, inside shape index -> X (embed index) = g index).
 
 Lemma entry_parts index : inside shape index ->
-  stands_for (input_entry P (rational 1) (embed index)) (Re (g index)) /\
-  stands_for (input_entry P minus_i (embed index)) (Im (g index)).
+  generally (input_entry P (rational 1) (embed index)) (Re (g index)) /\
+  generally (input_entry P minus_i (embed index)) (Im (g index)).
 Proof.
   intros <-%embedded. split.
   - rewrite <- (Cmult_1_r (X _)). apply (input_entry_sound _ _ _ _ holds). intros point. now rewrite value_rational, Q2R_1.
@@ -199,7 +211,7 @@ Proof.
     apply (input_entry_sound _ _ _ _ holds). exact value_minus_i.
 Qed.
 
-Lemma stream_entry_sound name at_ : stands_for (stream_entry name at_) (input w name at_).
+Lemma stream_entry_sound name at_ : generally (stream_entry name at_) (input w name at_).
 Proof.
   unfold stream_entry. generalize (entry_parts (index_at shape at_)).
   destruct (job_input task) as [|real imaginary]; [easy|]. destruct (_ && _)%bool eqn:checked; [|easy].
@@ -209,16 +221,19 @@ Proof.
   destruct imaginary as [other|]; [|easy]. now destruct (Pos.eqb_spec name other) as [->|].
 Qed.
 
+Lemma running_domain_sound : sound running_domain exact w stands_for.
+Proof. exact (quick_domain_sound _ _ _ _ _ _ holds is_first w stream_entry_sound). Qed.
+
 Lemma supply_sound ps xs : Forall2 (supplied j c) ps xs -> forall found st,
-  (forall i a, nth_error found i = Some a -> stands_for (Known a) (nth i xs 0%R)) -> starts stands_for st c ->
+  (forall i a, nth_error found i = Some a -> generally (Known a) (nth i xs 0%R)) -> starts stands_for st c ->
   forall st', supply ps found st = Some st' -> starts stands_for st' c.
 Proof.
   induction 1 as [|p x ps xs at_origin _ IH]; intros [|a found] st related ready st'; try now intros [= <-].
-  pose proof (related O a eq_refl : stands_for _ x) as is_x. pose proof (fun i => related (S i)) as others.
+  pose proof (related O a eq_refl : stands_for (General (Known a)) x) as is_x. pose proof (fun i => related (S i)) as others.
   cbn [supply]. unfold supplied in at_origin.
   destruct (parameter_origin p) as [k|t at_|]; [| |now apply IH].
   - apply IH; eauto using with_argument_sound.
-  - destruct (learn st t at_ (Known a)) eqn:learnt; [|easy]. subst x. apply IH; eauto using learn_sound.
+  - destruct (learn st t at_ (General (Known a))) eqn:learnt; [|easy]. subst x. apply IH; eauto using learn_sound.
 Qed.
 
 Lemma first_state_sound st : first_state = Some st -> starts stands_for st c.
@@ -226,11 +241,12 @@ Proof.
   unfold first_state. set (supplied_state := supply _ _ _).
   assert (ready : forall st, supplied_state = Some st -> starts stands_for st c).
   { apply (supply_sound _ parameters); [apply matches|exact is_setting|].
-    apply (prepare_sound _ _ _ _ _ _ (symbolic_sound _ _ _ _ holds w _ stream_entry_sound)), matches. }
+    apply (prepare_sound _ _ _ _ _ _ running_domain_sound), matches. }
   clearbody supplied_state. generalize entry_parts. destruct (job_input task) as [v|]; [|auto].
   intros parts. generalize (fun index => proj1 (in_indices shape index)). revert supplied_state ready.
   induction (indices shape) as [|index rest IH]; intros before ready members; [apply ready|].
-  apply IH; [|auto using in_cons]. destruct (parts index) as [real imaginary]; [auto using in_eq|].
+  apply IH; [|auto using in_cons].
+  destruct (parts index) as [real%recognise_sound imaginary%recognise_sound]; [auto using in_eq|].
   unfold learn_entry. destruct before as [before|]; [|easy].
   destruct (learn before _ _ _) as [halfway|] eqn:learnt; [|easy].
   apply (learn_sound _ _ _ _ _ _ _ _ (ready _ eq_refl) real) in learnt.
@@ -244,7 +260,7 @@ Theorem check_run_sound test (claim : scene R -> Prop) :
   ensures exact w j c (job_point task) (fun exit => with_facts parameters exit (job_facts task) (claim exit)).
 Proof.
   intros concludes. unfold check_run. destruct first_state as [st|] eqn:prepared; [|easy].
-  apply (check_call_sound _ _ _ _ (symbolic_sound _ _ _ _ holds w _ stream_entry_sound)).
+  apply (check_call_sound _ _ _ _ running_domain_sound).
   - now apply first_state_sound.
   - intros final exit shown [facts passed]%andb_prop. eapply check_facts_sound; eauto.
 Qed.

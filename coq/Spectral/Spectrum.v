@@ -6,8 +6,8 @@
 From Coq Require Import ZArith QArith Qreals Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Semantics Spec.Fourier Fourier.Sums Fourier.Turn.
-From Certgen Require Import Numbers.Exponents Numbers.Roots Numbers.Polynomial Numbers.Quotient
-  Numbers.Reciprocal Numbers.Number.
+From Certgen Require Import Numbers.Dyadic Numbers.Exponents Numbers.Enclosure Numbers.Roots
+  Numbers.Polynomial Numbers.Quotient Numbers.Reciprocal Numbers.Number.
 From Certgen Require Import Spectral.Indices Spectral.Coset Spectral.CosetProof Spectral.Symmetry
   Spectral.Form.
 Import ListNotations.
@@ -44,10 +44,23 @@ Section Spectrum.
 Context (rs : roots) (g : grid) (sign : Z) (multipliers : table number) (spectrum_signal : signal).
 
 (** [amplitude / (d * m)], if that is a polynomial. *)
-Definition exact_ratio (amplitude : poly) (d : divisor) (m : number) : option poly :=
+Definition long_ratio (amplitude : poly) (d : divisor) (m : number) : option poly :=
   match quotient rs (expand (denominator m)) (expand d) with
   | Some cofactor => thorough_quotient rs (mul rs cofactor amplitude) (numerator m)
   | None => quotient rs (times_divisor rs (denominator m) amplitude) (times_divisor rs d (numerator m))
+  end.
+
+Definition reduced (p : poly) : poly := map (fun t => with_weight t (reduce (weight t))) p.
+
+(** The same, with a short cut for a diagonal that is a monomial. *)
+Definition exact_ratio (amplitude : poly) (d : divisor) (m : number) : option poly :=
+  match d, m with
+  | None, Number [_] None =>
+      match number_inverse rs m with
+      | Some (Number inverse None) => Some (reduced (mul rs inverse amplitude))
+      | _ => None
+      end
+  | _, _ => long_ratio amplitude d m
   end.
 
 Definition mode_as_piece (d : divisor) (k : exponents) (terms : poly) : option piece :=
@@ -96,11 +109,11 @@ Proof.
     destruct unit_sign as [-> | ->]; field; apply not_0_IZR; lia.
 Qed.
 
-Lemma exact_ratio_sound point amplitude d D m z ratio :
-  divisor_is rs parameters d D -> denotes rs parameters m z -> exact_ratio amplitude d m = Some ratio ->
+Lemma long_ratio_sound point amplitude d D m z ratio :
+  divisor_is rs parameters d D -> denotes rs parameters m z -> long_ratio amplitude d m = Some ratio ->
   value point amplitude = value point ratio * z * D.
 Proof.
-  intros is_D (E & is_E & is_z). unfold exact_ratio.
+  intros is_D (E & is_E & is_z). unfold long_ratio.
   destruct (quotient rs (expand _) _) as [cofactor|] eqn:divided;
     [intros exact%(thorough_quotient_sound rs parameters point)|intros exact%(quotient_sound rs parameters point)];
     apply (Cmult_cancel E); try apply is_E.
@@ -109,6 +122,19 @@ Proof.
     transitivity (D * (value point cofactor * value point amplitude)); [rewrite divided|rewrite exact]; ring.
   - rewrite (value_times_divisor _ _ _ _ _ _ is_E), (value_times_divisor _ _ _ _ _ _ is_D), is_z in exact.
     rewrite exact. ring.
+Qed.
+
+Lemma exact_ratio_sound point amplitude d D m z ratio :
+  divisor_is rs parameters d D -> denotes rs parameters m z ->
+  exact_ratio amplitude d m = Some ratio -> value point amplitude = value point ratio * z * D.
+Proof.
+  intros is_D is_z. pose proof (long_ratio_sound point amplitude _ _ _ _ ratio is_D is_z) as long.
+  unfold exact_ratio. destruct d, m as [[|t [|]] [|]]; try exact long.
+  destruct (number_inverse _ _) as [[inverse [|]]|] eqn:inverted; try discriminate.
+  apply (number_inverse_sound _ _ _ _ _ is_z) in inverted as [nonzero is_inverse%whole_inverse].
+  intros <-%Some_injective. unfold reduced. rewrite (value_map _ _ _ _ 1), value_mul, is_inverse.
+  - rewrite <- (same_divisor_sound _ _ None None _ _ eq_refl (divisor_is_none _ _) is_D). now field.
+  - intros s. unfold term_value. cbn [with_weight weight powers angle mode]. rewrite Q2R_reduce. ring.
 Qed.
 
 Lemma value_one_mode k point other terms : Forall (fun s => veqb (mode s) k = true) terms ->

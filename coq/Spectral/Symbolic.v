@@ -20,6 +20,7 @@ Record plan := {
   plan_setting :> setting;
   plan_grid : grid;
   input_signal : signal;
+  plan_real : bool;                 (** the input is real *)
   forward_sign : Z;
   plan_multipliers : table number;  (** empty if there is no second transform *)
   spectrum_signal : signal;

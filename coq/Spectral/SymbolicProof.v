@@ -25,6 +25,7 @@ Record plan_holds : Prop := {
   plan_table : forall k m, look_up (grid_shape g) (plan_multipliers P) k = Some m ->
     inside (grid_shape g) k /\ denotes P parameters m (multiplier k);
   plan_knows : forall l, knows P g (signal_at P l) parameters (vector_at_level l);
+  plan_is_real : plan_real P = true -> symmetric P parameters g X real_symmetry;
   plan_inverts : forall stencil index, plan_stencil P = Some stencil -> inside (grid_shape g) index ->
     X index = dft (- forward_sign P) (grid_shape g)
                 (fun k => Cmult (value P parameters (point_of g k) stencil) (vector_at_level OnSpectrum k)) index }.

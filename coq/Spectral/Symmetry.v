@@ -168,10 +168,12 @@ Notation piece_value := (piece_value rs parameters g X).
 Definition symmetric (s : symmetry) : Prop := forall j, inside (grid_shape g) j ->
   X (mirror g (centres s) j) = value (point_of g j) (gain s) * if conjugates s then Cconj (X j) else X j.
 
-Lemma real_symmetric : (forall j, Cconj (X j) = X j) -> symmetric real_symmetry.
+Lemma real_symmetric :
+  (forall j, inside (grid_shape g) j -> Im (X j) = 0%R) -> symmetric real_symmetry.
 Proof.
-  intros real j _. cbn [real_symmetry centres gain conjugates]. rewrite value_rational, Q2R_1, real.
-  replace (mirror g [] j) with j by now destruct g. ring.
+  intros real j in_range%real. cbn [real_symmetry centres gain conjugates].
+  rewrite value_rational, Q2R_1.
+  replace (mirror g [] j) with j by now destruct g. unfold Im in in_range. complex_parts; lra.
 Qed.
 
 Lemma hermitian_symmetric :

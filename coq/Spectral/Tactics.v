@@ -67,6 +67,9 @@ Ltac same_multiple :=
   unfold_formulas; rewrite ?divided_by_real; unfold Rdiv;
   apply injective_projections; cbv [Cmult Copp RtoC fst snd]; ring.
 
+(** Otherwise a conversion may unfold the transform first, into a sum of all its terms. *)
+Strategy expand [apply_link].
+
 (** [computed] says that the output is a chain, and [multiple] that the chain is a multiple of a
     transform. The goal says so too, of the whole vector or entry by entry. *)
 Ltac conclude_transform computed multiple :=
