@@ -29,6 +29,7 @@ Definition opposite_of (u : quick) : quick :=
   | Zero => Zero
   | Part b a => Part b (a + half_turn)
   | Mean b p q => Mean b (p + half_turn) (q + half_turn)
+  | Offset p q a => Offset (p + half_turn) (q + half_turn) (a + half_turn)
   end.
 
 (** [cos (x - lag)]. *)
@@ -42,7 +43,13 @@ Definition cosine_of (lag : Q) (x : number) : option quick :=
 Definition times_cosine (e : int) (u : quick) : option quick :=
   if (e =? 0)%uint63 then Some u
   else if (e =? half_turn)%uint63 then Some (opposite_of u)
-  else match u with Part b a => Some (Mean b (a + e) (a - e)) | _ => None end.
+  else match u with
+       | Part b a => Some (Mean b (a + e) (a - e))
+       | Offset p q a =>
+           if (p =? q)%uint63 &&& same_part true (a + e) (a - e)
+           then Some (Offset (p + e) (p - e) (a + e)) else None
+       | _ => None
+       end.
 
 Definition times_monomial (factor : number) (u : quick) : option quick :=
   match numerator factor, u with
@@ -97,6 +104,16 @@ Definition add_halves (u v : quick) : option quick :=
       then do (both, angle) <- join_halves opposed h k; Some (Part (Coefficient l both p q) (a - angle))
       else None
   | _, _ => None
+  end.
+
+(** [Offset p q a] plus [v]. *)
+Definition add_to_offset (p q a : int) (v : quick) : option quick :=
+  match v with
+  | Mean One r s => do c <- rotation true p q r s; Some (Offset c c a)
+  | Part One b =>
+      if same_part true b (a + half_turn)
+      then Some (if (p =? q)%uint63 then turned One p else Mean One p q) else None
+  | _ => None
   end.
 
 (** * Soundness *)
@@ -156,14 +173,20 @@ Proof.
   destruct (e =? half_turn)%uint63 eqn:minus_one.
   { apply yields_some. unfold part. rewrite (eqb_correct _ _ minus_one), spin_half.
     replace (_ * x) with (- x) by (simpl; ring). now apply opposite_of_sound. }
-  destruct u; try easy. apply yields_some. rewrite (is_x : x = _). apply part_times_cosine.
+  destruct u as [| | | |p q a]; try easy; rewrite (is_x : x = _).
+  - apply yields_some, part_times_cosine.
+  - destruct (p =? q)%uint63 eqn:single; [|easy].
+    destruct (same_part _ _ _) eqn:unit; [|easy]. apply yields_some.
+    apply eqb_correct in single as <-. apply (same_part_sound true 1 (fun _ => eq_refl)) in unit.
+    pose proof (part_times_cosine 1 p e). pose proof (part_times_cosine 1 a e).
+    cbn [quickly_stands_for]. lra.
 Qed.
 
 Lemma times_monomial_sound factor u c x :
   is_real P parameters factor c -> is u x -> yields (times_monomial factor u) (c * x).
 Proof.
   intros is_c is_x. unfold times_monomial.
-  destruct u as [| |[|l h v q] a|], (numerator factor) as [|t [|]]; try easy.
+  destruct u as [| |[|l h v q] a| |], (numerator factor) as [|t [|]]; try easy.
   destruct (coefficient _ _) as [w|] eqn:multiple; [|easy].
   apply (coefficient_sound _ _ _ _ _ _ is_c), RtoC_inj in multiple as ->.
   generalize (polar_sound P parameters X multiplier (w * q) a l h (vadd (powers t) v)).
@@ -174,7 +197,7 @@ Qed.
 
 Lemma times_sound factor u c x : is factor c -> is u x -> yields (times factor u) (c * x).
 Proof.
-  intros is_c is_x. destruct factor as [[a| | |]| |[|] e|]; try easy.
+  intros is_c is_x. destruct factor as [[a| | |]| |[|] e| |]; try easy.
   - now apply times_monomial_sound.
   - apply yields_some. rewrite (is_c : c = _). apply Rmult_0_l.
   - rewrite (is_c : c = _). now apply times_cosine_sound.
@@ -185,14 +208,14 @@ Proof.
   intros is_x is_y. pose proof (times_sound _ _ _ _ is_x is_y) as first.
   pose proof (times_sound _ _ _ _ is_y is_x) as second. rewrite Rmult_comm in second.
   pose proof (yields_or _ _ _ first second) as either.
-  destruct u as [| |[|] a|], v as [| |[|] e|]; try assumption.
+  destruct u as [| |[|] a| |], v as [| |[|] e| |]; try assumption.
   unfold quick_product. now destruct (_ =? _)%uint63.
 Qed.
 
 Theorem quick_quotient_sound u v x y result : is u x -> is v y ->
   quick_quotient u v = Some result -> y <> 0 /\ is result (x / y).
 Proof.
-  intros is_x is_y. destruct v as [[b| | |]| | |], u as [| |[|] ?|]; try discriminate.
+  intros is_x is_y. destruct v as [[b| | |]| | | |], u as [| |[|] ?| |]; try discriminate.
   cbn [quick_quotient]. destruct (number_inverse P b) eqn:inverted; [|discriminate].
   destruct (real_inverse _ _ _ _ _ is_y inverted) as [nonzero is_inverse]. intros scaled.
   split; [assumption|]. unfold Rdiv. rewrite Rmult_comm.
@@ -226,7 +249,7 @@ Qed.
 
 Lemma add_halves_sound u v x y : is u x -> is v y -> yields (add_halves u v) (x + y).
 Proof.
-  destruct u as [| |[|l h p q] a|]; try easy. destruct v as [| |[|m k p' q'] b|]; try easy.
+  destruct u as [| |[|l h p q] a| |]; try easy. destruct v as [| |[|m k p' q'] b| |]; try easy.
   intros -> ->.
   cbn [add_halves]. set (opposed := negb _).
   destruct (if opposed then _ else _) eqn:angles, (same_level l m) eqn:levels,
@@ -240,6 +263,19 @@ Proof.
   rewrite <- (same_size_sound _ _ _ _ sizes), (coefficient_of_halves _ _ _ _ _ _ joined).
   unfold part. change (Re ?y + Re ?z) with (Re (Cplus y z)). f_equal.
   rewrite <- (Cmult_1_l (Cplus _ _)), <- (spin_unit angle) at 1. rewrite spin_minus, is_b. ring.
+Qed.
+
+Lemma add_to_offset_sound p q a v x y :
+  is (Offset p q a) x -> is v y -> yields (add_to_offset p q a v) (x + y).
+Proof.
+  destruct v as [| |[|] e|[|] r s|]; try easy; intros -> ->; cbn [add_to_offset Quick.base_value].
+  - destruct (same_part _ _ _) eqn:cancels; [|easy]. apply yields_some.
+    rewrite (same_part_sound true 1 (fun _ => eq_refl) _ _ cancels), part_opposite.
+    destruct (p =? q)%uint63 eqn:single; [|cbn [quickly_stands_for Quick.base_value]; lra].
+    apply eqb_correct in single as <-. replace (_ + - _) with (part 1 p) by lra.
+    apply (turned_sound One).
+  - destruct (rotation _ _ _ _ _) eqn:rotates; [|easy]. apply yields_some.
+    apply (rotation_sound true 1 (fun _ => eq_refl)) in rotates. cbn [quickly_stands_for]. lra.
 Qed.
 
 End Butterfly.

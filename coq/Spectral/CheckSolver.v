@@ -107,8 +107,7 @@ End Plan.
 Definition has_real_output (task : job) : bool :=
   match view_imaginary (job_output task) with None => true | Some _ => false end.
 
-Definition check_outputs (P : plan) (task : job) (layouts : list layout) (scale : poly) : bool :=
-  let step := first_phase P in
+Definition check_outputs (P : plan) (task : job) (layouts : list layout) (scale : poly) step : bool :=
   check_run P step task (map snd layouts) (embed layouts) (fun final =>
     every_index (map snd layouts) (fun j =>
       real_output_is P step task OnSpectrum (spectrum_signal P) final j
@@ -121,10 +120,10 @@ Definition check_code (task : job) (layouts : list layout) (sign : Z) (entry fac
     match compute s [] factor, fits_roots s (plan_grid P) with
     | Some (Number scale None), true =>
         if match find_stencil s (plan_grid P) (plan_multipliers P) (walls layouts) with
-           | Some stencil => check_outputs (with_stencil P stencil) task layouts scale
+           | Some stencil => check_outputs (with_stencil P stencil) task layouts scale no_phase
            | None => false
            end
-        then true else check_outputs P task layouts scale
+        then true else quickly_or_not s (check_outputs P task layouts scale)
     | _, _ => false
     end).
 
@@ -154,18 +153,21 @@ Proof.
   assert (real : real_on (extended_shape layouts) (extend layouts v)).
   { rewrite <- same_layouts. apply extend_real. intros index _. now apply real_input_sound. }
   assert (holds := solver_plan_holds s layouts sign entry parameters v is_setting fits unit_sign real).
-  assert (exists P, plan_holds P parameters (extend layouts v) (multiplier parameters (extended_shape layouts) entry) /\
-    check_outputs P task layouts scale = true /\
+  assert (exists P step,
+    plan_holds P parameters (extend layouts v) (multiplier parameters (extended_shape layouts) entry) /\
+    (is_first_phase P step /\ check_outputs P task layouts scale step = true) /\
     (plan_setting P, plan_grid P, forward_sign P) = (s, grid_of s (extended_shape layouts), sign))
-    as (P & plan_ok & passed & [= same_setting same_grid same_sign]).
-  { destruct (find_stencil _ _ _ _) as [stencil|] eqn:found; [|eauto].
-    destruct (check_outputs (with_stencil _ _) _ _ _) eqn:direct; [|eauto].
-    eexists. split; [exact (with_stencil_holds _ _ _ _ _ _ _ _ holds found)|now split]. }
+    as (P & step & plan_ok & [is_first passed] & [= same_setting same_grid same_sign]).
+  { destruct (match find_stencil _ _ _ _ with Some _ => _ | None => _ end) eqn:direct.
+    - destruct (find_stencil _ _ _ _) as [stencil|] eqn:found; [|discriminate].
+      eexists _, no_phase. split; [exact (with_stencil_holds _ _ _ _ _ _ _ _ holds found)|now split].
+    - apply quickly_or_not_sound in checked as [step passed].
+      exists (solver_plan s layouts sign entry), step. now split. }
   clear holds checked fits. rewrite <- same_setting in is_setting, is_scale. rename plan_ok into holds.
-  revert passed. apply (check_run_sound _ _ _ _ _ _ _ _ holds (first_phase_sound P) w j c is_setting matches).
+  revert passed. apply (check_run_sound _ _ _ _ _ _ _ _ holds is_first w j c is_setting matches).
   { fold v. intros index in_range. rewrite <- same_layouts. apply extend_embed. now rewrite same_shape. }
   intros final exit shown all index in_range. apply (every_index_sound _ _ index) in all; [|assumption].
-  apply (real_output_is_sound _ _ _ _ _ _ holds (first_phase_sound P) _ _ _ _ _ _
+  apply (real_output_is_sound _ _ _ _ _ _ holds is_first _ _ _ _ _ _
            (plan_knows _ _ _ _ holds OnSpectrum) shown) in all.
   rewrite (dft_weights_sound P _ _ _ _ _ _ _ _ is_scale) in all.
   cbn [vector_at_level] in all. unfold spectrum in all.

@@ -26,13 +26,12 @@ Qed.
 Definition check_transform (task : job) (shape kept : list Z) (sign : Z) (factor : formula) : bool :=
   every_case (job_numbers task) (fun s =>
     let P := transform_plan s shape (is_real_input (job_input task)) (Signal [] []) in
-    let step := first_phase s in
     let known := Signal (if is_real_input (job_input task) then [real_symmetry] else []) [] in
     match compute s [] factor, fits_roots s (grid_of s shape) with
     | Some (Number scale None), true =>
-        check_run P step task shape (fun index => index) (fun final =>
+        quickly_or_not s (fun step => check_run P step task shape (fun index => index) (fun final =>
           every_index kept (fun k =>
-            output_is P step task OnInput known final k (dft_weights P scale sign k)))
+            output_is P step task OnInput known final k (dft_weights P scale sign k))))
     | _, _ => false
     end).
 
@@ -53,11 +52,11 @@ Proof.
   { intros real. apply real_symmetric; [assumption|]. intros index _. now apply real_input_sound. }
   assert (holds := transform_plan_holds s shape _ (Signal [] []) parameters g fits
                      ltac:(repeat constructor) is_real).
-  revert checked.
-  apply (check_run_sound _ _ _ _ _ _ _ _ holds (first_phase_sound s) w j c is_setting matches);
+  apply quickly_or_not_sound in checked as (step & is_first & checked). revert checked.
+  apply (check_run_sound _ _ _ _ _ _ _ _ holds is_first w j c is_setting matches);
     [reflexivity|].
   intros final exit shown all k in_range. apply (every_index_sound _ _ k) in all; [|assumption].
-  eapply output_is_sound in all; [|exact holds|apply first_phase_sound| |exact shown].
+  eapply output_is_sound in all; [|exact holds|exact is_first| |exact shown].
   - rewrite all, (dft_weights_sound (transform_plan s shape _ _) _ _ _ _ _ _ _ _ is_scale).
     cbn [transform_plan plan_for plan_grid]. now rewrite grid_shape_of.
   - split; [|constructor]. destruct (is_real_input _); repeat constructor. now apply is_real.

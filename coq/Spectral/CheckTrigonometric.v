@@ -99,14 +99,13 @@ Definition check_trigonometric (task : job) (kind : trigonometric) (shape kept :
   forallb (check_axis kind) shape && (length kept =? length shape)%nat &&
   every_case (job_numbers task) (fun s =>
     let P := transform_plan s periods (is_real_input (job_input task)) (Signal mirrors []) in
-    let step := first_phase s in
     match compute s [] factor,
       fits_roots s (grid_of s periods) && forallb (fits_phases kind s) shape with
     | Some (Number scale None), true =>
-        check_run P step task shape (map (Z.add (offset kind))) (fun final =>
+        quickly_or_not s (fun step => check_run P step task shape (map (Z.add (offset kind))) (fun final =>
           every_index kept (fun k =>
             output_is P step task OnInput known final k
-              (mul s scale (normalise s (profile_weights kind s shape k)))))
+              (mul s scale (normalise s (profile_weights kind s shape k))))))
     | _, _ => false
     end).
 
@@ -271,11 +270,11 @@ Proof.
     intros i. now apply real_input_sound. }
   pose proof (transform_plan_holds s periods _ (Signal _ []) parameters _ fits
                 (Logic.conj mirrored (Forall_nil _)) is_real) as holds.
-  revert checked.
-  apply (check_run_sound _ _ _ _ _ _ _ _ holds (first_phase_sound s) w j c is_setting matches).
+  apply quickly_or_not_sound in checked as (step & is_first & checked). revert checked.
+  apply (check_run_sound _ _ _ _ _ _ _ _ holds is_first w j c is_setting matches).
   { intros index within. now apply reflected_embeds. }
   intros final exit shown all k within. apply (every_index_sound _ _ k) in all; [|exact within].
-  eapply output_is_sound in all; [|exact holds|apply first_phase_sound| |exact shown].
+  eapply output_is_sound in all; [|exact holds|exact is_first| |exact shown].
   - cbn [apply_chain fold_left apply_link].
     rewrite all, <- (sum_of_reflected kind shape axes), <- sum_over_scale.
     + unfold weighted_sum. cbn [transform_plan plan_for plan_grid plan_setting vector_at_level].

@@ -16,7 +16,8 @@ Inductive quick :=
 | General (v : symbolic)
 | Zero
 | Part (b : base) (a : int)     (** the real part of [b], turned by [a] *)
-| Mean (b : base) (p q : int).  (** of two such parts, which is a cosine times one *)
+| Mean (b : base) (p q : int)   (** of two such parts, which is a cosine times one *)
+| Offset (p q a : int).         (** [Mean One p q] plus [Part One a], as in a twiddle recurrence *)
 
 Section Quick.
 Context (P : plan) (step : int).
@@ -62,6 +63,7 @@ Definition general (u : quick) : symbolic :=
   | Zero => zero
   | Part b a => or_any (sum_of_parts b 1 [a])
   | Mean b p q => or_any (sum_of_parts b (1 # 2) [p; q])
+  | Offset p q a => or_any (sum_of_parts One (1 # 2) [p; q; a; a])
   end.
 
 (** * From the general form *)
@@ -83,14 +85,18 @@ Definition first_term_in_full (p : poly) : option term :=
   | _ => None
   end.
 
+Definition guess_angle (cosine : poly) : option int :=
+  do t <- first_term_in_full cosine;
+  match powers t, polar (weight t) 0 with
+  | [], (1 # 1, sign) => do e <- phase_of step (angle t); Some (e + sign)%uint63
+  | _, _ => None
+  end.
+
 Definition guess (v : symbolic) : option quick :=
   match v with
-  | Known (Number ((Term _ [] _ _ :: _) as p) None) =>
-      do t <- first_term_in_full p;
-      match polar (weight t) 0 with
-      | (1 # 1, sign) => do e <- phase_of step (angle t); Some (Part One (e + sign))
-      | _ => None
-      end
+  | Known (Number [one; s; t] None) =>
+      do a <- guess_angle [one]; do e <- guess_angle [s; t]; Some (Offset e e a)
+  | Known (Number ((Term _ [] _ _ :: _) as p) None) => option_map (Part One) (guess_angle p)
   | Linear l None [Piece c p] =>
       match normalising l with [] => None | _ => do t <- first_term_in_full p; part_for l c t end
   | _ => None
@@ -142,6 +148,7 @@ Definition quickly_stands_for (u : quick) (x : R) : Prop :=
   | Zero => x = 0
   | Part b a => x = part (base_value b) a
   | Mean b p q => x = (part (base_value b) p + part (base_value b) q) / 2
+  | Offset p q a => x = (part 1 p + part 1 q) / 2 + part 1 a
   end.
 
 Definition parts (z : C) : list int -> R := fold_right (fun a rest => part z a + rest) 0.
@@ -217,7 +224,7 @@ Qed.
 
 Theorem general_sound u x : quickly_stands_for u x -> stands_for (general u) x.
 Proof.
-  destruct u; cbn [general quickly_stands_for]; [easy|apply zero_stands| |];
+  destruct u; cbn [general quickly_stands_for]; [easy|apply zero_stands|..];
     intros ->; apply sum_of_parts_sound; rewrite Q2R_make; simpl; lra.
 Qed.
 
@@ -261,10 +268,10 @@ Qed.
 
 Lemma guess_has_value v u : guess v = Some u -> exists x, quickly_stands_for u x.
 Proof.
-  destruct v as [[[|[k [|] e w] p] [|]]|l [|] [|[c p] [|]]| |]; try discriminate; cbn [guess].
-  - destruct (first_term_in_full _); [|discriminate].
-    destruct (polar _ _) as [[[|[| |]|] [| |]] sign]; try discriminate.
-    destruct (phase_of _ _); [|discriminate]. intros [= <-]. now eexists.
+  destruct v as [[p [|]]|l [|] [|[c p] [|]]| |]; try discriminate; cbn [guess].
+  - now destruct p as [|[? [|] ? ?] [|? [|? [|]]]].
+  - destruct p as [|[? [|] ? ?] [|? [|? [|]]]]; repeat destruct (guess_angle _); try discriminate;
+      intros [= <-]; now eexists.
   - destruct (normalising l); [discriminate|]. destruct (first_term_in_full p); [|discriminate].
     eauto using part_for_sound.
 Qed.

@@ -66,10 +66,10 @@ Proof.
   intros is_x. destruct f; try exact I.
   - now apply simulates_some, opposite_of_sound.
   - now apply simulates_some.
-  - destruct u as [[a| | |]| | |]; try exact I. apply yields_simulates.
+  - destruct u as [[a| | |]| | | |]; try exact I. apply yields_simulates.
     replace (sin x) with (cos (x - Q2R (1 # 2) * PI)); [now apply cosine_of_sound|].
     rewrite <- cos_shift, <- cos_neg, Q2R_make. f_equal. lra.
-  - destruct u as [[a| | |]| | |]; try exact I. apply yields_simulates.
+  - destruct u as [[a| | |]| | | |]; try exact I. apply yields_simulates.
     replace (cos x) with (cos (x - Q2R 0 * PI)); [now apply cosine_of_sound|].
     rewrite Q2R_0. f_equal. lra.
 Qed.

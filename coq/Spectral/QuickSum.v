@@ -82,6 +82,7 @@ Definition add_unlike (u v : quick) : option quick :=
 Definition quick_sum (u v : quick) : option quick :=
   match u, v with
   | Zero, other | other, Zero => Some other
+  | Offset p q a, other | other, Offset p q a => add_to_offset p q a other
   | Mean b p q, Mean c r s =>
       if same_base b c
       then do a <- rotation (if b then true else false) p q r s; Some (turned b a)
@@ -106,14 +107,14 @@ Let fits := plan_fits _ _ _ _ holds.
 
 Lemma as_piece_sound u x l p : is u x -> as_piece u = Some (l, p) -> piece_value l p = x.
 Proof.
-  destruct u as [| |[|m h v q] a|]; try discriminate. intros ->. cbn [as_piece].
+  destruct u as [| |[|m h v q] a| |]; try discriminate. intros ->. cbn [as_piece].
   destruct (piece_for _ _ _ _ _ _) eqn:found; [|discriminate]. intros [= <- <-].
   rewrite (piece_for_sound _ _ _ _ _ holds is_first _ _ _ _ _ _ found). apply Rplus_0_r.
 Qed.
 
 Lemma add_mirrored_sound u v x y : is u x -> is v y -> yields (add_mirrored u v) (x + y).
 Proof.
-  intros is_x is_y. destruct u as [| |[|] ?|], v as [| |[|] ?|]; try easy. unfold add_mirrored.
+  intros is_x is_y. destruct u as [| |[|] ?| |], v as [| |[|] ?| |]; try easy. unfold add_mirrored.
   destruct (same_spacings _ _); [|easy]. destruct (as_piece _) as [[m p]|] eqn:is_p; [|easy].
   apply (as_piece_sound _ _ _ _ is_y) in is_p as <-. apply yields_first.
   refine (Forall_impl _ _ (proj1 (plan_knows _ _ _ _ holds m))). intros s symmetric.
@@ -125,7 +126,7 @@ Qed.
 Lemma add_across_hole_sound u v x y : is u x -> is v y -> yields (add_across_hole u v) (x + y).
 Proof.
   intros is_x%(general_sound _ step _ _ _ holds is_first) is_y.
-  destruct v as [| |[|[|] h p q] a|]; try easy. unfold add_across_hole. destruct (holes _); [easy|].
+  destruct v as [| |[|[|] h p q] a| |]; try easy. unfold add_across_hole. destruct (holes _); [easy|].
   apply yields_first, Forall_forall. intros half _.
   apply yields_or; (destruct (as_piece _) as [[m whole]|] eqn:is_whole; [|easy]);
     (destruct (_ <=? _)%Z; [|easy]); (destruct (at_level _ _ _) as [[[|] f]|] eqn:is_f; try easy);
@@ -139,7 +140,7 @@ Qed.
 
 Lemma on_the_spectrum_sound u x : is u x -> yields (on_the_spectrum u) x.
 Proof.
-  intros is_x. destruct u as [| |[|[|] h v q] a|]; try now apply yields_some. unfold on_the_spectrum.
+  intros is_x. destruct u as [| |[|[|] h v q] a| |]; try now apply yields_some. unfold on_the_spectrum.
   destruct (on_whole_grid h); [|easy]. destruct (as_piece _) as [[l p]|] eqn:is_p; [|easy].
   assert (l = OnInput) as -> by (cbn [as_piece] in is_p; destruct (piece_for _ _ _ _ _ _); congruence).
   destruct (to_spectrum _ _ _) as [f|] eqn:is_f; [|easy]. apply yields_some, recognise_sound; try assumption.
@@ -165,9 +166,11 @@ Proof.
     destruct (on_the_spectrum u) eqn:first, (on_the_spectrum v) eqn:second; try easy.
     apply (on_the_spectrum_sound _ _ is_x) in first. apply (on_the_spectrum_sound _ _ is_y) in second.
     apply yields_or; [now apply add_halves_sound|now apply add_unlike_sound]. }
-  destruct u as [| | |b p q], v as [| | |c r s]; try exact of_parts; clear of_parts; cbn [quick_sum].
+  destruct u as [| | |b p q|], v as [| | |c r s|]; try exact of_parts; clear of_parts; cbn [quick_sum].
   all: try (apply yields_some; rewrite (is_x : x = 0), Rplus_0_l; exact is_y).
   all: try (apply yields_some; rewrite (is_y : y = 0), Rplus_0_r; exact is_x).
+  all: try (now apply add_to_offset_sound).
+  all: try (rewrite Rplus_comm; now apply add_to_offset_sound).
   destruct (same_base b c) eqn:same; [|now apply add_on_real_input_sound].
   destruct (rotation _ _ _ _ _) as [a|] eqn:rotates; [|easy].
   apply yields_some. rewrite (is_x : x = _), (is_y : y = _), <- (same_base_sound _ _ _ _ _ _ same).

@@ -143,7 +143,7 @@ Qed.
 
 Lemma as_parts_sound u x : is u x -> Forall (fun w => is w x) (as_parts u).
 Proof.
-  destruct u as [| | |b p q]; try constructor. intros ->. cbn [as_parts].
+  destruct u as [| | |b p q|]; try constructor. intros ->. cbn [as_parts].
   destruct (real_phase b) as [phase|] eqn:real; [|constructor].
   destruct (same_part _ _ _) eqn:same; [|constructor].
   apply (same_part_sound true 1 (fun _ => eq_refl)) in same. apply real_phase_sound in real as [size parts].
@@ -159,7 +159,7 @@ Qed.
 
 Lemma widened_sound u x : is u x -> Forall (fun w => is w x) (widened u).
 Proof.
-  intros is_x. destruct u as [| |[|l h v q] a|]; try constructor.
+  intros is_x. destruct u as [| |[|l h v q] a| |]; try constructor.
   apply Forall_flat_map, Forall_forall. intros k _. apply Forall_app.
   split; (destruct (vanishes _ _) eqn:zero; [|constructor]);
     (destruct (add_halves _ _) eqn:joined; constructor; [|constructor]); rewrite <- (Rplus_0_r x);
@@ -172,7 +172,7 @@ Proof. intros all each. exact (yields_first _ _ _ _ _ _ _ (Forall_impl _ each al
 
 Theorem add_on_real_input_sound u v x y : is u x -> is v y -> yields (add_on_real_input u v) (x + y).
 Proof.
-  intros is_x is_y. destruct u as [| |[|[|] h p q] a|], v; try easy; unfold add_on_real_input.
+  intros is_x is_y. destruct u as [| |[|[|] h p q] a| |], v; try easy; unfold add_on_real_input.
   - apply yields_or; [apply (yields_from_any _ x)|apply (yields_from_any _ y)];
       auto using widened_sound; intros; now apply add_halves_sound.
   - apply (yields_from_any _ x); [now apply as_parts_sound|]. intros first is_first.

@@ -60,6 +60,22 @@ Definition plan_for (s : setting) (shape : list Z) (real : bool) (on_input : sig
      plan_stencil := None; loose_pieces := if small then 1 else 4;
      most_terms := Z.to_nat (spread * if small then 64 + count * count else 32 * 2 ^ mirrors) |}.
 
+(** Turns the quick forms off. *)
+Definition no_phase : Uint63.int := Uint63.of_Z 0.
+
+(** Quick forms do not keep clear of holes, which a sum over all the outputs needs. So a check that
+    fails with them is made again without. *)
+Definition quickly_or_not (rs : roots) (check : Uint63.int -> bool) : bool :=
+  let step := first_phase rs in
+  if check step then true else if Uint63.eqb step no_phase then false else check no_phase.
+
+Lemma quickly_or_not_sound rs check :
+  quickly_or_not rs check = true -> exists step, is_first_phase rs step /\ check step = true.
+Proof.
+  unfold quickly_or_not. destruct (check (first_phase rs)) eqn:quickly; [eauto using first_phase_sound|].
+  destruct (Uint63.eqb _ _); [discriminate|]. now exists no_phase.
+Qed.
+
 Section Run.
 (** Entry [i] of the input, of the given [shape], is entry [embed i] of the plan's signal. *)
 Context (P : plan) (step : Uint63.int) (task : job) (shape : list Z) (embed : list Z -> list Z).
