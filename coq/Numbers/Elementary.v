@@ -3,8 +3,8 @@
 From Coq Require Import ZArith QArith Qround Qreals Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Syntax C.Semantics C.Exact Spec.Fourier Fourier.Sums Fourier.Turn.
-From Certgen Require Import Numbers.Dyadic Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial
-  Numbers.Sign Numbers.Number.
+From Certgen Require Import Numbers.Dyadic Numbers.Exponents Numbers.Enclosure Numbers.Roots
+  Numbers.Polynomial Numbers.Sign Numbers.Number.
 Import ListNotations.
 Local Open Scope R_scope.
 
@@ -80,7 +80,8 @@ Definition try_radical (a : number) (r : radical) : option number :=
 (** Gauss's sum, which is the square root of the odd prime [p]. *)
 Definition prime_root (p : Z) : option number :=
   let shift := if (p mod 4 =? 1)%Z then 0%Q else (1 # 2) in
-  fold_right (fun t sum => do s <- sum; do c <- cos_pi (((2 * t * t) # Z.to_pos p) - shift); Some (number_add rs s c))
+  fold_right (fun t sum => do s <- sum; do c <- cos_pi (((2 * t * t) # Z.to_pos p) - shift);
+    Some (number_add rs s c))
     (Some (of_Z 0)) (tabulate (Z.to_nat p) (fun t => t)).
 
 (** A candidate for the square root of [a], with the roots of some of the [primes] as factors. *)

@@ -2,8 +2,8 @@
 From Coq Require Import ZArith QArith Qround Qreals Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Syntax C.Semantics C.Exact Spec.Fourier Fourier.Sums Fourier.Turn.
-From Certgen Require Import Eval.Domain Numbers.Dyadic Numbers.Exponents Numbers.Enclosure Numbers.Roots
-  Numbers.Polynomial Numbers.Sign Numbers.Number Numbers.Elementary.
+From Certgen Require Import Eval.Domain Numbers.Dyadic Numbers.Exponents Numbers.Enclosure
+  Numbers.Roots Numbers.Polynomial Numbers.Sign Numbers.Number Numbers.Elementary.
 Import ListNotations.
 Local Open Scope R_scope.
 
@@ -11,7 +11,8 @@ Local Open Scope R_scope.
 
 Lemma floor_unique z x : IZR z <= x < IZR z + 1 -> floor x = z.
 Proof.
-  intros range. unfold floor, Int_part. rewrite <- (tech_up x (z + 1)); [lia| |]; rewrite plus_IZR; lra.
+  intros range. unfold floor, Int_part.
+  rewrite <- (tech_up x (z + 1)); [lia| |]; rewrite plus_IZR; lra.
 Qed.
 
 Lemma floor_Q2R q : floor (Q2R q) = Qfloor q.
@@ -99,7 +100,9 @@ Lemma monomial_sound v q : is_real (whole (monomial v q)) (Q2R q * magnitude par
 Proof. apply whole_sound. intros point. apply value_monomial. Qed.
 
 Lemma magnitude_pi_power k : magnitude parameters [k] = powerRZ PI k.
-Proof. rewrite powerRZ_Rpower by apply PI_RGT_0. unfold magnitude, Rpower. simpl. f_equal. ring. Qed.
+Proof.
+  rewrite powerRZ_Rpower by apply PI_RGT_0. unfold magnitude, Rpower. simpl. f_equal. ring.
+Qed.
 
 Lemma magnitude_pi : magnitude parameters [1%Z] = PI.
 Proof. rewrite magnitude_pi_power. apply powerRZ_1. Qed.
@@ -120,7 +123,8 @@ Proof.
   - intros [= <-]. rewrite Q2R_0, Rmult_0_l. now apply (number_is_zero_sound _ _ _ _ is_z).
   - destruct d; [easy|]. unfold veqb. destruct (vcompare u v) eqn:same; try easy. intros [= <-].
     rewrite <- (whole_inverse _ _ _ _ is_z []). cbn [value]. unfold term_value, magnitude.
-    cbn [weight powers angle mode dot]. rewrite root_0, turn_0, (dot_vcompare _ _ _ same), RtoC_mult. ring.
+    cbn [weight powers angle mode dot].
+    rewrite root_0, turn_0, (dot_vcompare _ _ _ same), RtoC_mult. ring.
 Qed.
 
 Lemma as_rational_sound a x q : is_real a x -> as_rational a = Some q -> x = Q2R q.
@@ -148,7 +152,8 @@ Qed.
 
 Lemma cos_pi_sound q a : cos_pi rs q = Some a -> is_real a (cos (Q2R q * PI)).
 Proof.
-  unfold cos_pi. destruct (exact_div _ _) as [e|] eqn:divided; [|easy]. apply exact_div_sound in divided.
+  unfold cos_pi. destruct (exact_div _ _) as [e|] eqn:divided; [|easy].
+  apply exact_div_sound in divided.
   intros <-%Some_injective. apply whole_sound. intros point. rewrite value_normalise.
   cbn [value]. rewrite term_value_conj. unfold term_value. cbn [weight powers angle mode dot].
   rewrite (root_fraction rs e (Qnum q) (2 * Zpos (Qden q))) by (unfold half, order in *; nia).
@@ -174,7 +179,8 @@ Qed.
 Definition is_root (a b : number) : Prop :=
   exists x, 0 <= x /\ is_real b x /\ number_equal rs (number_mul rs b b) a = true.
 
-Lemma try_radicals_sound a candidates b : first_some (try_radical rs a) candidates = Some b -> is_root a b.
+Lemma try_radicals_sound a candidates b :
+  first_some (try_radical rs a) candidates = Some b -> is_root a b.
 Proof.
   intros [[q v turns] tried]%first_some_sound. revert tried. unfold try_radical.
   cbn [factor radical_powers half_turns].
@@ -193,10 +199,12 @@ Proof.
   unfold prime_root. induction (tabulate _ _) as [|t rest IH]; intros b; cbn [fold_right].
   - intros <-%Some_injective. eexists. apply of_Z_sound.
   - destruct (fold_right _ _ rest) as [sum|]; [|easy]. destruct (IH sum eq_refl) as [x is_x].
-    destruct (cos_pi rs _) eqn:cosine; [|easy]. intros <-%Some_injective. eauto using real_add, cos_pi_sound.
+    destruct (cos_pi rs _) eqn:cosine; [|easy]. intros <-%Some_injective.
+    eauto using real_add, cos_pi_sound.
 Qed.
 
-Lemma root_with_primes_real primes : forall a b, root_with_primes rs primes a = Some b -> exists x, is_real b x.
+Lemma root_with_primes_real primes :
+  forall a b, root_with_primes rs primes a = Some b -> exists x, is_real b x.
 Proof.
   induction primes as [|p others IH]; intros a b; cbn [root_with_primes];
     destruct (first_some _ _) eqn:plain; try discriminate.
@@ -215,7 +223,8 @@ Proof.
     - intros <-%Some_injective. now apply try_radicals_sound in tried.
     - destruct (root_with_primes _ _ a) as [candidate|] eqn:guessed; [|easy].
       apply root_with_primes_real in guessed as [x is_x].
-      destruct (number_equal _ _ _) eqn:square, (number_sign rs candidate) as [[]|] eqn:sign; try discriminate.
+      destruct (number_equal _ _ _) eqn:square, (number_sign rs candidate) as [[]|] eqn:sign;
+        try discriminate.
       intros <-%Some_injective. exists x. split; [|now split].
       apply Rlt_le, (number_sign_sound _ _ _ _ _ is_x sign). }
   rewrite <- (number_equal_sound _ _ _ _ _ _ (real_mul _ _ _ _ is_x is_x) is_z square).
@@ -248,7 +257,8 @@ Lemma at_units_sound minus zero plus (f : R -> option R) a x : is_real a x ->
   simulates is_real (at_units minus zero plus a) (f x).
 Proof.
   intros is_x at_minus at_zero at_plus. unfold at_units.
-  destruct (as_integer a) as [z|] eqn:integer; [|easy]. rewrite (as_integer_sound _ _ _ is_x integer).
+  destruct (as_integer a) as [z|] eqn:integer; [|easy].
+  rewrite (as_integer_sound _ _ _ is_x integer).
   destruct z as [|[]|[]]; try easy; eexists; (split; [eassumption|now apply pi_times_sound]).
 Qed.
 
@@ -271,12 +281,14 @@ Proof.
   - destruct (number_sqrt _ _ _) eqn:rooted; [|easy].
     destruct (number_sqrt_sound _ _ _ is_x rooted). rewrite provided_true by assumption.
     now apply simulates_some.
-  - destruct (number_sin rs a) eqn:sine; [|easy]. apply simulates_some, (number_sin_sound _ _ _ is_x sine).
+  - destruct (number_sin rs a) eqn:sine; [|easy].
+    apply simulates_some, (number_sin_sound _ _ _ is_x sine).
   - destruct (number_cos rs a) eqn:cosine; [|easy].
     apply simulates_some, (number_cos_sound _ _ _ is_x cosine).
   - destruct (number_sin rs a) eqn:sine; [|easy]. destruct (number_cos rs a) eqn:cosine; [|easy].
     destruct (number_div _ _ _) eqn:ratio; [|easy].
-    destruct (real_div _ _ _ _ _ (number_sin_sound _ _ _ is_x sine) (number_cos_sound _ _ _ is_x cosine) ratio).
+    destruct (real_div _ _ _ _ _ (number_sin_sound _ _ _ is_x sine)
+      (number_cos_sound _ _ _ is_x cosine) ratio).
     rewrite unless_zero_nonzero by assumption. now apply simulates_some.
   - apply (at_units_sound _ _ _ (exact_unary Fasin)); [assumption|..]; cbn [exact_unary];
       rewrite provided_true by (apply Rabs_le; lra);
@@ -291,7 +303,8 @@ Proof.
     apply simulates_some, of_Z_sound.
   - destruct (number_is_zero a) eqn:zero; [|easy]. rewrite (real_zero _ _ is_x zero), exp_0.
     apply simulates_some, of_Z_sound.
-  - destruct (exact_log2 a) eqn:power; [|easy]. destruct (exact_log2_sound _ _ _ is_x power) as [? ->].
+  - destruct (exact_log2 a) eqn:power; [|easy].
+    destruct (exact_log2_sound _ _ _ is_x power) as [? ->].
     rewrite provided_true, <- Q2R_inject_Z by assumption. apply simulates_some, ln2_times_sound.
   - destruct (exact_log2 a) as [k|] eqn:power; [|easy].
     destruct (exact_log2_sound _ _ _ is_x power) as [? ->]. pose proof ln2_positive.
@@ -311,7 +324,8 @@ Proof.
   intros is_x. unfold number_power. destruct (Z.leb_spec 0 k) as [sign|sign].
   - rewrite exact_power_integer by auto. rewrite <- (Z2Nat.id k) at 2 by assumption.
     rewrite <- pow_powerRZ. now apply simulates_some, real_pow.
-  - destruct (number_inverse rs a) eqn:inverted; [|easy]. destruct (real_inverse _ _ _ is_x inverted).
+  - destruct (number_inverse rs a) eqn:inverted; [|easy].
+    destruct (real_inverse _ _ _ is_x inverted).
     rewrite exact_power_integer by auto. destruct k as [| |k]; try easy.
     cbn [powerRZ]. rewrite <- pow_inv. now apply simulates_some, real_pow.
 Qed.
@@ -353,11 +367,13 @@ Proof.
     apply (number_compare_sound _ _ _ _ _ is_x is_y) in sign.
     destruct c; simpl in sign; [rewrite Rmax_right..|rewrite Rmax_left]; assumption || lra.
   - destruct (number_sqrt _ _ _) eqn:rooted; [|easy]. apply simulates_some.
-    refine (proj2 (number_sqrt_sound _ (RtoC (x * x + y * y)) _ _ rooted)). apply real_add; now apply real_mul.
+    refine (proj2 (number_sqrt_sound _ (RtoC (x * x + y * y)) _ _ rooted)).
+    apply real_add; now apply real_mul.
   - destruct (number_div rs a b) as [ratio|] eqn:divided; [|easy].
     destruct (real_div _ _ _ _ _ is_x is_y divided) as [nonzero is_ratio]. unfold on_rational.
     destruct (as_rational ratio) as [q|] eqn:rational; [|easy].
-    rewrite unless_zero_nonzero, (as_rational_sound _ _ _ is_ratio rational), truncate_Q2R by assumption.
+    rewrite unless_zero_nonzero, (as_rational_sound _ _ _ is_ratio rational), truncate_Q2R
+      by assumption.
     apply simulates_some, real_sub, real_mul, of_Z_sound; assumption.
 Qed.
 

@@ -103,7 +103,8 @@ Qed.
 (** * Computing a formula *)
 
 (** One case of a run: exact numbers for the parameters. *)
-Record setting := Setting { setting_roots :> roots; radicals : list radical; arguments : list number }.
+Record setting :=
+  Setting { setting_roots :> roots; radicals : list radical; arguments : list number }.
 
 Definition describes (s : setting) (parameters : list R) : Prop :=
   forall i a, nth_error (arguments s) i = Some a -> is_real s parameters a (nth i parameters 0).
@@ -150,21 +151,25 @@ Proof.
   - intros <-%Some_injective. apply whole_sound. intros point. apply value_imaginary_unit.
   - apply described.
   - intros <-%Some_injective. apply of_Z_sound.
-  - destruct (compute s wavenumbers f); [|easy]. intros <-%Some_injective. now apply number_opp_sound, IH.
+  - destruct (compute s wavenumbers f); [|easy]. intros <-%Some_injective.
+    now apply number_opp_sound, IH.
   - destruct (compute s wavenumbers f) as [x|], (compute s wavenumbers g) as [y|]; try easy.
     specialize (IHf x eq_refl). specialize (IHg y eq_refl). destruct op.
     + intros <-%Some_injective. now apply number_add_sound.
     + intros <-%Some_injective. now apply number_sub_sound.
     + intros <-%Some_injective. now apply number_mul_sound.
     + now apply number_div_sound.
-  - destruct (compute s wavenumbers f); [|easy]. intros <-%Some_injective. now apply number_pow_sound, IH.
+  - destruct (compute s wavenumbers f); [|easy]. intros <-%Some_injective.
+    now apply number_pow_sound, IH.
   - destruct (compute s wavenumbers f) as [x|]; [|easy]. specialize (IH x eq_refl). destruct g.
     + now apply number_cos_sound.
     + now apply number_sin_sound.
     + now apply number_sqrt_sound.
-  - destruct (compute s wavenumbers test) as [x|]; [|easy]. specialize (IH x eq_refl). unfold if_zero.
+  - destruct (compute s wavenumbers test) as [x|]; [|easy]. specialize (IH x eq_refl).
+    unfold if_zero.
     destruct (number_is_zero x) eqn:zero.
-    + rewrite (number_is_zero_sound _ _ _ _ IH zero), Cmod_0. destruct (Req_EM_T 0 0); [apply IHyes|easy].
+    + rewrite (number_is_zero_sound _ _ _ _ IH zero), Cmod_0.
+      destruct (Req_EM_T 0 0); [apply IHyes|easy].
     + destruct (number_nonzero s x) eqn:nonzero; [|easy].
       destruct (Req_EM_T _ 0) as [vanishes%Cmod_eq_0|_]; [|apply IHno].
       now apply (number_nonzero_sound _ _ _ _ IH) in nonzero.

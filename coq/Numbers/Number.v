@@ -60,6 +60,8 @@ Definition number_equal (a b : number) : bool := number_is_zero (number_sub a b)
 Definition number_mul (a b : number) : number :=
   Number (mul rs (numerator a) (numerator b)) (divisor_mul (denominator a) (denominator b)).
 
+Definition mean_of_two (a b : number) : number := number_mul (of_Q (1 # 2)) (number_add a b).
+
 Definition number_conj (a : number) : number :=
   Number (conj rs (numerator a)) (option_map (conj rs) (denominator a)).
 
@@ -70,11 +72,10 @@ Definition strict_sign (p : poly) : bool :=
   match poly_sign rs p with Some (Lt | Gt) => true | _ => false end.
 
 Definition number_nonzero (a : number) : bool :=
-  match numerator a with
-  | [Term _ _ Z0 _] as p => strict_sign p
-  | p => if strict_sign (real_part rs p) then true
-         else strict_sign (real_part rs (mul rs (imaginary_unit rs) p))
-  end.
+  let p := numerator a in
+  if forallb (fun t => angle t =? 0)%Z p then strict_sign p
+  else if strict_sign (real_part rs p) then true
+  else strict_sign (real_part rs (mul rs (imaginary_unit rs) p)).
 
 Definition number_inverse (a : number) : option number :=
   if number_nonzero a then
@@ -146,7 +147,8 @@ Qed.
 
 Lemma number_same_sound a b z : number_same a b = true -> denotes b z -> denotes a z.
 Proof.
-  intros [below above]%andb_prop (d & [nonzero is_d] & is_z). exists d. repeat split; [assumption|..].
+  intros [below above]%andb_prop (d & [nonzero is_d] & is_z). exists d.
+  repeat split; [assumption|..].
   - intros point. rewrite <- (is_d point). destruct (denominator a), (denominator b); try easy.
     now apply equal_sound.
   - intros point. rewrite <- (is_z point). now apply equal_sound.
@@ -205,6 +207,13 @@ Proof.
   intros point. cbn [number_mul numerator]. rewrite value_mul, is_y, is_z. ring.
 Qed.
 
+Lemma mean_of_two_sound a b y z :
+  denotes a y -> denotes b z -> denotes (mean_of_two a b) ((/ 2)%R * (y + z)).
+Proof.
+  intros is_y is_z. apply number_mul_sound; [|now apply number_add_sound].
+  replace (/ 2)%R with (Q2R (1 # 2)) by (unfold Q2R; simpl; lra). apply of_Q_sound.
+Qed.
+
 Lemma number_conj_sound a z : denotes a z -> denotes (number_conj a) (Cconj z).
 Proof.
   intros (d & [nonzero is_d] & is_z). exists (Cconj d). repeat split.
@@ -236,7 +245,7 @@ Proof.
                      else strict_sign (real_part rs (mul rs (imaginary_unit rs) p))) <> true).
   { destruct (strict_sign (real_part rs p)) eqn:real; [intros _; revert real|];
       intros []%strict_sign_sound; autorewrite with poly_value; now rewrite is_z, ?Cmult_0_r. }
-  destruct p as [|[k v [| |] q] [|]]; try contradiction. now apply strict_sign_sound in checked.
+  destruct (forallb _ p); [now apply strict_sign_sound in checked|contradiction].
 Qed.
 
 Lemma number_inverse_sound a z b :
@@ -247,7 +256,8 @@ Proof.
   intros <-%Some_injective. split; [assumption|].
   assert (product : z * d <> 0) by now apply Cmult_neq_0.
   assert (general : denotes (Number (expand (denominator a)) (Some (numerator a))) (/ z)).
-  { exists (z * d). repeat split; try assumption. intros point. cbn [numerator]. rewrite is_d. now field. }
+  { exists (z * d). repeat split; try assumption. intros point. cbn [numerator]. rewrite is_d.
+    now field. }
   destruct (numerator a) as [|t [|]]; try exact general.
   apply whole_sound. intros point. specialize (is_z point). rewrite value_mul, is_d.
   cbn [Polynomial.value] in *. rewrite Cplus_0_r in *. apply (Cmult_cancel z); [assumption|].
@@ -267,8 +277,10 @@ Qed.
 Lemma number_div_sound a b y z c :
   denotes a y -> denotes b z -> number_div a b = Some c -> z <> 0 /\ denotes c (y / z).
 Proof.
-  intros is_y is_z. unfold number_div. destruct (number_inverse b) as [inverse|] eqn:inverted; [|easy].
-  intros <-%Some_injective. destruct (number_inverse_sound _ _ _ is_z inverted) as [nonzero is_inverse].
+  intros is_y is_z. unfold number_div.
+  destruct (number_inverse b) as [inverse|] eqn:inverted; [|easy].
+  intros <-%Some_injective.
+  destruct (number_inverse_sound _ _ _ is_z inverted) as [nonzero is_inverse].
   split; [assumption|]. unfold Cdiv. rewrite Cmult_comm. now apply cancel_sound, number_mul_sound.
 Qed.
 

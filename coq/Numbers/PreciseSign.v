@@ -3,7 +3,7 @@ From Coq Require Import ZArith QArith Qreals Reals List FMapPositive Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Semantics.
 From Certgen Require Import Numbers.Enclosure Numbers.Roots Numbers.Polynomial Numbers.Sign
-    Numbers.Ball.
+  Numbers.Ball.
 Import ListNotations.
 Local Open Scope R_scope.
 

@@ -26,7 +26,8 @@ Proof.
 Qed.
 
 Section Groups.
-Context (is_positive : poly -> bool) (is_positive_sound : forall p, is_positive p = true -> 0 < Re (value p)).
+Context (is_positive : poly -> bool) (is_positive_sound : forall p, is_positive p = true ->
+  0 < Re (value p)).
 
 Fixpoint groups_positive (fuel : nat) (p : poly) : bool :=
   match fuel, p with
@@ -87,7 +88,8 @@ Proof.
   replace (exp _) with (magnitude parameters (powers t)) in power.
   2:{ unfold magnitude. f_equal. destruct (powers t); simpl in *; subst; simpl; ring. }
   intros [= <-]. rewrite Q2R_mult. cbn [fst snd] in power.
-  destruct (Qle_bool_spec 0 (scaled_cosine_below (weight t) (angle t # (quarter rs)~0))) as [sign|sign];
+  destruct (Qle_bool_spec 0 (scaled_cosine_below (weight t) (angle t # (quarter rs)~0)))
+    as [sign|sign];
     rewrite Q2R_0 in sign; nra.
 Qed.
 
@@ -107,7 +109,8 @@ Proof.
     - intros [= <-]. rewrite Q2R_0. apply Rle_refl.
     - destruct (term_below t) as [first|] eqn:head; [|easy]. destruct (sum_of_bounds p); [|easy].
       intros [= <-]. rewrite Q2R_weight_sum. apply Rplus_le_compat; auto using term_below_sound. }
-  unfold bounded_positive. destruct (sum_of_bounds p) as [b|]; [|easy]. specialize (bound b eq_refl).
+  unfold bounded_positive. destruct (sum_of_bounds p) as [b|]; [|easy].
+  specialize (bound b eq_refl).
   destruct (Qle_bool_spec b 0) as [|positive]; [easy|]. rewrite Q2R_0 in positive. lra.
 Qed.
 
@@ -120,20 +123,36 @@ Proof.
   unfold sign_by_bounds. destruct (groups_positive _ _ p) eqn:positive.
   - intros [= <-]. now apply (groups_positive_sound _ bounded_positive_sound) in positive.
   - destruct (groups_positive _ _ (opp p)) eqn:negative; [|easy]. intros [= <-].
-    apply (groups_positive_sound _ bounded_positive_sound) in negative. rewrite value_opp in negative.
+    apply (groups_positive_sound _ bounded_positive_sound) in negative.
+    rewrite value_opp in negative.
     unfold Re in *. simpl in *. lra.
 Qed.
 
 End Bounds.
 
-Definition poly_sign (p : poly) : option comparison :=
+Definition term_sign (t : term) : option comparison :=
+  match angle t with Z0 => Some (Qnum (weight t) ?= 0)%Z | _ => None end.
+
+(** For terms that have no root of unity, and agree. *)
+Fixpoint common_sign (p : poly) : option comparison :=
   match p with
   | [] => Some Eq
-  | [Term _ _ Z0 q] => Some (Qnum q ?= 0)%Z
-  | _ => match sign_by_bounds crude_below crude_above p with
-         | None => sign_by_bounds taylor_below taylor_above p
-         | found => found
-         end
+  | t :: rest =>
+      match term_sign t, common_sign rest with
+      | Some Gt, Some (Gt | Eq) => Some Gt
+      | Some Lt, Some (Lt | Eq) => Some Lt
+      | Some Eq, found => found
+      | _, _ => None
+      end
+  end.
+
+Definition poly_sign (p : poly) : option comparison :=
+  match common_sign p with
+  | None => match sign_by_bounds crude_below crude_above p with
+            | None => sign_by_bounds taylor_below taylor_above p
+            | found => found
+            end
+  | found => found
   end.
 
 Lemma Qnum_sign q : has_sign (Qnum q ?= 0)%Z (Q2R q).
@@ -142,20 +161,30 @@ Proof.
   destruct (Z.compare_spec (Qnum q) 0) as [->|sign%IZR_lt|sign%IZR_lt]; simpl; nra.
 Qed.
 
-Lemma poly_sign_sound p c : poly_sign p = Some c -> has_sign c (Re (value p)).
+Lemma term_sign_sound t c : term_sign t = Some c -> has_sign c (Re (term_value t)).
 Proof.
-  assert (general : match sign_by_bounds crude_below crude_above p with
-                    | None => sign_by_bounds taylor_below taylor_above p
-                    | found => found
-                    end = Some c -> has_sign c (Re (value p))).
-  { destruct (sign_by_bounds crude_below crude_above p) eqn:crude.
-    - intros [= <-]. exact (sign_by_bounds_sound _ _ crude_encloses _ _ crude).
-    - apply (sign_by_bounds_sound _ _ taylor_encloses). }
-  destruct p as [|[k v [| |] q] [|]]; try exact general; intros [= <-]; [reflexivity|].
-  cbn [Polynomial.value]. rewrite Cplus_0_r, term_real_part. cbn [angle weight powers].
-  rewrite (Q2R_zero (0 # _)), Rmult_0_l, cos_0 by reflexivity.
+  destruct t as [k v [| |] q]; try discriminate. intros [= <-]. rewrite term_real_part.
+  cbn [angle weight powers]. rewrite (Q2R_zero (0 # _)), Rmult_0_l, cos_0 by reflexivity.
   pose proof (magnitude_positive parameters v). pose proof (Qnum_sign q) as sign.
   destruct (Qnum q ?= 0)%Z; simpl in *; nra.
+Qed.
+
+Lemma common_sign_sound p : forall c, common_sign p = Some c -> has_sign c (Re (value p)).
+Proof.
+  induction p as [|t p others]; intros c; cbn [common_sign]; [now intros [= <-]|].
+  destruct (term_sign t) as [first|] eqn:head; [apply term_sign_sound in head|discriminate].
+  destruct (common_sign p) as [rest|]; [specialize (others _ eq_refl)|now destruct first].
+  change (Re (value (t :: p))) with (Re (term_value t) + Re (value p)).
+  destruct first, rest; intros [= <-]; cbn [has_sign] in *; lra.
+Qed.
+
+Lemma poly_sign_sound p c : poly_sign p = Some c -> has_sign c (Re (value p)).
+Proof.
+  unfold poly_sign.
+  destruct (common_sign p) eqn:common; [intros [= <-]; now apply common_sign_sound|].
+  destruct (sign_by_bounds crude_below crude_above p) eqn:crude.
+  - intros [= <-]. exact (sign_by_bounds_sound _ _ crude_encloses _ _ crude).
+  - apply (sign_by_bounds_sound _ _ taylor_encloses).
 Qed.
 
 End Sign.

@@ -17,7 +17,8 @@ Definition exceeds (a : number) (z : Z) : bool :=
 Definition falls_short (a : number) (z : Z) : bool :=
   match number_compare rs a (of_Z z) with Some Lt => true | _ => false end.
 
-Definition strictly_within (a : number) (low high : Z) : bool := exceeds a low && falls_short a high.
+Definition strictly_within (a : number) (low high : Z) :
+  bool := exceeds a low && falls_short a high.
 
 (** The largest [n] for which [a] exceeds [f n], bit by bit. *)
 Fixpoint largest (a : number) (f : Z -> Z) (bits : nat) (found : N) : N :=
@@ -58,23 +59,31 @@ Notation is_real := (is_real rs parameters).
 Lemma bracket_sound f bits a x n :
   is_real a x -> bracket f bits a = Some n -> IZR (f (Z.of_N n)) < x < IZR (f (Z.of_N n + 1)%Z).
 Proof.
-  intros is_x. unfold bracket, strictly_within, exceeds at 1, falls_short. generalize (largest a f bits 0).
+  intros is_x. unfold bracket, strictly_within, exceeds at 1, falls_short.
+  generalize (largest a f bits 0).
   intros m. destruct (number_compare rs a (of_Z (f (Z.of_N m)))) as [[]|] eqn:lower; try easy.
-  destruct (number_compare rs a (of_Z (f (Z.of_N m + 1)%Z))) as [[]|] eqn:upper; try easy. intros [= <-].
-  apply (number_compare_sound _ _ _ _ _ _ _ is_x (of_Z_sound _ _ _)) in lower, upper. simpl in *. lra.
+  destruct (number_compare rs a (of_Z (f (Z.of_N m + 1)%Z))) as [[]|] eqn:upper; try easy.
+  intros [= <-].
+  apply (number_compare_sound _ _ _ _ _ _ _ is_x (of_Z_sound _ _ _)) in lower, upper.
+  simpl in *. lra.
 Qed.
 
 Lemma whole_part_sound a x n : is_real a x -> whole_part a = Some n -> just_above n x.
-Proof. intros is_x range%(bracket_sound _ _ _ _ _ is_x). cbv beta in range. now rewrite plus_IZR in range. Qed.
+Proof.
+  intros is_x range%(bracket_sound _ _ _ _ _ is_x). cbv beta in range.
+  now rewrite plus_IZR in range.
+Qed.
 
 Lemma whole_part_of_sound f a x n :
   is_real a x -> whole_part_of f a = Some n -> exists y, exact_unary f x = Some y /\ just_above n y.
 Proof.
   intros is_x. assert (natural : 0 <= IZR (Z.of_N n)) by (apply IZR_le; lia).
-  unfold whole_part_of, just_above. destruct f; try discriminate; (destruct (as_rational a); [|discriminate]);
+  unfold whole_part_of, just_above.
+  destruct f; try discriminate; (destruct (as_rational a); [|discriminate]);
     intros range%(bracket_sound _ _ _ _ _ is_x); cbn [exact_unary].
   - rewrite !Z.square_spec, !mult_IZR, plus_IZR in range. rewrite provided_true by nra.
-    eexists. split; [reflexivity|]. pose proof (sqrt_sqrt x ltac:(nra)). pose proof (sqrt_pos x). nra.
+    eexists. split; [reflexivity|]. pose proof (sqrt_sqrt x ltac:(nra)). pose proof (sqrt_pos x).
+    nra.
   - assert (power : forall k, (0 <= k)%Z -> 0 < IZR (2 ^ k) /\ ln (IZR (2 ^ k)) = IZR k * ln 2).
     { intros k sign. rewrite <- (Z2Nat.id k sign), <- pow_IZR, <- INR_IZR_INZ.
       split; [apply pow_lt|apply ln_pow]; lra. }
@@ -91,7 +100,8 @@ Proof.
   unfold truncate. destruct (Rle_dec 0 x); [apply floor_unique|]; lra.
 Qed.
 
-Lemma round_from_sound f n x z : just_above n x -> round_from f n = Some z -> exact_unary f x = Some (IZR z).
+Lemma round_from_sound f n x z :
+  just_above n x -> round_from f n = Some z -> exact_unary f x = Some (IZR z).
 Proof.
   intros range. destruct f; try discriminate; intros [= <-]; cbn [exact_unary]; f_equal.
   - f_equal. apply floor_unique. destruct range. lra.
@@ -102,9 +112,11 @@ Qed.
 Lemma compare_from_sound n a x y c :
   just_above n x -> is_real a y -> compare_from n a = Some c -> has_sign c (x - y).
 Proof.
-  intros [lower upper] is_y. unfold compare_from. destruct (as_integer a) as [z|] eqn:integer; [|easy].
+  intros [lower upper] is_y. unfold compare_from.
+  destruct (as_integer a) as [z|] eqn:integer; [|easy].
   rewrite (as_integer_sound _ _ _ _ _ is_y integer). intros [= <-].
-  destruct (Z.leb_spec z (Z.of_N n)) as [side%IZR_le|side%Zlt_le_succ%IZR_le]; rewrite ?succ_IZR in side; simpl; lra.
+  destruct (Z.leb_spec z (Z.of_N n)) as [side%IZR_le|side%Zlt_le_succ%IZR_le];
+    rewrite ?succ_IZR in side; simpl; lra.
 Qed.
 
 End WholePart.

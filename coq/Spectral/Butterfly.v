@@ -75,13 +75,6 @@ Definition quick_product (u v : quick) : option quick :=
   | _, _ => times u v ?? times v u
   end.
 
-Definition quick_quotient (u v : quick) : option quick :=
-  match u, v with
-  | Part (Coefficient _ _ _ _) _, General (Known a) =>
-      do inverse <- number_inverse P a; times_monomial inverse u
-  | _, _ => None
-  end.
-
 (** * Sums *)
 
 Definition same_size (v : exponents) (q : Q) (v' : exponents) (q' : Q) : bool :=
@@ -101,7 +94,8 @@ Definition add_halves (u v : quick) : option quick :=
       let opposed := negb (a =? b)%uint63 in
       if (if opposed then (b =? a + half_turn)%uint63 else true)
          &&& same_level l m &&& same_size p q p' q'
-      then do (both, angle) <- join_halves opposed h k; Some (Part (Coefficient l both p q) (a - angle))
+      then do (both, angle) <- join_halves opposed h k;
+        Some (Part (Coefficient l both p q) (a - angle))
       else None
   | _, _ => None
   end.
@@ -141,20 +135,23 @@ Proof. induction 1; [easy|now apply yields_or]. Qed.
 
 Lemma turned_sound b a : is (turned b a) (part (base_value b) a).
 Proof.
-  destruct b; [|reflexivity]. cbn [turned]. destruct (_ =? _)%uint63 eqn:right_angle; [|reflexivity].
+  destruct b; [|reflexivity]. cbn [turned].
+  destruct (_ =? _)%uint63 eqn:right_angle; [|reflexivity].
   now apply part_of_one_zero, eqb_correct.
 Qed.
 
 Lemma opposite_of_sound u x : is u x -> is (opposite_of u) (- x).
 Proof.
-  destruct u; [apply negate_sound|..]; cbn [opposite_of quickly_stands_for]; rewrite ?part_opposite; lra.
+  destruct u; [apply negate_sound|..]; cbn [opposite_of quickly_stands_for]; rewrite ?part_opposite;
+    lra.
 Qed.
 
 Lemma cosine_of_sound lag a x :
   is_real P parameters a x -> yields (cosine_of lag a) (cos (x - Q2R lag * PI)).
 Proof.
   intros is_x. unfold cosine_of. destruct (coefficient _ a) as [q|] eqn:multiple; [|easy].
-  apply (coefficient_sound _ _ _ _ _ _ is_x), RtoC_inj in multiple. rewrite magnitude_pi in multiple.
+  apply (coefficient_sound _ _ _ _ _ _ is_x), RtoC_inj in multiple.
+  rewrite magnitude_pi in multiple.
   replace (x - _) with (Q2R (weight_sum q (- lag)) * PI) by (rewrite Q2R_weight_sum, Q2R_opp; lra).
   destruct (weight_sum _ _) as [n d]. cbn [Qnum Qden].
   destruct (exact_div _ _) as [e|] eqn:divided; [|easy]. apply exact_div_sound in divided.
@@ -212,16 +209,6 @@ Proof.
   unfold quick_product. now destruct (_ =? _)%uint63.
 Qed.
 
-Theorem quick_quotient_sound u v x y result : is u x -> is v y ->
-  quick_quotient u v = Some result -> y <> 0 /\ is result (x / y).
-Proof.
-  intros is_x is_y. destruct v as [[b| | |]| | | |], u as [| |[|] ?| |]; try discriminate.
-  cbn [quick_quotient]. destruct (number_inverse P b) eqn:inverted; [|discriminate].
-  destruct (real_inverse _ _ _ _ _ is_y inverted) as [nonzero is_inverse]. intros scaled.
-  split; [assumption|]. unfold Rdiv. rewrite Rmult_comm.
-  exact (times_monomial_sound _ _ _ _ is_inverse is_x _ scaled).
-Qed.
-
 Lemma same_size_sound v q v' q' : same_size v q v' q' = true ->
   Q2R q * magnitude parameters v = Q2R q' * magnitude parameters v'.
 Proof.
@@ -235,14 +222,17 @@ Lemma same_base_sound b c : same_base b c = true -> base_value b = base_value c.
 Proof.
   destruct b as [|l h v q], c as [|m k v' q']; try easy. cbn [same_base Quick.base_value].
   destruct (same_level l m) eqn:levels, (same_harmonic h k) eqn:waves; try discriminate.
-  intros ->%same_size_sound. now rewrite (same_level_sound _ _ levels), (same_harmonic_sound _ _ waves).
+  intros ->%same_size_sound.
+  now rewrite (same_level_sound _ _ levels), (same_harmonic_sound _ _ waves).
 Qed.
 
-Lemma coefficient_of_halves l opposed h k both angle : join_halves opposed h k = Some (both, angle) ->
+Lemma coefficient_of_halves l opposed h k both angle :
+  join_halves opposed h k = Some (both, angle) ->
   let of_ := coefficient_of P X multiplier l in
   of_ both = Cmult (spin angle) (Cplus (of_ h) (Cmult (signed opposed 1) (of_ k))).
 Proof.
-  intros joined. unfold coefficient_of. rewrite <- sum_over_scale, <- sum_over_plus, <- sum_over_scale.
+  intros joined. unfold coefficient_of.
+  rewrite <- sum_over_scale, <- sum_over_plus, <- sum_over_scale.
   apply sum_over_ext. intros j _. rewrite (join_halves_sound _ _ _ _ _ _ joined).
   destruct opposed; cbn [signed]; ring.
 Qed.

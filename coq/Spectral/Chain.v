@@ -3,7 +3,8 @@
     meaning. A claim's own statement does not depend on them. *)
 From Coq Require Import ZArith Reals List.
 From Coquelicot Require Import Complex.
-From Certgen Require Import Spec.Fourier Spec.Equation Spec.Trigonometric Fourier.Extension Numbers.Formula.
+From Certgen Require Import Spec.Fourier Spec.Equation Spec.Trigonometric Fourier.Extension
+  Numbers.Formula.
 Import ListNotations.
 
 Inductive link :=
@@ -37,7 +38,8 @@ Definition apply_chain (parameters : list R) (shape : list Z) (chain : list link
 
 (** Along a Dirichlet axis the chain acts on the vector's odd extension, and along a Neumann
     axis on its even one. With periodic axes alone this is [apply_chain]. *)
-Definition apply_with_walls (parameters : list R) (axes : list layout) (chain : list link) (v : vector)
+Definition apply_with_walls (parameters : list R) (axes : list layout) (chain : list link)
+    (v : vector)
     : vector :=
   fun j => apply_chain parameters (extended_shape axes) chain (extend axes v) (embed axes j).
 

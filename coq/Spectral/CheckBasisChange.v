@@ -3,10 +3,9 @@ From Coq Require Import ZArith QArith Qreals Reals List Bool Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation Numbers.Number Numbers.Formula.
 From Certgen Require Import Fourier.Sums Fourier.Waves Fourier.Extension Fourier.Order
-    Fourier.Laplacian.
+  Fourier.Laplacian.
 From Certgen Require Import Spectral.Indices Spectral.Chain Spectral.Parameters Spectral.Symbols
-    Spectral.ModeCheck
-  Spectral.Solver.
+  Spectral.ModeCheck Spectral.Solver.
 From Certgen Require Export Fourier.BasisChange.
 Import ListNotations.
 Local Open Scope R_scope.

@@ -1,7 +1,8 @@
 (** Checks that a function computes a solver's chain: DFT, diagonal, DFT back. Not trusted. *)
 From Coq Require Import ZArith Reals List Bool Lia Lra.
 From Coquelicot Require Import Complex.
-From Certgen Require Import C.Syntax C.Semantics C.Exact Spec.Call Spec.Fourier Spec.Equation Eval.Run.
+From Certgen Require Import C.Syntax C.Semantics C.Exact Spec.Call Spec.Fourier Spec.Equation
+  Eval.Run.
 From Certgen Require Import Fourier.Sums Fourier.Turn Fourier.Inversion Fourier.Extension.
 From Certgen Require Import Numbers.Polynomial Numbers.Number Numbers.Formula.
 From Certgen Require Import Spectral.Indices Spectral.Chain Spectral.Multiplier Spectral.Coset
@@ -31,7 +32,8 @@ Definition dropped_modes (t : table number) : list (list Z) :=
 Definition solver_plan : plan :=
   let t := multipliers s shape entry in
   plan_for s shape true (Signal (map wall_symmetry (walls layouts)) []) sign t
-    (Signal (hermitian_symmetry g :: map (spectrum_symmetry sign) (filter (is_even t) (walls layouts)))
+    (Signal (hermitian_symmetry g :: map (spectrum_symmetry sign)
+      (filter (is_even t) (walls layouts)))
             (dropped_modes t)).
 
 (** Code that does use a transform soon passes the limit on terms here. *)
@@ -46,7 +48,8 @@ Local Open Scope R_scope.
 Local Open Scope C_scope.
 
 Lemma solver_plan_holds parameters v :
-  describes s parameters -> fits_roots s g = true -> (Z.abs sign = 1)%Z -> real_on shape (extend layouts v) ->
+  describes s parameters -> fits_roots s g = true -> (Z.abs sign = 1)%Z ->
+  real_on shape (extend layouts v) ->
   plan_holds solver_plan parameters (extend layouts v) (multiplier parameters shape entry).
 Proof.
   intros is_setting fits unit_sign real.
@@ -56,20 +59,26 @@ Proof.
   - assumption.
   - lia.
   - now rewrite same_shape.
-  - intros []; split; cbn [signal_at solver_plan plan_for input_signal spectrum_signal symmetries holes
+  - intros []; split;
+      cbn [signal_at solver_plan plan_for input_signal spectrum_signal symmetries holes
                            vector_at_level plan_grid forward_sign]; fold g.
-    + apply Forall_map, Forall_forall. intros a member. now apply wall_symmetric, extension_mirrored.
+    + apply Forall_map, Forall_forall. intros a member.
+      now apply wall_symmetric, extension_mirrored.
     + constructor.
     + constructor.
-      * apply hermitian_symmetric. unfold spectrum, multiplier. rewrite same_shape. intros k in_range.
-        now rewrite !conj_mult, conj_plus, conj_conj, conj_real, dft_hermitian, opposite_involutive, Cplus_comm.
+      * apply hermitian_symmetric. unfold spectrum, multiplier, hermitian_part. rewrite same_shape.
+        intros k in_range.
+        now rewrite !conj_mult, conj_plus, conj_conj, conj_real, dft_hermitian, opposite_involutive,
+          Cplus_comm.
       * apply Forall_map, Forall_forall. intros a [member even]%filter_In.
-        apply spectrum_symmetric; [now apply extension_mirrored|]. rewrite same_shape. intros k in_range.
+        apply spectrum_symmetric; [now apply extension_mirrored|]. rewrite same_shape.
+        intros k in_range.
         destruct (orb_prop _ _ (every_index_sound _ _ k even in_range)) as [fixed|same].
         { now rewrite (same_index_sound _ _ fixed). }
         destruct (look_up shape _ (mirror _ _ k)) eqn:image; [|easy].
         destruct (look_up shape _ k) eqn:here; [|easy].
-        exact (number_equal_sound _ _ _ _ _ _ (proj2 (tabulated _ _ image)) (proj2 (tabulated _ _ here)) same).
+        exact (number_equal_sound _ _ _ _ _ _ (proj2 (tabulated _ _ image))
+          (proj2 (tabulated _ _ here)) same).
     + apply Forall_forall. intros k [_ zero]%filter_In. destruct (look_up _ _ k) eqn:found; [|easy].
       apply tabulated in found as [in_range is_m]. unfold spectrum. rewrite same_shape.
       rewrite (number_is_zero_sound _ _ _ _ is_m zero). split; [assumption|ring].
@@ -77,12 +86,15 @@ Proof.
   - discriminate.
 Qed.
 
-Lemma with_stencil_holds parameters v D stencil : plan_holds solver_plan parameters (extend layouts v) D ->
+Lemma with_stencil_holds parameters v D stencil :
+  plan_holds solver_plan parameters (extend layouts v) D ->
   find_stencil s g (plan_multipliers solver_plan) (walls layouts) = Some stencil ->
   plan_holds (with_stencil solver_plan stencil) parameters (extend layouts v) D.
 Proof.
-  intros [fits unit_sign tabulated known real _] found. split; try assumption. intros ? index [= <-].
-  exact (find_stencil_sound _ _ _ _ _ _ _ _ fits unit_sign tabulated (extension_mirrored s layouts v) _ _ found).
+  intros [fits unit_sign tabulated known real _] found. split; try assumption.
+  intros ? index [= <-].
+  exact (find_stencil_sound _ _ _ _ _ _ _ _ fits unit_sign tabulated
+    (extension_mirrored s layouts v) _ _ found).
 Qed.
 
 (** Between real vectors, only the diagonal's Hermitian part acts. *)
@@ -95,9 +107,10 @@ Proof.
   transitivity (Re (Re plain)); [f_equal|reflexivity]. rewrite real_part_conj. unfold plain at 2.
   rewrite dft_conj. unfold plain, dft at 1 3 5.
   rewrite <- (sum_over_reflect shape (fun k => Cconj _ * _)), <- sum_over_plus, <- sum_over_scale.
-  apply sum_over_ext. intros k in_range. unfold multiplier. fold d.
+  apply sum_over_ext. intros k in_range. unfold multiplier, hermitian_part. fold d.
   rewrite conj_mult, dft_hermitian, opposite_involutive by auto using opposite_inside.
-  rewrite (phase_symmetric _ (opposite _ _)), turn_phase_opposite, !Z.opp_involutive, (phase_symmetric _ j)
+  rewrite (phase_symmetric _ (opposite _ _)), turn_phase_opposite, !Z.opp_involutive,
+    (phase_symmetric _ j)
     by assumption.
   ring.
 Qed.
@@ -107,14 +120,17 @@ End Plan.
 Definition has_real_output (task : job) : bool :=
   match view_imaginary (job_output task) with None => true | Some _ => false end.
 
-Definition check_outputs (P : plan) (task : job) (layouts : list layout) (scale : poly) step : bool :=
+Definition check_outputs (P : plan) (task : job) (layouts : list layout) (scale : poly) step :
+  bool :=
   check_run P step task (map snd layouts) (embed layouts) (fun final =>
     every_index (map snd layouts) (fun j =>
       real_output_is P step task OnSpectrum (spectrum_signal P) final j
         (dft_weights P scale (- forward_sign P) (embed layouts j)))).
 
-Definition check_code (task : job) (layouts : list layout) (sign : Z) (entry factor : formula) : bool :=
-  is_real_input (job_input task) && has_real_output task && real_formula factor && (Z.abs sign =? 1)%Z &&
+Definition check_code (task : job) (layouts : list layout) (sign : Z) (entry factor : formula) :
+  bool :=
+  is_real_input (job_input task) && has_real_output task && real_formula factor
+    && (Z.abs sign =? 1)%Z &&
   every_case (job_numbers task) (fun s =>
     let P := solver_plan s layouts sign entry in
     match compute s [] factor, fits_roots s (plan_grid P) with
@@ -127,7 +143,8 @@ Definition check_code (task : job) (layouts : list layout) (sign : Z) (entry fac
     | _, _ => false
     end).
 
-Definition axes_for (layouts : list layout) : list axis := map (fun a => Axis (fst a) (snd a) 1) layouts.
+Definition axes_for (layouts : list layout) :
+  list axis := map (fun a => Axis (fst a) (snd a) 1) layouts.
 
 Lemma axes_for_layouts layouts :
   map layout_of (axes_for layouts) = layouts /\ shape_of (axes_for layouts) = map snd layouts.
@@ -143,37 +160,48 @@ Theorem check_code_sound layouts sign entry factor w j c parameters task :
       (apply_with_walls parameters layouts (solver_chain sign entry factor)
          (input_vector w (on_entry j (call_objects c)) (map snd layouts) (job_input task))))).
 Proof.
-  intros matches [[[[real_input real_output]%andb_prop real_factor]%andb_prop unit_sign%Z.eqb_eq]%andb_prop
+  intros matches
+    [[[[real_input real_output]%andb_prop real_factor]%andb_prop unit_sign%Z.eqb_eq]%andb_prop
                   checked]%andb_prop.
   apply (every_case_sound _ parameters) in checked as (s & is_setting & checked); [|apply matches].
   set (v := input_vector _ _ _ _). cbv zeta in checked.
   destruct (compute s [] factor) as [[scale [|]]|] eqn:is_scale; try easy.
   apply (compute_sound _ _ _ _ is_setting), whole_inverse in is_scale.
-  destruct (fits_roots _ _) eqn:fits; [|easy]. destruct (axes_for_layouts layouts) as [same_layouts same_shape].
+  destruct (fits_roots _ _) eqn:fits; [|easy].
+  destruct (axes_for_layouts layouts) as [same_layouts same_shape].
   assert (real : real_on (extended_shape layouts) (extend layouts v)).
   { rewrite <- same_layouts. apply extend_real. intros index _. now apply real_input_sound. }
-  assert (holds := solver_plan_holds s layouts sign entry parameters v is_setting fits unit_sign real).
+  assert (holds :=
+    solver_plan_holds s layouts sign entry parameters v is_setting fits unit_sign real).
   assert (exists P step,
-    plan_holds P parameters (extend layouts v) (multiplier parameters (extended_shape layouts) entry) /\
+    plan_holds P parameters (extend layouts v)
+      (multiplier parameters (extended_shape layouts) entry) /\
     (is_first_phase P step /\ check_outputs P task layouts scale step = true) /\
     (plan_setting P, plan_grid P, forward_sign P) = (s, grid_of s (extended_shape layouts), sign))
     as (P & step & plan_ok & [is_first passed] & [= same_setting same_grid same_sign]).
   { destruct (match find_stencil _ _ _ _ with Some _ => _ | None => _ end) eqn:direct.
     - destruct (find_stencil _ _ _ _) as [stencil|] eqn:found; [|discriminate].
-      eexists _, no_phase. split; [exact (with_stencil_holds _ _ _ _ _ _ _ _ holds found)|now split].
+      eexists _, no_phase.
+      split; [exact (with_stencil_holds _ _ _ _ _ _ _ _ holds found)|now split].
     - apply quickly_or_not_sound in checked as [step passed].
       exists (solver_plan s layouts sign entry), step. now split. }
-  clear holds checked fits. rewrite <- same_setting in is_setting, is_scale. rename plan_ok into holds.
+  clear holds checked fits. rewrite <- same_setting in is_setting, is_scale.
+  rename plan_ok into holds.
   revert passed. apply (check_run_sound _ _ _ _ _ _ _ _ holds is_first w j c is_setting matches).
-  { fold v. intros index in_range. rewrite <- same_layouts. apply extend_embed. now rewrite same_shape. }
-  intros final exit shown all index in_range. apply (every_index_sound _ _ index) in all; [|assumption].
+  { fold v. intros index in_range. rewrite <- same_layouts. apply extend_embed.
+    now rewrite same_shape. }
+  intros final exit shown all index in_range.
+  apply (every_index_sound _ _ index) in all; [|assumption].
   apply (real_output_is_sound _ _ _ _ _ _ holds is_first _ _ _ _ _ _
            (plan_knows _ _ _ _ holds OnSpectrum) shown) in all.
   rewrite (dft_weights_sound P _ _ _ _ _ _ _ _ is_scale) in all.
   cbn [vector_at_level] in all. unfold spectrum in all.
-  rewrite same_grid, same_sign, grid_shape_of in all. unfold apply_with_walls. cbn [apply_chain solver_chain fold_left apply_link].
-  assert (scaled : forall (x : R) z, Re (Cmult x z) = (x * Re z)%R) by (intros; unfold Re; simpl; ring).
-  rewrite real_formula_value, scaled in * by assumption. rewrite real_part_of_chain in all by assumption.
+  rewrite same_grid, same_sign, grid_shape_of in all. unfold apply_with_walls.
+  cbn [apply_chain solver_chain fold_left apply_link].
+  assert (scaled : forall (x : R) z, Re (Cmult x z) = (x * Re z)%R) by (intros; unfold Re;
+    simpl; ring).
+  rewrite real_formula_value, scaled in * by assumption.
+  rewrite real_part_of_chain in all by assumption.
   apply injective_projections; [exact all|].
   unfold has_real_output, vector_at in *. now destruct (view_imaginary _).
 Qed.
@@ -184,7 +212,8 @@ Theorem check_chain_sound n e sign entry factor :
   every_case n (fun s => Solver.check_solver s e sign entry factor) = true ->
   let layouts := ModeCheck.grid_of e in
   forall parameters v u, covered n parameters -> real_on (map snd layouts) v ->
-  equal_on (map snd layouts) u (apply_with_walls parameters layouts (solver_chain sign entry factor) v) ->
+  equal_on (map snd layouts) u
+    (apply_with_walls parameters layouts (solver_chain sign entry factor) v) ->
   ModeCheck.solved_sharply parameters e v u.
 Proof.
   intros checked layouts parameters v u members.

@@ -1,7 +1,8 @@
 (** Checks that a function computes a scaled DFT. Not trusted. *)
 From Coq Require Import ZArith Reals List Lia FMapPositive.
 From Coquelicot Require Import Complex.
-From Certgen Require Import C.Syntax C.Semantics C.Exact Spec.Call Spec.Fourier Eval.Run Fourier.Sums.
+From Certgen Require Import C.Syntax C.Semantics C.Exact Spec.Call Spec.Fourier Eval.Run
+  Fourier.Sums.
 From Certgen Require Import Numbers.Polynomial Numbers.Number Numbers.Formula.
 From Certgen Require Import Spectral.Indices Spectral.Chain Spectral.Coset Spectral.CosetProof
   Spectral.Symmetry Spectral.Form Spectral.Symbolic Spectral.SymbolicProof Spectral.Phase
@@ -18,12 +19,14 @@ Lemma transform_plan_holds (s : setting) shape real known parameters X :
   plan_holds (transform_plan s shape real known) parameters X X.
 Proof.
   intros fits right is_real. split; [assumption|now left| | |assumption|discriminate].
-  - intros k m. unfold look_up. cbn [transform_plan plan_for plan_multipliers]. now rewrite PositiveMap.gempty.
+  - intros k m. unfold look_up. cbn [transform_plan plan_for plan_multipliers].
+    now rewrite PositiveMap.gempty.
   - intros []; [assumption|repeat constructor].
 Qed.
 
 (** The output may hold only the first entries of the transform: it has the shape [kept]. *)
-Definition check_transform (task : job) (shape kept : list Z) (sign : Z) (factor : formula) : bool :=
+Definition check_transform (task : job) (shape kept : list Z) (sign : Z) (factor : formula) :
+  bool :=
   every_case (job_numbers task) (fun s =>
     let P := transform_plan s shape (is_real_input (job_input task)) (Signal [] []) in
     let known := Signal (if is_real_input (job_input task) then [real_symmetry] else []) [] in
@@ -84,8 +87,10 @@ Qed.
 
 (** * A claim about scalars alone, such as a status code *)
 
-Definition job_without_vectors (n : numbers) (o : outline) (at_ : point) (facts : list fact) : job :=
-  let unused := View Double (fun _ => Start 0) None in Job n o at_ facts (InBody 1%positive None) unused.
+Definition job_without_vectors (n : numbers) (o : outline) (at_ : point) (facts : list fact) :
+  job :=
+  let unused := View Double (fun _ => Start 0) None in
+    Job n o at_ facts (InBody 1%positive None) unused.
 
 (** With no index inside the shape [[0]], the input is never looked at. *)
 Definition check_facts (task : job) : bool :=
@@ -95,7 +100,8 @@ Definition check_facts (task : job) : bool :=
 
 Theorem check_facts_alone_sound w j c parameters task :
   job_matches task j c parameters -> check_facts task = true ->
-  ensures exact w j c (job_point task) (fun exit => with_facts parameters exit (job_facts task) True).
+  ensures exact w j c (job_point task) (fun exit =>
+    with_facts parameters exit (job_facts task) True).
 Proof.
   intros matches (s & is_setting & checked)%(every_case_sound _ parameters); [|apply matches].
   set (g := input_vector w (on_entry j (call_objects c)) [0%Z] (job_input task)).

@@ -3,7 +3,7 @@
 From Coq Require Import ZArith QArith Qreals Reals List Bool Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Syntax C.Semantics C.Exact Spec.Call Spec.Fourier Spec.Trigonometric
-    Eval.Run.
+  Eval.Run.
 From Certgen Require Import Fourier.Sums Fourier.Turn Fourier.Reflection.
 From Certgen Require Import Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial
   Numbers.Number Numbers.Formula.
@@ -102,7 +102,8 @@ Definition check_trigonometric (task : job) (kind : trigonometric) (shape kept :
     match compute s [] factor,
       fits_roots s (grid_of s periods) && forallb (fits_phases kind s) shape with
     | Some (Number scale None), true =>
-        quickly_or_not s (fun step => check_run P step task shape (map (Z.add (offset kind))) (fun final =>
+        quickly_or_not s (fun step =>
+          check_run P step task shape (map (Z.add (offset kind))) (fun final =>
           every_index kept (fun k =>
             output_is P step task OnInput known final k
               (mul s scale (normalise s (profile_weights kind s shape k))))))
@@ -263,7 +264,8 @@ Proof.
   apply andb_prop in fits as [fits phases].
   assert (mirrored : Forall (symmetric s parameters (grid_of s periods) (reflected kind shape v))
                        (map wall_symmetry (reflection_walls kind shape))).
-  { apply Forall_map, Forall_forall. intros a listed. now apply wall_symmetric, reflected_mirrored. }
+  { apply Forall_map, Forall_forall. intros a listed. now apply wall_symmetric, reflected_mirrored.
+    }
   assert (is_real : is_real_input (job_input task) = true ->
             symmetric s parameters (grid_of s periods) (reflected kind shape v) real_symmetry).
   { intros real. apply real_symmetric; [exact fits|]. intros index _. apply reflected_real.

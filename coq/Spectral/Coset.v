@@ -6,8 +6,8 @@
 From Coq Require Import ZArith QArith Qreals Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Semantics Spec.Fourier Fourier.Sums Fourier.Turn.
-From Certgen Require Import Numbers.Dyadic Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial
-  Numbers.Number.
+From Certgen Require Import Numbers.Dyadic Numbers.Exponents Numbers.Enclosure Numbers.Roots
+  Numbers.Polynomial Numbers.Number.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -16,7 +16,8 @@ Record extent := Extent { points : Z; unit_angle : Z }.
 
 Definition grid := list extent.
 
-Definition grid_of (rs : roots) (shape : list Z) : grid := map (fun n => Extent n (order rs / n)) shape.
+Definition grid_of (rs : roots) (shape : list Z) :
+  grid := map (fun n => Extent n (order rs / n)) shape.
 
 Definition fits_roots (rs : roots) (g : grid) : bool :=
   forallb (fun x => (0 <? points x) && (points x * unit_angle x =? order rs)) g.
@@ -78,7 +79,8 @@ Fixpoint parent (c d : coset) : option coset :=
       if same_progression a b then option_map (cons a) (parent c d)
       else match stride a with
            | Zpos (xO step) =>
-               if (stride b =? stride a) && (Z.abs (residue a - residue b) =? Zpos step) && same_coset c d
+               if (stride b =? stride a) && (Z.abs (residue a - residue b) =? Zpos step)
+                 && same_coset c d
                then Some (Progression (Z.min (residue a) (residue b)) (Zpos step) (2 * span a) :: c)
                else None
            | _ => None
@@ -103,7 +105,8 @@ Definition refines (x : extent) (a b : progression) : option positive :=
   end.
 
 (** The same weights on the larger coset [d], as terms that are not yet sorted. *)
-Fixpoint lift_from (embed : exponents -> exponents) (g : grid) (c d : coset) (p : poly) : option poly :=
+Fixpoint lift_from (embed : exponents -> exponents) (g : grid) (c d : coset) (p : poly) :
+  option poly :=
   match g, c, d with
   | [], [], [] => Some p
   | x :: g, a :: c, b :: d =>
@@ -124,7 +127,8 @@ Fixpoint reduce_mode (g : grid) (c : coset) (k : exponents) : exponents * Z :=
       let '(rest, e) := reduce_mode g c k in
       if ((0 <=? first) && (first <? span a)) || negb (divides_axis x a)
       then (cons_trimmed first rest, e)
-      else let excess := span a * if (first <? 0) && (- first <=? span a) then -1 else first / span a in
+      else let excess := span a * if (first <? 0) && (- first <=? span a) then -1
+        else first / span a in
            (cons_trimmed (first - excess) rest, e + unit_angle x * excess * residue a)
   | _, _, _ => (k, 0)
   end.

@@ -2,8 +2,8 @@
 From Coq Require Import ZArith QArith Qreals Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Semantics Spec.Fourier Fourier.Sums Fourier.Turn.
-From Certgen Require Import Numbers.Dyadic Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial
-  Numbers.Number Spectral.Coset.
+From Certgen Require Import Numbers.Dyadic Numbers.Exponents Numbers.Enclosure Numbers.Roots
+  Numbers.Polynomial Numbers.Number Spectral.Coset.
 Import ListNotations.
 Local Open Scope R_scope.
 Local Open Scope C_scope.
@@ -23,8 +23,10 @@ Fixpoint point_of (g : grid) (index : list Z) : list R :=
 Lemma dot_phase sign g : forall j k,
   dot (map (Z.mul sign) k) (point_of g j) = (IZR sign * phase (grid_shape g) j k)%R.
 Proof.
-  induction g as [|x g IH]; intros [|i j] k; try (cbn [point_of]; rewrite dot_no_point; simpl; ring).
-  destruct k as [|first k]; simpl; [ring|]. rewrite IH, mult_IZR. unfold Rdiv. fold (grid_shape g). ring.
+  induction g as [|x g IH]; intros [|i j] k; try (cbn [point_of]; rewrite dot_no_point;
+    simpl; ring).
+  destruct k as [|first k]; simpl; [ring|]. rewrite IH, mult_IZR. unfold Rdiv. fold (grid_shape g).
+  ring.
 Qed.
 
 Definition only_if (b : bool) (z : C) : C := if b then z else 0.
@@ -36,7 +38,8 @@ Proof. apply divides_spec. Qed.
 Lemma same_progression_sound a b i :
   same_progression a b = true -> on_progression a i = on_progression b i.
 Proof.
-  unfold same_progression, on_progression. destruct (Z.eqb_spec (stride a) (stride b)) as [->|]; [|easy].
+  unfold same_progression, on_progression.
+  destruct (Z.eqb_spec (stride a) (stride b)) as [->|]; [|easy].
   now intros ->%Z.eqb_eq.
 Qed.
 
@@ -58,7 +61,8 @@ Lemma covers_single_point g : forall k j, inside (grid_shape g) k -> inside (gri
 Proof.
   induction g as [|x g IH]; intros k j.
   - now do 2 inversion 1.
-  - intros (a & k' & -> & a_range & k_inside)%inside_cons (i & j' & -> & i_range & j_inside)%inside_cons.
+  - intros (a & k' & -> & a_range & k_inside)%inside_cons (i & j' & ->
+      & i_range & j_inside)%inside_cons.
     specialize (IH _ _ k_inside j_inside). cbn [single_point covers].
     assert (axis := on_progression_spec (Progression a (points x) 1) i ltac:(simpl; lia)).
     cbn [stride residue] in axis. destruct (on_progression _ i).
@@ -79,21 +83,26 @@ Proof.
   - intros [[p first] [q second]]. assert (p = q \/ p < q \/ q < p)%Z as [|[|]] by lia; nia.
 Qed.
 
-Lemma covers_parent (z : C) c : forall d whole index, parent c d = Some whole -> length index = length c ->
+Lemma covers_parent (z : C) c :
+  forall d whole index, parent c d = Some whole -> length index = length c ->
   only_if (covers whole index) z = only_if (covers c index) z + only_if (covers d index) z.
 Proof.
   induction c as [|a c IH]; intros [|b d] whole [|i index]; try easy. cbn [parent covers].
   destruct (same_progression a b) eqn:same.
   - destruct (parent c d) eqn:rest; [|easy]. intros [= <-] [= lengths]. cbn [covers].
-    rewrite <- (same_progression_sound _ _ i same). destruct (on_progression a i); [auto|cbn [only_if]; ring].
-  - destruct (stride a) as [|[|step|]|] eqn:even; try easy. destruct (_ && _)%bool eqn:checked; [|easy].
+    rewrite <- (same_progression_sound _ _ i same).
+    destruct (on_progression a i); [auto|cbn [only_if]; ring].
+  - destruct (stride a) as [|[|step|]|] eqn:even; try easy.
+    destruct (_ && _)%bool eqn:checked; [|easy].
     apply andb_prop in checked as [[strides%Z.eqb_eq apart%Z.eqb_eq]%andb_prop others].
     intros <-%Some_injective _. cbn [covers].
     rewrite <- (same_coset_sound _ _ index others). set (both := Progression _ _ _).
-    assert (in_a := on_progression_spec a i ltac:(lia)). assert (in_b := on_progression_spec b i ltac:(lia)).
+    assert (in_a := on_progression_spec a i ltac:(lia)).
+    assert (in_b := on_progression_spec b i ltac:(lia)).
     assert (in_both := on_progression_spec both i eq_refl). cbn [both stride residue] in in_both.
     replace (stride b) with (stride a) in in_b by lia. rewrite even in *.
-    assert (halves : (on_progression both i = true <-> on_progression a i = true \/ on_progression b i = true)
+    assert (halves : (on_progression both i = true <-> on_progression a i = true \/
+      on_progression b i = true)
                      /\ ~ (on_progression a i = true /\ on_progression b i = true)).
     { rewrite in_a, in_b, in_both. apply two_halves. lia. }
     destruct (on_progression both i), (on_progression a i), (on_progression b i); cbn [only_if];
@@ -124,7 +133,8 @@ Proof.
   apply andb_prop in checked as [sizes contained].
   assert (strides : (0 < stride b /\ 0 < stride a /\ stride a = Zpos ratio * stride b)%Z) by nia.
   apply on_progression_spec in contained as [offset contained]; [|lia].
-  assert (in_a := on_progression_spec a i ltac:(lia)). assert (in_b := on_progression_spec b i ltac:(lia)).
+  assert (in_a := on_progression_spec a i ltac:(lia)).
+  assert (in_b := on_progression_spec b i ltac:(lia)).
   destruct (on_progression b i).
   2:{ destruct (on_progression a i); [|reflexivity]. destruct (proj1 in_a eq_refl) as [q multiple].
       discriminate (proj2 in_b). exists (q * Zpos ratio + offset)%Z. nia. }
@@ -133,14 +143,17 @@ Proof.
   assert (nonzero : IZR (Zpos ratio) <> 0%R /\ IZR (stride b) <> 0%R /\ IZR (span a) <> 0%R)
     by (repeat split; apply not_0_IZR; nia).
   unfold only_if, indicator. rewrite value_tabulate.
-  rewrite (sum_below_ext _ _ (fun t => (/ IZR (Zpos ratio))%R * turn (IZR t * IZR m / IZR (Zpos ratio)))).
-  - rewrite sum_below_scale, (sum_of_roots (Zpos ratio) m eq_refl : sum_below (Pos.to_nat ratio) _ = _).
+  rewrite (sum_below_ext _ _ (fun t =>
+    (/ IZR (Zpos ratio))%R * turn (IZR t * IZR m / IZR (Zpos ratio)))).
+  - rewrite sum_below_scale, (sum_of_roots (Zpos ratio) m eq_refl : sum_below (Pos.to_nat ratio) _
+      = _).
     replace (m mod Zpos ratio =? 0)%Z with (on_progression a i).
     + destruct (on_progression a i); rewrite <- RtoC_mult; f_equal; now field.
     + apply Bool.eq_iff_eq_true. rewrite in_a, Z.eqb_eq, Z.mod_divide by easy.
       split; intros [q multiple]; exists q; nia.
   - intros t _. unfold term_value. cbn [weight powers angle mode].
-    rewrite magnitude_nil, embedded, Q2R_make, <- Z.mul_assoc, <- Z.mul_opp_r, root_unit_angle by assumption.
+    rewrite magnitude_nil, embedded, Q2R_make, <- Z.mul_assoc, <- Z.mul_opp_r, root_unit_angle
+      by assumption.
     rewrite Cmult_1_r, <- Cmult_assoc, <- turn_plus. f_equal; f_equal; [lra|].
     replace (points x) with (Zpos ratio * stride b * span a)%Z by nia.
     rewrite from_a, opp_IZR, plus_IZR, !mult_IZR. now field.
@@ -161,7 +174,8 @@ Proof.
   destruct (same_progression a b) eqn:same.
   - intros [= <-]. rewrite (same_progression_sound _ _ _ same). now destruct (on_progression b i).
   - destruct (refines x a b) as [ratio|] eqn:refined; [|easy]. intros <-%Some_injective.
-    rewrite (value_flat_map _ _ _ _ (value point rest)) by (intros s; apply value_map, term_value_mul).
+    rewrite (value_flat_map _ _ _ _ (value point rest)) by (intros s;
+      apply value_map, term_value_mul).
     apply (value_indicator embed _ _ _ _ point i fits) in refined.
     2:{ intros k. rewrite embedded, dot_cons_trimmed. simpl. ring. }
     transitivity (only_if (on_progression b i) (value point (indicator embed x a ratio))
@@ -181,7 +195,8 @@ Proof.
   destruct (on_progression a i) eqn:on_axis; [|easy]. intros covered.
   specialize (IH c k tail others in_range covered). cbn [reduce_mode].
   destruct (reduce_mode g c k) as [rest e]. cbn [fst snd] in IH.
-  destruct (_ || _)%bool eqn:reduced; cbn [fst snd]; rewrite dot_cons_trimmed; cbn [dot point_of hd tl];
+  destruct (_ || _)%bool eqn:reduced; cbn [fst snd]; rewrite dot_cons_trimmed;
+    cbn [dot point_of hd tl];
     rewrite !turn_plus, <- IH; [ring|].
   set (q := if (_ && _)%bool then _ else _). clearbody q. unfold divides_axis in reduced.
   apply on_progression_spec in on_axis as [steps from_a]; [|lia].
@@ -206,7 +221,8 @@ Definition piece_value (p : piece) : R := Re (weighted_sum (support p) (weights 
 
 Lemma weighted_sum_ext c p d q :
   (forall j, inside (grid_shape g) j ->
-     only_if (covers c j) (value (point_of g j) p) = only_if (covers d j) (value (point_of g j) q)) ->
+     only_if (covers c j) (value (point_of g j) p)
+       = only_if (covers d j) (value (point_of g j) q)) ->
   weighted_sum c p = weighted_sum d q.
 Proof. intros same. apply sum_over_ext. intros j in_range. now rewrite same. Qed.
 
@@ -229,7 +245,8 @@ Qed.
 Lemma piece_value_scaled c p q (y : R) : (forall point, value point q = y * value point p) ->
   piece_value (Piece c q) = (y * piece_value (Piece c p))%R.
 Proof.
-  intros scaled. rewrite (piece_value_linear c p p q y 0); [ring|]. intros point. rewrite scaled. ring.
+  intros scaled. rewrite (piece_value_linear c p p q y 0); [ring|]. intros point.
+  rewrite scaled. ring.
 Qed.
 
 Lemma piece_value_sum c p q r : (forall point, value point r = value point p + value point q) ->
@@ -239,7 +256,9 @@ Proof.
 Qed.
 
 Lemma piece_value_normalise c p : piece_value (Piece c (normalise rs p)) = piece_value (Piece c p).
-Proof. rewrite (piece_value_scaled c p _ 1); [ring|]. intros point. rewrite value_normalise. ring. Qed.
+Proof.
+  rewrite (piece_value_scaled c p _ 1); [ring|]. intros point. rewrite value_normalise. ring.
+Qed.
 
 Lemma piece_value_zero p : is_zero (weights p) = true -> piece_value p = 0%R.
 Proof.
@@ -254,7 +273,8 @@ Proof.
   now rewrite (same_coset_sound _ _ j same).
 Qed.
 
-Lemma lift_sound d p lifted : lift g d p = Some lifted -> piece_value (Piece d lifted) = piece_value p.
+Lemma lift_sound d p lifted :
+  lift g d p = Some lifted -> piece_value (Piece d lifted) = piece_value p.
 Proof.
   intros computed. unfold piece_value. f_equal. apply weighted_sum_ext. intros j in_range.
   now apply (lift_from_sound _ _ g (fun k => k)).
@@ -276,7 +296,8 @@ Proof.
   intros in_range covered. cbn [piece_on weights].
   rewrite value_normalise, (value_map _ _ _ _ 1); [ring|]. intros t. unfold reduce_term, term_value.
   rewrite <- (reduce_mode_sound g c (mode t) j fits in_range covered).
-  destruct (reduce_mode g c (mode t)). cbn [fst snd weight powers angle mode]. rewrite root_plus. ring.
+  destruct (reduce_mode g c (mode t)). cbn [fst snd weight powers angle mode].
+  rewrite root_plus. ring.
 Qed.
 
 Lemma piece_on_sound c p : piece_value (piece_on rs g c p) = piece_value (Piece c p).

@@ -2,7 +2,8 @@
     Not trusted. *)
 From Coq Require Import ZArith Reals List.
 From Coquelicot Require Import Complex.
-From Certgen Require Import C.Syntax C.Exact C.Determinism Spec.Call Eval.Run Numbers.Number Numbers.Formula.
+From Certgen Require Import C.Syntax C.Exact C.Determinism Spec.Call Eval.Run Numbers.Number
+  Numbers.Formula.
 From Certgen Require Import Spectral.Symbolic Spectral.SymbolicProof Spectral.Phase Spectral.Quick.
 
 Inductive fact :=
@@ -20,7 +21,8 @@ Definition fact_holds (parameters : list R) (exit : scene R) (known : fact) : Pr
   end.
 
 (** The facts, and [claim]. *)
-Definition with_facts (parameters : list R) (exit : scene R) (facts : list fact) (claim : Prop) : Prop :=
+Definition with_facts (parameters : list R) (exit : scene R) (facts : list fact) (claim : Prop) :
+  Prop :=
   fold_right (fun known rest => fact_holds parameters exit known /\ rest) claim facts.
 
 Lemma with_facts_weaken {w j c at_ parameters facts} {P Q : scene R -> Prop} :
@@ -71,7 +73,8 @@ Qed.
 Lemma check_facts_sound final exit facts (claim : Prop) : shows stands_for final exit ->
   forallb (check_fact P step final) facts = true -> claim -> with_facts parameters exit facts claim.
 Proof.
-  intros shown. induction facts as [|known rest IH]; [easy|]. intros [first others]%andb_prop claimed.
+  intros shown. induction facts as [|known rest IH]; [easy|].
+  intros [first others]%andb_prop claimed.
   split; [|now apply IH]. destruct known; cbn [check_fact fact_holds] in *.
   - now apply (held_int_sound _ _ _ _ _ shown), is_integer_sound.
   - now apply (read_int_sound _ _ _ _ _ _ shown), is_integer_sound.

@@ -36,7 +36,8 @@ Fixpoint best_moves (available : list symmetry) (c d : coset) : list symmetry * 
 (** The symmetries that bring [d] nearest to [c], and the hull that results. *)
 Definition approach : coset -> coset -> list symmetry * coset := best_moves (symmetries known).
 
-Definition moved (moves : list symmetry) (p : piece) : piece := fold_left (fun p s => reflect rs g s p) moves p.
+Definition moved (moves : list symmetry) (p : piece) :
+  piece := fold_left (fun p s => reflect rs g s p) moves p.
 
 Fixpoint lift_all (target : coset) (f : form) : option poly :=
   match f with
@@ -45,7 +46,8 @@ Fixpoint lift_all (target : coset) (f : form) : option poly :=
   end.
 
 Definition merge_on (target : coset) (f : form) : option piece :=
-  do p <- lift_all target f; Some (symmetrise rs g (symmetries known) (Piece target (normalise rs p))).
+  do p <- lift_all target f;
+  Some (symmetrise rs g (symmetries known) (Piece target (normalise rs p))).
 
 Definition merge (allowed : coset -> bool) (a b : piece) : option piece :=
   if same_coset (support a) (support b) then Some (Piece (support a) (add (weights a) (weights b)))
@@ -101,7 +103,8 @@ Fixpoint no_longer {A B : Type} (a : list A) (b : list B) : bool :=
 Definition form_add (a b : form) : form :=
   if no_longer b a then fold_right (insert 4) a b else fold_right (insert 4) b a.
 
-Definition form_map (f : poly -> poly) : form -> form := map (fun p => Piece (support p) (f (weights p))).
+Definition form_map (f : poly -> poly) :
+  form -> form := map (fun p => Piece (support p) (f (weights p))).
 
 (** * Making one piece of many *)
 
@@ -191,7 +194,8 @@ Lemma form_map_sound (f : poly -> poly) (y : R) a :
   (forall point p, value rs parameters point (f p) = Cmult y (value rs parameters point p)) ->
   form_value (form_map f a) = y * form_value a.
 Proof.
-  intros scales. induction a as [|[c p] a IH]; cbn [form_map map form_value support weights]; [lra|].
+  intros scales.
+  induction a as [|[c p] a IH]; cbn [form_map map form_value support weights]; [lra|].
   rewrite (piece_value_scaled _ _ _ _ c p _ y) by auto. fold (form_map f a). rewrite IH. ring.
 Qed.
 
@@ -199,30 +203,35 @@ Context (fits : fits_roots rs g = true) (right : knows).
 
 Lemma approach_symmetric c d : Forall (symmetric rs parameters g X) (fst (approach c d)).
 Proof.
-  unfold approach. revert d. induction (proj1 right) as [|s rest holds _ IH]; intros d; [constructor|].
+  unfold approach. revert d.
+  induction (proj1 right) as [|s rest holds _ IH]; intros d; [constructor|].
   cbn [best_moves]. destruct (same_coset _ _); [auto|].
   pose proof (IH (mirror_coset g (centres s) d)). destruct (best_moves rest c (mirror_coset _ _ _)).
   destruct (_ <? _)%Z; [now constructor|auto].
 Qed.
 
-Lemma lift_all_sound target f : forall p, lift_all target f = Some p -> piece_value (Piece target p) = form_value f.
+Lemma lift_all_sound target f :
+  forall p, lift_all target f = Some p -> piece_value (Piece target p) = form_value f.
 Proof.
   induction f as [|first rest IH]; intros whole; [intros [= <-]; now apply piece_value_zero|].
   cbn [lift_all form_value]. destruct (lift g target first) as [p|] eqn:lifted; [|easy].
   destruct (lift_all target rest) as [q|]; [|easy]. intros [= <-].
-  rewrite <- (lift_sound _ _ _ fits _ _ _ _ lifted), <- (IH q eq_refl). apply piece_value_sum. intros. apply value_app.
+  rewrite <- (lift_sound _ _ _ fits _ _ _ _ lifted), <- (IH q eq_refl). apply piece_value_sum.
+  intros. apply value_app.
 Qed.
 
 Lemma merge_on_sound target f m : merge_on target f = Some m -> piece_value m = form_value f.
 Proof.
-  unfold merge_on. destruct (lift_all target f) as [p|] eqn:lifted; [|easy]. intros <-%Some_injective.
+  unfold merge_on. destruct (lift_all target f) as [p|] eqn:lifted; [|easy].
+  intros <-%Some_injective.
   rewrite symmetrise_sound, <- (lift_all_sound _ _ _ lifted) by (assumption || apply right).
   apply piece_value_normalise.
 Qed.
 
 Lemma moved_sound c d p : piece_value (moved (fst (approach c d)) p) = piece_value p.
 Proof.
-  unfold moved. revert p. induction (approach_symmetric c d) as [|s rest holds _ IH]; intros p; [reflexivity|].
+  unfold moved. revert p.
+  induction (approach_symmetric c d) as [|s rest holds _ IH]; intros p; [reflexivity|].
   cbn [fold_left]. now rewrite IH, reflect_sound.
 Qed.
 
@@ -246,7 +255,8 @@ Proof.
     destruct (allowed target); [|easy]. intros ->%merge_on_sound. simpl. lra.
 Qed.
 
-Lemma merge_halves_sound a b m : merge_halves a b = Some m -> piece_value m = piece_value a + piece_value b.
+Lemma merge_halves_sound a b m :
+  merge_halves a b = Some m -> piece_value m = piece_value a + piece_value b.
 Proof.
   unfold merge_halves. destruct a as [c p], b as [d q]. cbn [support weights].
   destruct (parent c d) as [whole|] eqn:halves; [|easy]. destruct (has_hole whole); [easy|].
@@ -262,7 +272,8 @@ Proof.
   rewrite (piece_value_sum _ _ _ _ c q (sub p q) p); [ring|]. intros point. rewrite value_sub. ring.
 Qed.
 
-Lemma merge_if_near_sound a b m : merge_if_near a b = Some m -> piece_value m = piece_value a + piece_value b.
+Lemma merge_if_near_sound a b m :
+  merge_if_near a b = Some m -> piece_value m = piece_value a + piece_value b.
 Proof.
   unfold merge_if_near. destruct (merge_halves a b) eqn:halves; [|apply merge_sound].
   intros [= <-]. now apply merge_halves_sound.
@@ -271,7 +282,8 @@ Qed.
 Lemma find_partner_sound reach p : forall f m others, find_partner reach p f = Some (m, others) ->
   piece_value m + form_value others = piece_value p + form_value f.
 Proof.
-  induction reach as [|reach IH]; intros [|q rest] m others; try easy. cbn [find_partner form_value].
+  induction reach as [|reach IH]; intros [|q rest] m others; try easy.
+  cbn [find_partner form_value].
   destruct (merge_if_near q p) eqn:merged.
   - intros [= <- <-]. apply merge_if_near_sound in merged. lra.
   - destruct (find_partner reach p rest) as [[m' others']|] eqn:later; [|easy].
@@ -281,7 +293,8 @@ Qed.
 Lemma insert_sound fuel : forall p f, form_value (insert fuel p f) = piece_value p + form_value f.
 Proof.
   induction fuel as [|fuel IH]; intros p f; cbn [insert];
-    (destruct (is_zero _) eqn:zero; [rewrite (piece_value_zero _ _ _ _ _ zero); lra|]); [reflexivity|].
+    (destruct (is_zero _) eqn:zero; [rewrite (piece_value_zero _ _ _ _ _ zero); lra|]);
+      [reflexivity|].
   destruct (find_partner _ p f) as [[m others]|] eqn:found; [|reflexivity].
   rewrite IH. now apply find_partner_sound in found.
 Qed.
@@ -302,12 +315,16 @@ Proof.
   destruct (merge _ q p) eqn:merged; [apply merge_sound in merged|]; simpl; lra.
 Qed.
 
-Lemma rings_around_sound centre f : form_value (flat_map snd (rings_around centre f)) = form_value f.
+Lemma rings_around_sound centre f :
+  form_value (flat_map snd (rings_around centre f)) = form_value f.
 Proof.
   induction f as [|p f IH]; [reflexivity|]. cbn [rings_around fold_right form_value].
-  rewrite <- IH. fold (rings_around centre f). generalize (size (snd (approach centre (support p)))).
-  intros distance. clear IH. induction (rings_around centre f) as [|[d ring] rest IH]; [reflexivity|].
-  cbn [file_under]. destruct (distance ?= d)%Z; cbn [flat_map snd]; rewrite !form_value_app; simpl; lra.
+  rewrite <- IH. fold (rings_around centre f).
+  generalize (size (snd (approach centre (support p)))).
+  intros distance. clear IH.
+  induction (rings_around centre f) as [|[d ring] rest IH]; [reflexivity|].
+  cbn [file_under].
+  destruct (distance ?= d)%Z; cbn [flat_map snd]; rewrite !form_value_app; simpl; lra.
 Qed.
 
 Lemma gather_within_sound depth : forall f, form_value (gather_within depth f) = form_value f.
@@ -317,10 +334,12 @@ Proof.
   induction depth as [|depth IH]; [exact plain|]. intros [|p [|q [|r f]]]; try apply plain.
   cbn [gather_within]. set (whole := p :: q :: r :: f).
   assert (by_rings : forall rings : list (Z * form),
-    form_value (flat_map (fun ring => gather_within depth (snd ring)) rings) = form_value (flat_map snd rings)).
+    form_value (flat_map (fun ring => gather_within depth (snd ring)) rings)
+      = form_value (flat_map snd rings)).
   { induction rings as [|ring rings others]; [reflexivity|]. cbn [flat_map].
     now rewrite !form_value_app, IH, others. }
-  destruct (no_finer_order _); [apply merge_at_once_sound|]. now rewrite plain, by_rings, rings_around_sound.
+  destruct (no_finer_order _); [apply merge_at_once_sound|].
+  now rewrite plain, by_rings, rings_around_sound.
 Qed.
 
 Lemma gather_sound f : form_value (gather f) = form_value f.
@@ -369,7 +388,8 @@ Proof.
   unfold fill_holes. induction (proj2 right) as [|k rest [in_range zero] _ IH]; [reflexivity|].
   cbn [filter]. destruct (andb _ _); [|assumption].
   cbn [map app form_value]. rewrite IH, piece_on_sound by assumption.
-  unfold CosetProof.piece_value. cbn [support weights]. rewrite weighted_sum_point, zero, Cmult_0_l by assumption.
+  unfold CosetProof.piece_value. cbn [support weights].
+  rewrite weighted_sum_point, zero, Cmult_0_l by assumption.
   simpl. lra.
 Qed.
 

@@ -68,7 +68,8 @@ Fixpoint first_halves (a : harmonic) : list harmonic :=
   match a with
   | [] => []
   | x :: rest =>
-      (if origin x + origin x =? spacing x then [Ripple 0 (spacing x) (frequency x) :: rest] else [])
+      (if origin x + origin x =? spacing x then [Ripple 0 (spacing x) (frequency x) :: rest]
+        else [])
       ++ map (cons x) (first_halves rest)
   end.
 
@@ -142,7 +143,8 @@ Proof.
   rewrite Z.mul_add_distr_l, spin_by_plus, spin_times, Z.mul_assoc.
   set (laps := (_ / wB)%Z) in half.
   replace (to_Z alternating * to_Z step)%Z with (to_Z half_turn + wB * laps)%Z by lia.
-  rewrite (spin_by_laps (count + laps * (2 * count + Z.b2z odd)) (_ * (_ + _)) (to_Z half_turn * Z.b2z odd))
+  rewrite (spin_by_laps (count + laps * (2 * count + Z.b2z odd)) (_ * (_ + _))
+    (to_Z half_turn * Z.b2z odd))
     by (change wB with (2 * to_Z half_turn)%Z; ring).
   destruct odd; cbn [Z.b2z signed].
   - rewrite Z.mul_1_r, (spin_half : spin_by _ = _). ring.
@@ -154,13 +156,15 @@ Lemma halves_of_ripple (first second s : int) :
   let high := (if first <? second then second else first)%uint63 in
   (s / 2 + s / 2 = s -> high - low = s / 2 -> half_turn / (s / 2) * (s / 2) = half_turn ->
   exists step, to_Z (s / 2) = Zpos step /\ to_Z s = Zpos step~0 /\
-    Z.abs (to_Z first - to_Z second) = Zpos step /\ to_Z low = Z.min (to_Z first) (to_Z second))%uint63.
+    Z.abs (to_Z first - to_Z second) = Zpos step /\
+    to_Z low = Z.min (to_Z first) (to_Z second))%uint63.
 Proof.
   intros low high even%(f_equal to_Z) apart%(f_equal to_Z) nonzero%(f_equal to_Z).
   pose proof (to_Z_bounded s). pose proof (to_Z_bounded first). pose proof (to_Z_bounded second).
   assert (halved : (0 <= 2 * to_Z (s / 2) <= to_Z s)%Z)
     by (rewrite div_spec; change (to_Z 2) with 2%Z; Z.div_mod_to_equations; lia).
-  rewrite add_spec, Z.mod_small in even by lia. rewrite mul_spec in nonzero. rewrite sub_spec in apart.
+  rewrite add_spec, Z.mod_small in even by lia. rewrite mul_spec in nonzero.
+  rewrite sub_spec in apart.
   destruct (to_Z (s / 2)) as [|step|]; [now rewrite Z.mul_0_r in nonzero| |lia].
   exists step. pose proof (ltb_spec first second). unfold low, high in *.
   destruct (first <? second)%uint63; rewrite Z.mod_small in apart by lia; lia.
@@ -169,13 +173,15 @@ Qed.
 Lemma join_ripples_sound opposed first second s f both angle i :
   join_ripples opposed first second s f = Some (both, angle) ->
   ripple_at both i
-  = spin angle * (ripple_at (Ripple first s f) i + signed opposed (ripple_at (Ripple second s f) i)).
+  = spin angle * (ripple_at (Ripple first s f) i
+    + signed opposed (ripple_at (Ripple second s f) i)).
 Proof.
   unfold join_ripples. cbv zeta. generalize (halves_of_ripple first second s). cbv zeta.
   set (low := if (first <? second)%uint63 then first else second).
   destruct (_ =? s)%uint63 eqn:even; [|discriminate].
   destruct (_ =? s / 2)%uint63 eqn:apart; [|discriminate].
-  destruct (_ =? half_turn)%uint63 eqn:half; [|discriminate]. apply eqb_correct in even, apart, half.
+  destruct (_ =? half_turn)%uint63 eqn:half; [|discriminate].
+  apply eqb_correct in even, apart, half.
   intros (step & is_step & is_double & distance & is_low); try assumption. clear even apart.
   destruct (two_halves step _ _ i distance) as [either not_both].
   rewrite <- !divides_spec, <- is_low, <- is_double, <- is_step in either by easy.
@@ -184,7 +190,8 @@ Proof.
   assert (on_first : divides (to_Z s) (i - to_Z first) = true ->
                      spin_by (to_Z alternating * i) = spin (alternating * first)).
   { intros [count multiple]%divides_spec; [|lia].
-    etransitivity; [|exact (alternates _ _ first count false half)]. do 2 f_equal. cbn [Z.b2z]. lia. }
+    etransitivity; [|exact (alternates _ _ first count false half)]. do 2 f_equal.
+    cbn [Z.b2z]. lia. }
   assert (on_second : divides (to_Z s) (i - to_Z second) = true ->
                       spin_by (to_Z alternating * i) = - spin (alternating * first)).
   { intros [count multiple]%divides_spec; [|lia].
@@ -193,30 +200,37 @@ Proof.
     destruct (Z.ltb_spec (to_Z first) (to_Z second)); cbn [Z.b2z]; lia. }
   destruct opposed; intros [= <- <-]; unfold ripple_at; cbn [origin spacing frequency signed];
     rewrite ?spin_0, ?add_spec, ?spin_by_wrapped, ?Z.mul_add_distr_r, ?spin_by_plus;
-    destruct (divides (to_Z (s / 2)) _), (divides _ (i - to_Z first)), (divides _ (i - to_Z second));
+    destruct (divides (to_Z (s / 2)) _), (divides _ (i - to_Z first)),
+      (divides _ (i - to_Z second));
     cbn [only_if]; rewrite ?on_first, ?on_second by reflexivity; try ring;
     clear -either not_both; intuition easy.
 Qed.
 
 Theorem join_halves_sound opposed a : forall b both angle index,
   join_halves opposed a b = Some (both, angle) ->
-  harmonic_at both index = spin angle * (harmonic_at a index + signed opposed (harmonic_at b index)).
+  harmonic_at both index
+    = spin angle * (harmonic_at a index + signed opposed (harmonic_at b index)).
 Proof.
   induction a as [|[o s f] a others]; intros [|[o' s' f'] b] both angle index; try discriminate.
-  cbn [join_halves]. destruct (s =? s')%uint63 eqn:spacings, (f =? f')%uint63 eqn:modes; try discriminate.
+  cbn [join_halves].
+  destruct (s =? s')%uint63 eqn:spacings, (f =? f')%uint63 eqn:modes; try discriminate.
   apply eqb_correct in spacings as <-, modes as <-. destruct (o =? o')%uint63 eqn:origins.
   - apply eqb_correct in origins as <-.
-    destruct (join_halves opposed a b) as [[rest turned]|] eqn:joined; [|discriminate]. intros [= <- <-].
-    destruct index; cbn [harmonic_at]; rewrite ?(others _ _ _ _ joined); destruct opposed; cbn [signed]; ring.
+    destruct (join_halves opposed a b) as [[rest turned]|] eqn:joined; [|discriminate].
+    intros [= <- <-].
+    destruct index; cbn [harmonic_at]; rewrite ?(others _ _ _ _ joined); destruct opposed;
+      cbn [signed]; ring.
   - destruct (same_harmonic a b) eqn:same; [|discriminate]. apply same_harmonic_sound in same as <-.
-    destruct (join_ripples _ _ _ _ _) as [[x turned]|] eqn:joined; [|discriminate]. intros [= <- <-].
+    destruct (join_ripples _ _ _ _ _) as [[x turned]|] eqn:joined; [|discriminate].
+    intros [= <- <-].
     destruct index; cbn [harmonic_at]; rewrite ?(join_ripples_sound _ _ _ _ _ _ _ _ joined);
       destruct opposed; cbn [signed]; ring.
 Qed.
 
 Lemma is_index_sound z : is_index z = true -> to_Z (of_Z z) = z.
 Proof.
-  unfold is_index. intros small. rewrite of_Z_spec. apply Z.mod_small. change wB with (2 ^ 63)%Z. lia.
+  unfold is_index. intros small. rewrite of_Z_spec. apply Z.mod_small. change wB with (2 ^ 63)%Z.
+  lia.
 Qed.
 
 Lemma harmonic_of_sound rs step g : is_first_phase rs step -> forall c k h index,
@@ -231,7 +245,8 @@ Proof.
     destruct (harmonic_of step g c (tl k)) as [rest|] eqn:is_rest; [|discriminate]. intros [= <-].
     cbn [harmonic_at covers]. rewrite (others _ _ _ _ fit in_range is_rest). unfold ripple_at.
     cbn [origin spacing frequency]. rewrite !is_index_sound by assumption.
-    rewrite (phase_of_multiples _ _ is_first _ _ _ is_f), <- Z.mul_assoc, root_unit_angle by assumption.
+    rewrite (phase_of_multiples _ _ is_first _ _ _ is_f), <- Z.mul_assoc, root_unit_angle
+      by assumption.
     replace (dot k _) with (IZR (hd 0%Z k * i) / IZR (points x) + dot (tl k) (point_of g tail))%R
       by (rewrite mult_IZR; destruct k; simpl; unfold Rdiv; ring).
     rewrite turn_plus. unfold on_progression.

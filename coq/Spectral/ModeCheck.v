@@ -5,9 +5,9 @@ From Coquelicot Require Import Complex.
 From Certgen Require Import C.Semantics Spec.Fourier Spec.Equation.
 From Certgen Require Import Numbers.Enclosure Numbers.Number Numbers.Formula Numbers.PreciseSign.
 From Certgen Require Import Fourier.Sums Fourier.Inversion Fourier.Waves Fourier.Modes
-    Fourier.Extension
-  Fourier.Solution Fourier.Order.
-From Certgen Require Import Spectral.Indices Spectral.Symbols Spectral.Tolerance.
+  Fourier.Extension Fourier.Solution Fourier.Order.
+From Certgen Require Import Spectral.Indices Spectral.Multiplier Spectral.Symbols
+  Spectral.Tolerance.
 Import ListNotations.
 Local Open Scope R_scope.
 Local Open Scope C_scope.
@@ -93,26 +93,11 @@ Definition check_modes (e : equation) (d : list Z -> option number) : bool :=
   | None => false
   end.
 
-(** What acts of [d] when the input is real and only the real part of the result is kept. *)
-Definition hermitian_numbers (shape : list Z) (d : list Z -> option number) (k : list Z) :=
-  do a <- d k; do b <- d (opposite shape k); Some (mean_of_two s a (number_conj s b)).
-
 (** * Soundness *)
 
 Context (parameters : list R) (described : describes s parameters).
 Notation denotes := (denotes s parameters).
-
-Definition computes (shape : list Z) (d : list Z -> option number) (D : vector) : Prop :=
-  forall k a, inside shape k -> d k = Some a -> denotes a (D k).
-
-Lemma hermitian_numbers_sound shape d D :
-  computes shape d D -> computes shape (hermitian_numbers shape d) (hermitian_part shape D).
-Proof.
-  intros computed k c within. unfold hermitian_numbers.
-  destruct (d k) as [a|] eqn:is_a; [|discriminate].
-  destruct (d (opposite shape k)) as [b|] eqn:is_b; [|discriminate]. intros <-%Some_injective.
-  apply mean_of_two_sound; [|apply number_conj_sound]; auto using opposite_inside.
-Qed.
+Notation computes := (computes s parameters).
 
 Lemma agrees_sound m other y z : denotes m y -> (forall a, other = Some a -> denotes a z) ->
   agrees m other = true -> y = z.

@@ -54,7 +54,8 @@ Definition class_power (c : sign_class) (k : Z) : option sign_class :=
 Lemma weaker_sound a b x : in_class a x \/ in_class b x -> in_class (weaker a b) x.
 Proof. destruct a, b; simpl; intros [|]; auto; lra. Qed.
 
-Lemma class_unary_sound f c x : in_class c x -> simulates in_class (class_unary f c) (exact_unary f x).
+Lemma class_unary_sound f c x :
+  in_class c x -> simulates in_class (class_unary f c) (exact_unary f x).
 Proof.
   pose proof (exp_pos x). pose proof (exp_pos (- x)).
   destruct f, c; cbn [class_unary exact_unary]; intros member; try exact I; simpl in member;
@@ -69,7 +70,8 @@ Proof.
   - apply simulates_some. destruct a, b; simpl in *; auto; lra.
   - now apply simulates_some.
   - apply simulates_some. destruct a, b; simpl in *; auto; nra.
-  - destruct b; try exact I. simpl in second. rewrite unless_zero_nonzero by lra. apply simulates_some.
+  - destruct b; try exact I. simpl in second. rewrite unless_zero_nonzero by lra.
+    apply simulates_some.
     apply Rinv_0_lt_compat in second. unfold Rdiv. destruct a; simpl in *; auto; nra.
   - destruct a; try exact I. simpl in first. unfold exact_power.
     rewrite unless_zero_nonzero, (provided_true (Rlt_dec 0 x)) by lra.
@@ -78,7 +80,8 @@ Proof.
   - apply simulates_some. unfold Rmin. destruct (Rle_dec x y), a, b; simpl in *; auto; lra.
   - apply simulates_some. unfold Rmax. destruct (Rle_dec x y), a, b; simpl in *; auto; lra.
   - apply simulates_some, sqrt_pos.
-  - destruct b; try exact I. simpl in second. rewrite unless_zero_nonzero by lra. now apply simulates_some.
+  - destruct b; try exact I. simpl in second. rewrite unless_zero_nonzero by lra.
+    now apply simulates_some.
 Qed.
 
 Lemma class_power_sound c x k :
@@ -89,5 +92,6 @@ Proof.
   destruct c.
   1, 2: destruct k as [|[]|]; try exact I; rewrite exact_power_integer by (now left);
     apply simulates_some; exact I || apply even.
-  simpl in member. rewrite exact_power_integer by (right; lra). now apply simulates_some, powerRZ_lt.
+  simpl in member. rewrite exact_power_integer by (right; lra).
+  now apply simulates_some, powerRZ_lt.
 Qed.

@@ -43,7 +43,8 @@ Definition case_number (s : setting) (c : case) : option number :=
   | IsEqualTo f => if real_formula f then compute s [] f else None
   end.
 
-Definition with_next (s : setting) (a : number) : setting := Setting s (radicals s) (arguments s ++ [a]).
+Definition with_next (s : setting) (a : number) :
+  setting := Setting s (radicals s) (arguments s ++ [a]).
 
 Fixpoint every_case_from (s : setting) (rest : list parameter) (test : setting -> bool) : bool :=
   match rest with
@@ -61,17 +62,21 @@ Definition every_case (n : numbers) : (setting -> bool) -> bool :=
 Lemma magnitude_parameter parameters i : nth i parameters 0 <> 0 ->
   magnitude parameters (unit_vector (2 + i) 1) = Rabs (nth i parameters 0).
 Proof.
-  intros nonzero. unfold magnitude, logarithms. rewrite dot_unit_vector, Rmult_1_l. cbn [Nat.add nth].
-  revert parameters nonzero. induction i as [|i IH]; intros [|x rest] nonzero; try easy; [|now apply IH].
+  intros nonzero. unfold magnitude, logarithms. rewrite dot_unit_vector, Rmult_1_l.
+  cbn [Nat.add nth].
+  revert parameters nonzero.
+  induction i as [|i IH]; intros [|x rest] nonzero; try easy; [|now apply IH].
   now apply exp_ln, Rabs_pos_lt.
 Qed.
 
 Lemma case_number_sound s parameters c a : let x := nth (length (arguments s)) parameters 0 in
-  describes s parameters -> in_case parameters c x -> case_number s c = Some a -> is_real s parameters a x.
+  describes s parameters -> in_case parameters c x -> case_number s c = Some a ->
+  is_real s parameters a x.
 Proof.
   intros x is_setting. assert (signed : forall q, x <> 0 -> x = Q2R q * Rabs x ->
     is_real s parameters (whole (monomial (unit_vector (2 + length (arguments s)) 1) q)) x).
-  { intros q nonzero ->. unfold x. rewrite <- magnitude_parameter by assumption. apply monomial_sound. }
+  { intros q nonzero ->. unfold x. rewrite <- magnitude_parameter by assumption.
+    apply monomial_sound. }
   destruct c; cbn [in_case case_number]; intros member.
   - intros <-%Some_injective. apply signed; push_Q2R; rewrite ?Rabs_pos_eq; lra.
   - intros <-%Some_injective. apply signed; push_Q2R; rewrite ?Rabs_left; lra.
@@ -81,7 +86,8 @@ Proof.
 Qed.
 
 Lemma with_next_describes s parameters a : describes s parameters ->
-  is_real s parameters a (nth (length (arguments s)) parameters 0) -> describes (with_next s a) parameters.
+  is_real s parameters a (nth (length (arguments s)) parameters 0) ->
+  describes (with_next s a) parameters.
 Proof.
   intros is_setting is_next i b. cbn [with_next arguments setting_roots].
   destruct (Nat.lt_ge_cases i (length (arguments s))).
@@ -91,8 +97,10 @@ Proof.
 Qed.
 
 Lemma every_case_from_sound parameters test rest xs : Forall2 (in_some_case parameters) rest xs ->
-  forall s, describes s parameters -> (forall i, nth (length (arguments s) + i) parameters 0 = nth i xs 0) ->
-  every_case_from s rest test = true -> exists found, describes found parameters /\ test found = true.
+  forall s, describes s parameters ->
+  (forall i, nth (length (arguments s) + i) parameters 0 = nth i xs 0) ->
+  every_case_from s rest test = true -> exists found, describes found parameters /\
+  test found = true.
 Proof.
   induction 1 as [|p x rest xs member _ IH]; intros s is_setting remaining; [now exists s|].
   cbn [every_case_from]. unfold in_some_case in member.
@@ -101,9 +109,12 @@ Proof.
   destruct (case_number s c) as [a|] eqn:is_a; [|easy]. apply (IH (with_next s a)); [| |assumption].
   - apply with_next_describes, (case_number_sound _ _ c); try assumption.
     now rewrite <- (Nat.add_0_r (length _)), remaining.
-  - intros i. cbn [with_next arguments]. rewrite app_length, <- Nat.add_assoc. apply (remaining (S i)).
+  - intros i. cbn [with_next arguments]. rewrite app_length, <- Nat.add_assoc.
+    apply (remaining (S i)).
 Qed.
 
 Theorem every_case_sound n parameters test : covered n parameters -> every_case n test = true ->
   exists s, describes s parameters /\ test s = true.
-Proof. intros members. apply (every_case_from_sound _ _ _ _ members); [now intros []|reflexivity]. Qed.
+Proof.
+  intros members. apply (every_case_from_sound _ _ _ _ members); [now intros []|reflexivity].
+Qed.

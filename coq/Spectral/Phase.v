@@ -146,7 +146,8 @@ Lemma doubles_and_cancels_sound p q r s : doubles_and_cancels real p q r s = tru
   ((part z p + part z q) / 2 + (part z r + part z s) / 2 = part z p)%R.
 Proof.
   unfold doubles_and_cancels.
-  destruct (same_part real p r) eqn:doubles; [|clear doubles; destruct (same_part real p s) eqn:doubles];
+  destruct (same_part real p r) eqn:doubles;
+    [|clear doubles; destruct (same_part real p s) eqn:doubles];
     try discriminate; intros ->%same_part_sound;
     rewrite part_opposite, (same_part_sound _ _ doubles); lra.
 Qed.

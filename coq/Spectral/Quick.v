@@ -29,11 +29,18 @@ Fixpoint turned_terms (k v : exponents) (q : Q) (angles : list int) : option pol
   match angles with
   | [] => Some []
   | a :: rest =>
-      do e <- exponent_of step a; do others <- turned_terms k v q rest; Some (Term k v e q :: others)
+      do e <- exponent_of step a; do others <- turned_terms k v q rest;
+      Some (Term k v e q :: others)
   end.
 
 Definition piece_for (h : harmonic) (v : exponents) (q : Q) (angles : list int) : option piece :=
   do (c, k) <- coset_of step g h; do p <- turned_terms k v q angles; Some (Piece c (normalise P p)).
+
+Definition as_piece (u : quick) : option (level * piece) :=
+  match u with
+  | Part (Coefficient l h v q) a => do p <- piece_for h v q [a]; Some (l, p)
+  | _ => None
+  end.
 
 (** The general operations keep a real input's weights real, and so need not know that it is. *)
 Definition normalising (l : level) : list symmetry :=
@@ -70,7 +77,8 @@ Definition general (u : quick) : symbolic :=
 
 (** The weight as a positive size, with its sign in the angle. *)
 Definition polar (w : Q) (a : int) : Q * int :=
-  let q := reduce w in match Qnum q with Zneg _ => ((- q)%Q, (a + half_turn)%uint63) | _ => (q, a) end.
+  let q := reduce w in match Qnum q with Zneg _ => ((- q)%Q, (a + half_turn)%uint63) | _ =>
+    (q, a) end.
 
 Definition part_for (l : level) (c : coset) (t : term) : option quick :=
   do h <- harmonic_of step g c (mode t); do e <- phase_of step (angle t);
@@ -162,7 +170,8 @@ Proof. induction angles as [|a rest others]; simpl; rewrite ?part_scaled, ?other
 Lemma term_is_part l c k h v e w a : harmonic_of step g c k = Some h -> root P e = spin a ->
   piece_value l (Piece c [Term k v e w]) = part (base_value (Coefficient l h v w)) a.
 Proof.
-  intros converted turned. unfold CosetProof.piece_value, weighted_sum, part, base_value, coefficient_of.
+  intros converted turned.
+  unfold CosetProof.piece_value, weighted_sum, part, base_value, coefficient_of.
   f_equal. rewrite <- !sum_over_scale. apply sum_over_ext. intros j in_range.
   rewrite (harmonic_of_sound _ _ _ is_first _ _ _ _ fits in_range converted).
   cbn [support weights value]. unfold term_value. cbn [mode powers angle weight].
@@ -180,8 +189,17 @@ Proof.
   - intros [= <-]. now apply piece_value_zero.
   - destruct (exponent_of step a) as [e|] eqn:turned; [|discriminate].
     destruct (turned_terms _ _ _ rest) as [tail|]; [|discriminate]. intros [= <-].
-    rewrite (piece_value_sum _ _ _ _ _ [Term k v e q] tail) by (intros; apply (value_app _ _ _ [_])).
+    rewrite (piece_value_sum _ _ _ _ _ [Term k v e q] tail)
+      by (intros; apply (value_app _ _ _ [_])).
     f_equal; [apply term_is_part; eauto using exponent_of_sound|now apply others].
+Qed.
+
+Lemma as_piece_sound u x l p :
+  quickly_stands_for u x -> as_piece u = Some (l, p) -> piece_value l p = x.
+Proof.
+  destruct u as [| |[|m h v q] a| |]; try discriminate. intros ->. cbn [as_piece].
+  destruct (piece_for _ _ _ _) eqn:found; [|discriminate]. intros [= <- <-].
+  rewrite (piece_for_sound _ _ _ _ _ _ found). apply Rplus_0_r.
 Qed.
 
 Lemma cosines_sound w point angles : forall p, turned_terms [] [] w angles = Some p ->
@@ -249,7 +267,8 @@ Lemma whole_form_value l f x :
   stands_for (Linear l None f) x -> x = form_value P g parameters (signal l) f.
 Proof.
   intros (D & is_D & ->).
-  rewrite <- (RtoC_inj _ _ (same_divisor_sound _ _ None None _ _ eq_refl (divisor_is_none _ _) is_D)).
+  rewrite <- (RtoC_inj _ _ (same_divisor_sound _ _ None None _ _ eq_refl
+    (divisor_is_none _ _) is_D)).
   ring.
 Qed.
 
@@ -260,7 +279,8 @@ Lemma same_value_sound u v x y : stands_for u x -> stands_for v y -> same_value 
 Proof.
   destruct u as [a|l [|] [|p [|]]| |], v as [b|m [|] [|q [|]]| |]; try discriminate.
   - intros is_x is_y same. apply RtoC_inj. exact (number_equal_sound _ _ _ _ _ _ is_x is_y same).
-  - intros ->%whole_form_value ->%whole_form_value [[<-%same_level_sound supports]%andb_prop same]%andb_prop.
+  - intros ->%whole_form_value ->%whole_form_value
+      [[<-%same_level_sound supports]%andb_prop same]%andb_prop.
     cbn [form_value]. f_equal. rewrite <- (piece_value_same_coset _ _ _ _ _ _ supports).
     destruct p as [c p]. rewrite (piece_value_scaled _ _ _ _ c (weights q) p 1); [apply Rmult_1_l|].
     intros point. rewrite Cmult_1_l. now apply equal_sound.
@@ -281,7 +301,8 @@ Proof.
   intros is_x. unfold recognise. set (guessed := do u <- guess v; _).
   assert (confirmed : quickly_stands_for match guessed with Some u => u | None => General v end x).
   { unfold guessed. destruct (guess v) as [u|] eqn:found; [|exact is_x].
-    destruct (same_value _ v) eqn:same; [|exact is_x]. destruct (guess_has_value _ _ found) as [y is_y].
+    destruct (same_value _ v) eqn:same; [|exact is_x].
+    destruct (guess_has_value _ _ found) as [y is_y].
     now rewrite <- (same_value_sound _ _ _ _ (general_sound _ _ is_y) is_x same). }
   clearbody guessed. destruct v as [[[|] d]|l [|] [|[c [|t [|]]] [|]]| |]; try exact confirmed.
   - exact (real_zero _ _ _ _ is_x eq_refl).

@@ -2,9 +2,10 @@
     elsewhere. Not trusted. *)
 From Coq Require Import ZArith QArith Qreals Reals Lra.
 From Certgen Require Import C.Syntax C.Semantics C.Exact Eval.Domain Spec.Fourier.
-From Certgen Require Import Numbers.Enclosure Numbers.ElementaryProof Numbers.Formula.
+From Certgen Require Import Numbers.Enclosure Numbers.Number Numbers.ElementaryProof
+  Numbers.Formula.
 From Certgen Require Import Spectral.Symbolic Spectral.SymbolicProof Spectral.Phase Spectral.Quick
-  Spectral.Butterfly Spectral.QuickSum.
+  Spectral.Butterfly Spectral.QuickSpectrum Spectral.QuickSum.
 
 Section QuickDomain.
 Context (P : plan) (step : Uint63.int) (streams : ident -> Z -> symbolic).
@@ -22,12 +23,22 @@ Definition unary_rule (f : real_fn) (u : quick) : option quick :=
   | _, _ => None
   end.
 
+Definition product_rule (u v : quick) : option quick :=
+  quick_product u v ?? times_fraction P step u v ?? times_fraction P step v u.
+
+Definition quotient_rule (u v : quick) : option quick :=
+  match u, v with
+  | Part (Coefficient _ _ _ _) _, General (Known a) =>
+      do inverse <- number_inverse P a; product_rule (General (Known inverse)) u
+  | _, _ => None
+  end.
+
 Definition binary_rule (op : real_op) : quick -> quick -> option quick :=
   match op with
   | Fadd => quick_sum P step
   | Fsub => fun u v => quick_sum P step u (opposite_of v)
-  | Fmul => quick_product
-  | Fdiv => quick_quotient P
+  | Fmul => product_rule
+  | Fdiv => quotient_rule
   | _ => fun _ _ => None
   end.
 
@@ -74,16 +85,24 @@ Proof.
     rewrite Q2R_0. f_equal. lra.
 Qed.
 
+Lemma product_rule_sound u v x y :
+  is u x -> is v y -> simulates is (product_rule u v) (Some (x * y)).
+Proof.
+  intros is_x is_y. apply yields_simulates, yields_or; [now apply quick_product_sound|].
+  apply yields_or; [|rewrite Rmult_comm]; now apply times_fraction_sound.
+Qed.
+
 Lemma binary_rule_sound op u v x y :
   is u x -> is v y -> simulates is (binary_rule op u v) (exact_binary op x y).
 Proof.
   intros is_x is_y. destruct op; try exact I; cbn [binary_rule exact_binary].
   - now apply yields_simulates, quick_sum_sound.
   - apply yields_simulates, quick_sum_sound; auto using opposite_of_sound.
-  - now apply yields_simulates, quick_product_sound.
-  - destruct (quick_quotient P u v) eqn:divided; [|exact I].
-    destruct (quick_quotient_sound _ _ _ _ _ _ _ _ _ is_x is_y divided).
-    rewrite unless_zero_nonzero by assumption. now apply simulates_some.
+  - now apply product_rule_sound.
+  - destruct v as [[b| | |]| | | |], u as [| |[|] ?| |]; try exact I. cbn [quotient_rule].
+    destruct (number_inverse P b) eqn:inverted; [|exact I].
+    destruct (real_inverse _ _ _ _ _ is_y inverted). rewrite unless_zero_nonzero by assumption.
+    unfold Rdiv. rewrite Rmult_comm. now apply product_rule_sound.
 Qed.
 
 Lemma recognised_sound v real :

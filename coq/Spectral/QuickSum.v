@@ -6,19 +6,15 @@ From Certgen Require Import C.Semantics Spec.Fourier.
 From Certgen Require Import Numbers.Polynomial Numbers.Elementary Numbers.Formula.
 From Certgen Require Import Spectral.Coset Spectral.CosetProof Spectral.Symmetry Spectral.Form
   Spectral.Symbolic Spectral.SymbolicProof Spectral.Phase Spectral.Harmonic Spectral.Quick
-  Spectral.Butterfly Spectral.RealInput.
+  Spectral.Butterfly Spectral.RealInput Spectral.QuickSpectrum.
 Import ListNotations.
 
 Section QuickSum.
 Context (P : plan) (step : int).
 Notation g := (plan_grid P).
+Notation as_piece := (as_piece P step).
+Notation on_the_spectrum := (on_the_spectrum P step).
 Local Open Scope lazy_bool_scope.
-
-Definition as_piece (u : quick) : option (level * piece) :=
-  match u with
-  | Part (Coefficient l h v q) a => do p <- piece_for P step h v q [a]; Some (l, p)
-  | _ => None
-  end.
 
 (** The halves may fit only once a symmetry has turned one of them round. *)
 Definition add_mirrored (u v : quick) : option quick :=
@@ -44,23 +40,14 @@ Definition add_across_hole (u v : quick) : option quick :=
         do (_, whole) <- as_piece guess;
         if (Coset.size (support whole) <=? 8)%Z then
           match at_level P OnSpectrum (general P step u) with
-          | Some (None, f) => if is_piece P g (spectrum_signal P) whole f then add_halves guess v else None
+          | Some (None, f) => if is_piece P g (spectrum_signal P) whole f then add_halves guess v
+              else None
           | _ => None
           end
         else None in
       first_some (fun half => completing a half ?? completing (a + half_turn)%uint63 half)
         (first_halves h)
   | _, _ => None
-  end.
-
-Definition on_the_spectrum (u : quick) : option quick :=
-  match u with
-  | Part (Coefficient OnInput h _ _) _ =>
-      if on_whole_grid h then
-        do (_, p) <- as_piece u; do f <- to_spectrum P None [p];
-        Some (recognise P step (Linear OnSpectrum None f))
-      else None
-  | _ => Some u
   end.
 
 (** As in [Symbolic.add_linear]. *)
@@ -104,13 +91,8 @@ Notation yields := (yields P parameters X multiplier).
 Notation base_value := (base_value P parameters X multiplier).
 Notation piece_value l := (piece_value P parameters g (vector_at_level P X multiplier l)).
 Let fits := plan_fits _ _ _ _ holds.
-
-Lemma as_piece_sound u x l p : is u x -> as_piece u = Some (l, p) -> piece_value l p = x.
-Proof.
-  destruct u as [| |[|m h v q] a| |]; try discriminate. intros ->. cbn [as_piece].
-  destruct (piece_for _ _ _ _ _ _) eqn:found; [|discriminate]. intros [= <- <-].
-  rewrite (piece_for_sound _ _ _ _ _ holds is_first _ _ _ _ _ _ found). apply Rplus_0_r.
-Qed.
+Let as_piece_sound := as_piece_sound _ _ _ _ _ holds is_first.
+Let on_the_spectrum_sound := on_the_spectrum_sound _ _ _ _ _ holds is_first.
 
 Lemma add_mirrored_sound u v x y : is u x -> is v y -> yields (add_mirrored u v) (x + y).
 Proof.
@@ -120,32 +102,25 @@ Proof.
   refine (Forall_impl _ _ (proj1 (plan_knows _ _ _ _ holds m))). intros s symmetric.
   rewrite <- (reflect_sound _ _ _ fits _ _ p symmetric).
   destruct (reflect P g s p) as [c [|t [|]]]; try easy.
-  destruct (part_for _ _ _ _ _) eqn:image; [|easy]. apply add_halves_sound; eauto using part_for_sound.
+  destruct (part_for _ _ _ _ _) eqn:image; [|easy].
+  apply add_halves_sound; eauto using part_for_sound.
 Qed.
 
 Lemma add_across_hole_sound u v x y : is u x -> is v y -> yields (add_across_hole u v) (x + y).
 Proof.
   intros is_x%(general_sound _ step _ _ _ holds is_first) is_y.
-  destruct v as [| |[|[|] h p q] a| |]; try easy. unfold add_across_hole. destruct (holes _); [easy|].
+  destruct v as [| |[|[|] h p q] a| |]; try easy. unfold add_across_hole.
+  destruct (holes _); [easy|].
   apply yields_first, Forall_forall. intros half _.
   apply yields_or; (destruct (as_piece _) as [[m whole]|] eqn:is_whole; [|easy]);
     (destruct (_ <=? _)%Z; [|easy]); (destruct (at_level _ _ _) as [[[|] f]|] eqn:is_f; try easy);
     (destruct (is_piece _ _ _ _ _) eqn:same; [|easy]); (apply add_halves_sound; [|assumption]).
-  all: apply (at_level_sound _ _ _ _ holds _ _ _ _ _ is_x), (whole_form_value _ _ _ _ _ f) in is_f as ->.
+  all: apply (at_level_sound _ _ _ _ holds _ _ _ _ _ is_x), (whole_form_value _ _ _ _ _ f) in is_f
+    as ->.
   all: rewrite (is_piece_sound _ _ _ _ _ fits (plan_knows _ _ _ _ holds OnSpectrum) _ _ same).
   all: replace OnSpectrum with m at 2
-         by (cbn [as_piece] in is_whole; destruct (piece_for _ _ _ _ _ _); congruence).
+         by (cbn [Quick.as_piece] in is_whole; destruct (piece_for _ _ _ _ _ _); congruence).
   all: refine (as_piece_sound _ _ _ _ _ is_whole); reflexivity.
-Qed.
-
-Lemma on_the_spectrum_sound u x : is u x -> yields (on_the_spectrum u) x.
-Proof.
-  intros is_x. destruct u as [| |[|[|] h v q] a| |]; try now apply yields_some. unfold on_the_spectrum.
-  destruct (on_whole_grid h); [|easy]. destruct (as_piece _) as [[l p]|] eqn:is_p; [|easy].
-  assert (l = OnInput) as -> by (cbn [as_piece] in is_p; destruct (piece_for _ _ _ _ _ _); congruence).
-  destruct (to_spectrum _ _ _) as [f|] eqn:is_f; [|easy]. apply yields_some, recognise_sound; try assumption.
-  rewrite <- (as_piece_sound _ _ _ _ is_x is_p).
-  exact (to_spectrum_sound _ _ _ _ holds _ _ _ _ (piece_stands _ _ _ _ OnInput p) is_f).
 Qed.
 
 Lemma add_unlike_sound u v x y : is u x -> is v y -> yields (add_unlike u v) (x + y).
@@ -164,9 +139,11 @@ Proof.
   { apply yields_or; [now apply add_halves_sound|].
     destruct (starts_second_transform u v); [|now apply add_unlike_sound].
     destruct (on_the_spectrum u) eqn:first, (on_the_spectrum v) eqn:second; try easy.
-    apply (on_the_spectrum_sound _ _ is_x) in first. apply (on_the_spectrum_sound _ _ is_y) in second.
+    apply (on_the_spectrum_sound _ _ is_x) in first.
+    apply (on_the_spectrum_sound _ _ is_y) in second.
     apply yields_or; [now apply add_halves_sound|now apply add_unlike_sound]. }
-  destruct u as [| | |b p q|], v as [| | |c r s|]; try exact of_parts; clear of_parts; cbn [quick_sum].
+  destruct u as [| | |b p q|], v as [| | |c r s|]; try exact of_parts; clear of_parts;
+    cbn [quick_sum].
   all: try (apply yields_some; rewrite (is_x : x = 0), Rplus_0_l; exact is_y).
   all: try (apply yields_some; rewrite (is_y : y = 0), Rplus_0_r; exact is_x).
   all: try (now apply add_to_offset_sound).

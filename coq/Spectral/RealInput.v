@@ -45,7 +45,8 @@ Definition vanishes (b : base) (a : int) : bool :=
 Fixpoint other_halves (h : harmonic) : list harmonic :=
   match h with
   | [] => []
-  | (Ripple o s f as x) :: rest => (Ripple (o lxor (s / 2)) s f :: rest) :: map (cons x) (other_halves rest)
+  | (Ripple o s f as x) :: rest =>
+      (Ripple (o lxor (s / 2)) s f :: rest) :: map (cons x) (other_halves rest)
   end.
 
 (** [u] on a coset twice as large, whose other half adds nothing. *)
@@ -53,7 +54,8 @@ Definition widened (u : quick) : list quick :=
   match u with
   | Part (Coefficient l h v q) a =>
       let joined b angle :=
-        if vanishes b angle then match add_halves u (Part b angle) with Some w => [w] | None => [] end
+        if vanishes b angle then match add_halves u (Part b angle) with Some w =>
+          [w] | None => [] end
         else [] in
       flat_map (fun k => let b := Coefficient l k v q in joined b a ++ joined b (a + half_turn))
         (other_halves h)
@@ -78,7 +80,8 @@ Definition add_on_real_input (u v : quick) : option quick :=
 
 Local Close Scope uint63_scope.
 Local Open Scope R_scope.
-Context (parameters : list R) (X multiplier : vector) (holds : plan_holds P parameters X multiplier).
+Context (parameters : list R) (X multiplier : vector)
+    (holds : plan_holds P parameters X multiplier).
 Notation is := (quickly_stands_for P parameters X multiplier).
 Notation yields := (yields P parameters X multiplier).
 Notation base_value := (base_value P parameters X multiplier).
@@ -134,8 +137,10 @@ Proof.
   assert (along phase (base_value (Coefficient OnInput h v q))) as [size ->].
   { apply along_real, along_sum. intros j in_range. cbn [vector_at_level].
     replace (X j) with (RtoC (Re (X j))); [now apply along_real, common_phase_sound|].
-    generalize (plan_is_real _ _ _ _ holds real j in_range). cbn [real_symmetry centres gain conjugates].
-    rewrite value_rational, Q2R_1, Cmult_1_l. replace (mirror _ [] j) with j by now destruct (plan_grid P).
+    generalize (plan_is_real _ _ _ _ holds real j in_range).
+    cbn [real_symmetry centres gain conjugates].
+    rewrite value_rational, Q2R_1, Cmult_1_l.
+    replace (mirror _ [] j) with j by now destruct (plan_grid P).
     destruct (X j). intros [= same]. complex_parts; lra. }
   exists size. intros a. unfold part. rewrite spin_plus. unfold Re. destruct (spin a), (spin phase).
   simpl. ring.
@@ -146,7 +151,8 @@ Proof.
   destruct u as [| | |b p q|]; try constructor. intros ->. cbn [as_parts].
   destruct (real_phase b) as [phase|] eqn:real; [|constructor].
   destruct (same_part _ _ _) eqn:same; [|constructor].
-  apply (same_part_sound true 1 (fun _ => eq_refl)) in same. apply real_phase_sound in real as [size parts].
+  apply (same_part_sound true 1 (fun _ => eq_refl)) in same.
+  apply real_phase_sound in real as [size parts].
   repeat constructor; cbn [quickly_stands_for]; rewrite !parts, same; lra.
 Qed.
 
@@ -170,7 +176,8 @@ Lemma yields_from_any candidates y f x : Forall (fun w => is w y) candidates ->
   (forall w, is w y -> yields (f w) x) -> yields (first_some f candidates) x.
 Proof. intros all each. exact (yields_first _ _ _ _ _ _ _ (Forall_impl _ each all)). Qed.
 
-Theorem add_on_real_input_sound u v x y : is u x -> is v y -> yields (add_on_real_input u v) (x + y).
+Theorem add_on_real_input_sound u v x y :
+  is u x -> is v y -> yields (add_on_real_input u v) (x + y).
 Proof.
   intros is_x is_y. destruct u as [| |[|[|] h p q] a| |], v; try easy; unfold add_on_real_input.
   - apply yields_or; [apply (yields_from_any _ x)|apply (yields_from_any _ y)];

@@ -14,7 +14,8 @@ Import ListNotations.
 (** The contract's [input]: in memory on entry, or inside a body. *)
 Inductive input_source := OnEntry (v : view) | InBody (real : ident) (imaginary : option ident).
 
-Definition input_vector (w : world R) (entry : scene R) (shape : list Z) (from : input_source) : vector :=
+Definition input_vector (w : world R) (entry : scene R) (shape : list Z) (from : input_source) :
+  vector :=
   match from with
   | OnEntry v => vector_at entry v
   | InBody real imaginary => vector_from (input w) shape real imaginary
@@ -72,7 +73,8 @@ Definition quickly_or_not (rs : roots) (check : Uint63.int -> bool) : bool :=
 Lemma quickly_or_not_sound rs check :
   quickly_or_not rs check = true -> exists step, is_first_phase rs step /\ check step = true.
 Proof.
-  unfold quickly_or_not. destruct (check (first_phase rs)) eqn:quickly; [eauto using first_phase_sound|].
+  unfold quickly_or_not.
+  destruct (check (first_phase rs)) eqn:quickly; [eauto using first_phase_sound|].
   destruct (Uint63.eqb _ _); [discriminate|]. now exists no_phase.
 Qed.
 
@@ -97,7 +99,8 @@ Definition running_domain : domain quick := quick_domain P step stream_entry.
 Definition quick_entry (factor : poly) (index : list Z) : quick :=
   recognise P step (input_entry P factor (embed index)).
 
-Fixpoint supply (ps : list parameter) (found : list number) (st : start quick) : option (start quick) :=
+Fixpoint supply (ps : list parameter) (found : list number) (st : start quick) :
+  option (start quick) :=
   match ps, found with
   | p :: ps, a :: found =>
       do st <- match parameter_origin p with
@@ -175,7 +178,8 @@ Lemma value_minus_i point : value P parameters point minus_i = - Ci.
 Proof. unfold minus_i. now rewrite value_opp, value_imaginary_unit. Qed.
 
 Lemma real_output_is_sound l known final exit index expected :
-  knows P (plan_grid P) known parameters (vector_at_level P X multiplier l) -> shows stands_for final exit ->
+  knows P (plan_grid P) known parameters (vector_at_level P X multiplier l) ->
+  shows stands_for final exit ->
   real_output_is l known final index expected = true ->
   Re (vector_at exit (job_output task) index) = Re (weighted l expected).
 Proof.
@@ -185,13 +189,16 @@ Proof.
 Qed.
 
 Lemma output_is_sound l known final exit index expected :
-  knows P (plan_grid P) known parameters (vector_at_level P X multiplier l) -> shows stands_for final exit ->
-  output_is l known final index expected = true -> vector_at exit (job_output task) index = weighted l expected.
+  knows P (plan_grid P) known parameters (vector_at_level P X multiplier l) ->
+  shows stands_for final exit ->
+  output_is l known final index expected = true -> vector_at exit (job_output task) index
+    = weighted l expected.
 Proof.
   intros right shown. unfold output_is.
   destruct (match view_imaginary _ with Some _ => _ | None => _ end) as [found|] eqn:read; [|easy].
   assert (is_imaginary : stands_for found (Im (vector_at exit (job_output task) index))).
-  { unfold vector_at. destruct (view_imaginary _); [exact (read_real_sound _ _ _ _ _ _ shown read)|].
+  { unfold vector_at.
+    destruct (view_imaginary _); [exact (read_real_sound _ _ _ _ _ _ shown read)|].
     now injection read as <-. }
   intros [real imaginary]%andb_prop. apply injective_projections.
   - now apply (real_output_is_sound l known final).
@@ -208,7 +215,8 @@ Lemma dft_weights_sound l factor z sign k : constant P parameters factor z ->
   = z * dft sign (grid_shape (plan_grid P)) (vector_at_level P X multiplier l) k.
 Proof.
   intros is_z. unfold dft. rewrite <- sum_over_scale. apply sum_over_ext. intros i _.
-  unfold dft_weights. rewrite covers_whole_grid, value_mul, is_z. cbn [only_if value]. unfold term_value.
+  unfold dft_weights. rewrite covers_whole_grid, value_mul, is_z. cbn [only_if value].
+  unfold term_value.
   cbn [weight powers angle mode]. rewrite Q2R_1, magnitude_nil, root_0, dot_phase. ring.
 Qed.
 
@@ -222,7 +230,8 @@ Lemma entry_parts index : inside shape index ->
   generally (input_entry P minus_i (embed index)) (Im (g index)).
 Proof.
   intros <-%embedded. split.
-  - rewrite <- (Cmult_1_r (X _)). apply (input_entry_sound _ _ _ _ holds). intros point. now rewrite value_rational, Q2R_1.
+  - rewrite <- (Cmult_1_r (X _)). apply (input_entry_sound _ _ _ _ holds). intros point.
+    now rewrite value_rational, Q2R_1.
   - replace (Im _) with (Re (X (embed index) * - Ci)) by (unfold Re, Im; simpl; ring).
     apply (input_entry_sound _ _ _ _ holds). exact value_minus_i.
 Qed.
@@ -230,7 +239,8 @@ Qed.
 Lemma stream_entry_sound name at_ : generally (stream_entry name at_) (input w name at_).
 Proof.
   unfold stream_entry. generalize (entry_parts (index_at shape at_)).
-  destruct (job_input task) as [|real imaginary]; [easy|]. destruct (_ && _)%bool eqn:checked; [|easy].
+  destruct (job_input task) as [|real imaginary]; [easy|].
+  destruct (_ && _)%bool eqn:checked; [|easy].
   apply andb_prop in checked as [in_range%is_inside_sound placed%Z.eqb_eq].
   intros [is_real is_imaginary]; [assumption|]. cbn [input_vector vector_from Re Im fst snd] in *.
   rewrite placed in *. destruct (Pos.eqb_spec name real) as [->|_]; [assumption|].
@@ -241,15 +251,19 @@ Lemma running_domain_sound : sound running_domain exact w stands_for.
 Proof. exact (quick_domain_sound _ _ _ _ _ _ holds is_first w stream_entry_sound). Qed.
 
 Lemma supply_sound ps xs : Forall2 (supplied j c) ps xs -> forall found st,
-  (forall i a, nth_error found i = Some a -> generally (Known a) (nth i xs 0%R)) -> starts stands_for st c ->
+  (forall i a, nth_error found i = Some a -> generally (Known a) (nth i xs 0%R)) ->
+  starts stands_for st c ->
   forall st', supply ps found st = Some st' -> starts stands_for st' c.
 Proof.
-  induction 1 as [|p x ps xs at_origin _ IH]; intros [|a found] st related ready st'; try now intros [= <-].
-  pose proof (related O a eq_refl : stands_for (General (Known a)) x) as is_x. pose proof (fun i => related (S i)) as others.
+  induction 1 as [|p x ps xs at_origin _ IH]; intros [|a found] st related ready st';
+    try now intros [= <-].
+  pose proof (related O a eq_refl : stands_for (General (Known a)) x) as is_x.
+  pose proof (fun i => related (S i)) as others.
   cbn [supply]. unfold supplied in at_origin.
   destruct (parameter_origin p) as [k|t at_|]; [| |now apply IH].
   - apply IH; eauto using with_argument_sound.
-  - destruct (learn st t at_ (General (Known a))) eqn:learnt; [|easy]. subst x. apply IH; eauto using learn_sound.
+  - destruct (learn st t at_ (General (Known a))) eqn:learnt; [|easy]. subst x.
+    apply IH; eauto using learn_sound.
 Qed.
 
 Lemma first_state_sound st : first_state = Some st -> starts stands_for st c.
@@ -259,7 +273,8 @@ Proof.
   { apply (supply_sound _ parameters); [apply matches|exact is_setting|].
     apply (prepare_sound _ _ _ _ _ _ running_domain_sound), matches. }
   clearbody supplied_state. generalize entry_parts. destruct (job_input task) as [v|]; [|auto].
-  intros parts. generalize (fun index => proj1 (in_indices shape index)). revert supplied_state ready.
+  intros parts. generalize (fun index => proj1 (in_indices shape index)).
+  revert supplied_state ready.
   induction (indices shape) as [|index rest IH]; intros before ready members; [apply ready|].
   apply IH; [|auto using in_cons].
   destruct (parts index) as [real%recognise_sound imaginary%recognise_sound]; [auto using in_eq|].
@@ -273,7 +288,8 @@ Qed.
 Theorem check_run_sound test (claim : scene R -> Prop) :
   (forall final exit, shows stands_for final exit -> test final = true -> claim exit) ->
   check_run test = true ->
-  ensures exact w j c (job_point task) (fun exit => with_facts parameters exit (job_facts task) (claim exit)).
+  ensures exact w j c (job_point task) (fun exit =>
+    with_facts parameters exit (job_facts task) (claim exit)).
 Proof.
   intros concludes. unfold check_run. destruct first_state as [st|] eqn:prepared; [|easy].
   apply (check_call_sound _ _ _ _ running_domain_sound).

@@ -3,7 +3,7 @@ From Coq Require Import ZArith QArith Reals List Bool Lia.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Semantics Spec.Fourier Spec.Equation Numbers.Number Numbers.Formula.
 From Certgen Require Import Fourier.Sums Fourier.Inversion Fourier.Extension.
-From Certgen Require Import Spectral.Indices Spectral.Chain Spectral.ModeCheck.
+From Certgen Require Import Spectral.Indices Spectral.Chain Spectral.Multiplier Spectral.ModeCheck.
 Import ListNotations.
 Local Open Scope R_scope.
 Local Open Scope C_scope.

@@ -1,7 +1,7 @@
 (** Diagonals that [check_solver] accepts, each beside a near miss that it rejects. *)
 From Coq Require Import ZArith QArith List.
 From Certgen Require Import Spec.Equation Numbers.Roots Numbers.Polynomial Numbers.Number
-    Numbers.Formula.
+  Numbers.Formula.
 From Certgen Require Import Spectral.ModeCheck Spectral.Solver.
 Import ListNotations.
 Local Open Scope Z_scope.

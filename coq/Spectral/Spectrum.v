@@ -47,16 +47,17 @@ Context (rs : roots) (g : grid) (sign : Z) (multipliers : table number) (spectru
 Definition long_ratio (amplitude : poly) (d : divisor) (m : number) : option poly :=
   match quotient rs (expand (denominator m)) (expand d) with
   | Some cofactor => thorough_quotient rs (mul rs cofactor amplitude) (numerator m)
-  | None => quotient rs (times_divisor rs (denominator m) amplitude) (times_divisor rs d (numerator m))
+  | None => quotient rs (times_divisor rs (denominator m) amplitude)
+      (times_divisor rs d (numerator m))
   end.
 
 Definition reduced (p : poly) : poly := map (fun t => with_weight t (reduce (weight t))) p.
 
-(** The same, with a short cut for a diagonal that is a monomial. *)
+(** The same, with a short cut for a diagonal that is a monomial over [d]. *)
 Definition exact_ratio (amplitude : poly) (d : divisor) (m : number) : option poly :=
-  match d, m with
-  | None, Number [_] None =>
-      match number_inverse rs m with
+  match numerator m, same_divisor d (denominator m) with
+  | [_], true =>
+      match number_inverse rs (whole (numerator m)) with
       | Some (Number inverse None) => Some (reduced (mul rs inverse amplitude))
       | _ => None
       end
@@ -101,26 +102,32 @@ Proof.
   clear -unit_sign. induction g as [|x rest IH]; intros k j.
   - intros _. cbn [point_of grid_shape map phase]. now rewrite dot_no_point, Rmult_0_r.
   - intros (i & tail & -> & range & in_range)%inside_cons.
-    replace (dot k _) with (IZR (hd 0%Z k) * (IZR i / IZR (points x)) + dot (tl k) (point_of rest tail))%R
+    replace (dot k _)
+      with (IZR (hd 0%Z k) * (IZR i / IZR (points x)) + dot (tl k) (point_of rest tail))%R
       by (destruct k; simpl; ring).
-    cbn [index_of_mode grid_shape map phase]. rewrite Rmult_plus_distr_l, !turn_plus, IH by assumption.
+    cbn [index_of_mode grid_shape map phase].
+    rewrite Rmult_plus_distr_l, !turn_plus, IH by assumption.
     f_equal. apply (turn_congruent (sign * i * (sign * hd 0 k / points x))%Z).
     rewrite Z.mod_eq by lia. set (laps := (_ / points x)%Z). rewrite minus_IZR, !mult_IZR.
     destruct unit_sign as [-> | ->]; field; apply not_0_IZR; lia.
 Qed.
 
 Lemma long_ratio_sound point amplitude d D m z ratio :
-  divisor_is rs parameters d D -> denotes rs parameters m z -> long_ratio amplitude d m = Some ratio ->
+  divisor_is rs parameters d D -> denotes rs parameters m z ->
+  long_ratio amplitude d m = Some ratio ->
   value point amplitude = value point ratio * z * D.
 Proof.
   intros is_D (E & is_E & is_z). unfold long_ratio.
   destruct (quotient rs (expand _) _) as [cofactor|] eqn:divided;
-    [intros exact%(thorough_quotient_sound rs parameters point)|intros exact%(quotient_sound rs parameters point)];
+    [intros exact%(thorough_quotient_sound rs parameters point)|intros exact%(quotient_sound rs
+      parameters point)];
     apply (Cmult_cancel E); try apply is_E.
   - apply (quotient_sound rs parameters point) in divided.
     rewrite (proj2 is_E), (proj2 is_D) in divided. rewrite value_mul, is_z in exact.
-    transitivity (D * (value point cofactor * value point amplitude)); [rewrite divided|rewrite exact]; ring.
-  - rewrite (value_times_divisor _ _ _ _ _ _ is_E), (value_times_divisor _ _ _ _ _ _ is_D), is_z in exact.
+    transitivity (D * (value point cofactor * value point amplitude));
+      [rewrite divided|rewrite exact]; ring.
+  - rewrite (value_times_divisor _ _ _ _ _ _ is_E), (value_times_divisor _ _ _ _ _ _ is_D),
+      is_z in exact.
     rewrite exact. ring.
 Qed.
 
@@ -129,12 +136,16 @@ Lemma exact_ratio_sound point amplitude d D m z ratio :
   exact_ratio amplitude d m = Some ratio -> value point amplitude = value point ratio * z * D.
 Proof.
   intros is_D is_z. pose proof (long_ratio_sound point amplitude _ _ _ _ ratio is_D is_z) as long.
-  unfold exact_ratio. destruct d, m as [[|t [|]] [|]]; try exact long.
+  unfold exact_ratio. destruct (same_divisor _ _) eqn:same, (numerator m) as [|t [|]] eqn:above;
+    try exact long.
+  destruct is_z as (E & is_E & is_z%whole_sound). rewrite above in is_z.
+  destruct (same_divisor_sound _ _ _ _ _ _ same is_D is_E).
   destruct (number_inverse _ _) as [[inverse [|]]|] eqn:inverted; try discriminate.
   apply (number_inverse_sound _ _ _ _ _ is_z) in inverted as [nonzero is_inverse%whole_inverse].
   intros <-%Some_injective. unfold reduced. rewrite (value_map _ _ _ _ 1), value_mul, is_inverse.
-  - rewrite <- (same_divisor_sound _ _ None None _ _ eq_refl (divisor_is_none _ _) is_D). now field.
-  - intros s. unfold term_value. cbn [with_weight weight powers angle mode]. rewrite Q2R_reduce. ring.
+  - field. split; intros ->; apply nonzero; ring.
+  - intros s. unfold term_value. cbn [with_weight weight powers angle mode].
+    rewrite Q2R_reduce. ring.
 Qed.
 
 Lemma value_one_mode k point other terms : Forall (fun s => veqb (mode s) k = true) terms ->
@@ -149,22 +160,28 @@ Qed.
 Lemma mode_as_piece_sound d (D : R) k terms p :
   divisor_is rs parameters d D -> Forall (fun s => veqb (mode s) k = true) terms ->
   mode_as_piece d k terms = Some p ->
-  piece_value rs parameters g X (Piece (whole_grid g) terms) = (piece_value rs parameters g spectrum p * D)%R.
+  piece_value rs parameters g X (Piece (whole_grid g) terms)
+    = (piece_value rs parameters g spectrum p * D)%R.
 Proof.
   intros is_D one_mode. unfold mode_as_piece. set (index := index_of_mode sign g k).
-  destruct (look_up _ _ index) as [m|] eqn:found; [|easy]. apply tabulated in found as [in_range is_m].
+  destruct (look_up _ _ index) as [m|] eqn:found; [|easy].
+  apply tabulated in found as [in_range is_m].
   destruct (exact_ratio _ d m) as [ratio|] eqn:divided; [|easy]. intros <-%Some_injective.
   apply (exact_ratio_sound (point_of g index) _ _ _ _ _ _ is_D is_m) in divided.
   unfold piece_value. cbn [support weights]. rewrite weighted_sum_point by assumption.
-  transitivity (Re (spectrum index * value (point_of g index) ratio * D)); [f_equal|unfold Re; simpl; ring].
-  transitivity (value (point_of g index) ratio * multiplier index * D * dft sign (grid_shape g) X index);
+  transitivity (Re (spectrum index * value (point_of g index) ratio * D));
+    [f_equal|unfold Re; simpl; ring].
+  transitivity (value (point_of g index) ratio * multiplier index * D
+    * dft sign (grid_shape g) X index);
     [|unfold spectrum; ring].
   rewrite <- divided. unfold dft. rewrite <- sum_over_scale. apply sum_over_ext. intros j j_inside.
-  rewrite covers_whole_grid, (value_one_mode k _ (point_of g index) _ one_mode), wave_of_mode by assumption.
+  rewrite covers_whole_grid, (value_one_mode k _ (point_of g index) _ one_mode), wave_of_mode
+    by assumption.
   cbn [only_if]. fold index. ring.
 Qed.
 
-Lemma partition_true {A : Type} (test : A -> bool) l : Forall (fun a => test a = true) (fst (partition test l)).
+Lemma partition_true {A : Type} (test : A -> bool) l :
+  Forall (fun a => test a = true) (fst (partition test l)).
 Proof.
   induction l as [|a l IH]; simpl; [constructor|].
   destruct (partition test l), (test a) eqn:tested; simpl; auto.
@@ -172,14 +189,16 @@ Qed.
 
 Lemma on_spectrum_sound d (D : R) fuel : divisor_is rs parameters d D ->
   forall p f, on_spectrum fuel d p = Some f ->
-  piece_value rs parameters g X (Piece (whole_grid g) p) = (form_value rs g parameters spectrum f * D)%R.
+  piece_value rs parameters g X (Piece (whole_grid g) p)
+    = (form_value rs g parameters spectrum f * D)%R.
 Proof.
   intros is_D. induction fuel as [|fuel IH]; intros [|t p] f; try easy;
     try (intros [= <-]; rewrite piece_value_zero by reflexivity; simpl; ring).
   cbn [on_spectrum]. set (test := fun s => veqb _ _).
   destruct (mode_as_piece _ _ _) as [first|] eqn:head; [|easy].
   destruct (on_spectrum fuel _ _) as [others|] eqn:rest; [|easy]. intros <-%Some_injective.
-  rewrite (piece_value_sum _ _ _ _ _ _ _ _ (fun point => value_partition rs parameters point test (t :: p))).
+  rewrite (piece_value_sum _ _ _ _ _ _ _ _ (fun point =>
+    value_partition rs parameters point test (t :: p))).
   rewrite insert_sound, (IH _ _ rest) by assumption.
   rewrite (mode_as_piece_sound _ _ _ _ _ is_D (partition_true test _) head). ring.
 Qed.

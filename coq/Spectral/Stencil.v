@@ -44,7 +44,8 @@ Fixpoint all_invert (stencil : poly) (ks : list (list Z)) : bool :=
   | [] => true
   | k :: rest =>
       if is_absent k || match look_up shape multipliers k with
-                        | Some m => equal (mul rs (at_index stencil k) (numerator m)) (expand (denominator m))
+                        | Some m => equal (mul rs (at_index stencil k) (numerator m))
+                            (expand (denominator m))
                         | None => false
                         end
       then all_invert stencil rest else false
@@ -56,7 +57,8 @@ Definition find_stencil : option poly :=
   | [n] =>
       if existsb (fun t => negb (angle t =? 0)%Z) (reciprocal [1%Z]) then
         let stencil := guess_stencil in
-        if all_invert stencil (indices shape) then Some (mul rs (rational (1 # Z.to_pos n)) stencil) else None
+        if all_invert stencil (indices shape) then Some (mul rs (rational (1 # Z.to_pos n)) stencil)
+        else None
       else None
   | _ => None
   end.
@@ -73,17 +75,21 @@ Notation value := (value rs parameters).
 Lemma is_absent_sound k : inside shape k -> is_absent k = true -> dft sign shape X k = 0.
 Proof.
   intros in_range ([[|[[| |]|] [|]] odd] & member & checked)%existsb_exists; try discriminate.
-  apply andb_prop in checked as [is_odd%Z.eqb_eq fixed%same_index_sound]. cbn [wall_sign] in is_odd. subst odd.
+  apply andb_prop in checked as [is_odd%Z.eqb_eq fixed%same_index_sound]. cbn [wall_sign] in is_odd.
+  subst odd.
   generalize (spectrum_symmetric rs parameters g X (fun _ => 1) sign _ (mirrored _ member)
                 (fun _ _ => eq_refl) k in_range).
-  cbn [spectrum_symmetry centres gain conjugates wall_centres wall_sign about_zero twist map option_map].
-  rewrite fixed, Z.mul_0_r. cbn [Polynomial.value]. unfold term_value. cbn [weight powers angle mode dot].
+  cbn [spectrum_symmetry centres gain conjugates wall_centres wall_sign about_zero twist map
+    option_map].
+  rewrite fixed, Z.mul_0_r. cbn [Polynomial.value]. unfold term_value.
+  cbn [weight powers angle mode dot].
   rewrite Q2R_inject_Z, magnitude_nil, root_0, Rmult_0_l, Rplus_0_r, Turn.turn_0.
   destruct (dft sign shape X k) as [re im]. intros opposite. injection opposite as first second.
   complex_parts; lra.
 Qed.
 
-Lemma all_invert_sound stencil k : inside shape k -> forall ks, In k ks -> all_invert stencil ks = true ->
+Lemma all_invert_sound stencil k :
+  inside shape k -> forall ks, In k ks -> all_invert stencil ks = true ->
   value (point_of g k) stencil * (multiplier k * dft sign shape X k) = dft sign shape X k.
 Proof.
   intros in_range. induction ks as [|first rest IH]; [easy|]. cbn [all_invert].
@@ -97,14 +103,17 @@ Proof.
 Qed.
 
 Theorem find_stencil_sound stencil index : find_stencil = Some stencil -> inside shape index ->
-  X index = dft (- sign) shape (fun k => value (point_of g k) stencil * (multiplier k * dft sign shape X k)) index.
+  X index = dft (- sign) shape (fun k =>
+    value (point_of g k) stencil * (multiplier k * dft sign shape X k)) index.
 Proof.
-  intros found in_range. assert (exists n, shape = [n] /\ all_invert guess_stencil (indices shape) = true /\
+  intros found in_range.
+  assert (exists n, shape = [n] /\ all_invert guess_stencil (indices shape) = true /\
     stencil = mul rs (rational (1 # Z.to_pos n)) guess_stencil) as (n & line & inverts & ->).
   { revert found. unfold find_stencil. destruct shape as [|n [|]]; try discriminate.
     destruct (existsb _ _); [|discriminate]. cbv zeta. destruct (all_invert _ _); [|discriminate].
     intros <-%Some_injective. now exists n. }
-  assert (positive : (0 < n)%Z) by (apply inside_positive in in_range; rewrite line in in_range; now inversion in_range).
+  assert (positive : (0 < n)%Z) by (apply inside_positive in in_range; rewrite line in in_range;
+    now inversion in_range).
   transitivity (Q2R (1 # Z.to_pos n) * dft (- sign) shape (dft sign shape X) index).
   - rewrite dft_dft, line, Q2R_make, Z2Pos.id by assumption. cbn [cell_count fold_right].
     rewrite Z.mul_1_r, Cmult_assoc, <- RtoC_mult. apply IZR_lt in positive.

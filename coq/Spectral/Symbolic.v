@@ -48,7 +48,8 @@ Definition linear (l : level) (d : divisor) (f : form) : symbolic :=
 
 Definition class_of (v : symbolic) : sign_class :=
   match v with
-  | Known a => match number_sign P a with Some Gt => Positive | Some Eq => NonNegative | _ => AnySign end
+  | Known a => match number_sign P a with Some Gt => Positive | Some Eq => NonNegative | _ =>
+      AnySign end
   | Linear _ _ _ => AnySign
   | JustAbove _ => Positive
   | Opaque c => c
@@ -155,11 +156,13 @@ Definition opaque_operation (op : real_op) (u v : symbolic) : option sign_class 
   let by_class := class_binary op (class_of u) (class_of v) in
   match op, v, by_class with
   | Fdiv, Known b, None => if number_nonzero P b then Some AnySign else None
-  | Fpow, Known b, _ => match as_integer b with Some k => class_power (class_of u) k | None => by_class end
+  | Fpow, Known b, _ => match as_integer b with Some k => class_power (class_of u) k | None =>
+      by_class end
   | _, _, _ => by_class
   end.
 
-Definition or_opaque (exact : option symbolic) (fallback : unit -> option sign_class) : option symbolic :=
+Definition or_opaque (exact : option symbolic) (fallback : unit -> option sign_class) :
+  option symbolic :=
   match exact with None => option_map Opaque (fallback tt) | found => found end.
 
 Definition binary (op : real_op) (u v : symbolic) : option symbolic :=
@@ -170,7 +173,8 @@ Definition whole_part_in (v : symbolic) : option N :=
 
 Definition by_whole_part (f : real_fn) (v : symbolic) : option symbolic :=
   match f, v with
-  | (Ffloor | Fceil | Ftrunc), _ => do n <- whole_part_in v; do z <- round_from f n; Some (Known (of_Z z))
+  | (Ffloor | Fceil | Ftrunc), _ => do n <- whole_part_in v; do z <- round_from f n;
+      Some (Known (of_Z z))
   | _, Known a => option_map JustAbove (whole_part_of P f a)
   | _, _ => None
   end.
@@ -216,7 +220,8 @@ Definition symbolic_domain (streams : ident -> Z -> symbolic) : domain symbolic 
   dom_any := Opaque AnySign;
   dom_join := join;
   dom_literal _ _ meant :=
-    Some match number_of_constant P (radicals P) meant with Some a => Known a | None => Opaque AnySign end;
+    Some match number_of_constant P (radicals P) meant with Some a => Known a | None =>
+      Opaque AnySign end;
   dom_of_int _ z := Some (Known (of_Z z));
   dom_of_range _ low _ := Some (Opaque (if (0 <=? low)%Z then NonNegative else AnySign));
   dom_truncate := to_integer;

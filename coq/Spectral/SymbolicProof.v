@@ -26,9 +26,11 @@ Record plan_holds : Prop := {
     inside (grid_shape g) k /\ denotes P parameters m (multiplier k);
   plan_knows : forall l, knows P g (signal_at P l) parameters (vector_at_level l);
   plan_is_real : plan_real P = true -> symmetric P parameters g X real_symmetry;
-  plan_inverts : forall stencil index, plan_stencil P = Some stencil -> inside (grid_shape g) index ->
+  plan_inverts :
+    forall stencil index, plan_stencil P = Some stencil -> inside (grid_shape g) index ->
     X index = dft (- forward_sign P) (grid_shape g)
-                (fun k => Cmult (value P parameters (point_of g k) stencil) (vector_at_level OnSpectrum k)) index }.
+                (fun k => Cmult (value P parameters (point_of g k) stencil)
+                  (vector_at_level OnSpectrum k)) index }.
 
 Notation form_value l := (form_value P g parameters (vector_at_level l)).
 
@@ -59,14 +61,16 @@ Proof. exists 1. split; [apply divisor_is_none|lra]. Qed.
 Lemma linear_sound l d f x : is_linear l d f x -> stands_for (linear P l d f) x.
 Proof.
   intros is_x. destruct f as [|p f]; cbn [linear]; [|now destruct (longer_than _ _)].
-  destruct is_x as (D & nonzero%real_divisor_nonzero & empty). apply zero_stands. simpl in empty. nra.
+  destruct is_x as (D & nonzero%real_divisor_nonzero & empty). apply zero_stands.
+  simpl in empty. nra.
 Qed.
 
 Lemma class_of_sound v x : stands_for v x -> in_class (class_of P v) x.
 Proof.
   destruct v as [a| |n|]; try easy; intros is_x; cbn [class_of].
   2:{ eapply Rle_lt_trans; [|apply is_x]. apply IZR_le. lia. }
-  destruct (number_sign P a) as [c|] eqn:sign; [|easy]. apply (number_sign_sound _ _ _ _ _ is_x) in sign.
+  destruct (number_sign P a) as [c|] eqn:sign; [|easy].
+  apply (number_sign_sound _ _ _ _ _ is_x) in sign.
   destruct c; simpl in *; auto; lra.
 Qed.
 
@@ -84,7 +88,8 @@ Proof.
   - exists D. split; [assumption|]. rewrite form_add_sound, is_x, is_y by auto.
     rewrite (RtoC_inj _ _ (same_divisor_sound _ _ _ _ _ _ same is_D is_E)). ring.
   - exists (D * E). split; [rewrite RtoC_mult; now apply divisor_mul_sound|].
-    rewrite form_add_sound, (times_divisor_form _ _ _ _ is_D), (times_divisor_form _ _ _ _ is_E) by auto.
+    rewrite form_add_sound, (times_divisor_form _ _ _ _ is_D), (times_divisor_form _ _ _ _ is_E)
+      by auto.
     rewrite is_x, is_y. ring.
 Qed.
 
@@ -94,7 +99,8 @@ Lemma weights_to_spectrum_sound d f p f' x : is_linear OnInput d f x ->
 Proof.
   intros (D & is_D & is_x) flat converted. apply is_linear_whole.
   apply (flatten_sound _ _ _ _ _ fits (known OnInput)) in flat.
-  apply (on_spectrum_sound _ _ _ _ _ _ _ _ fits (plan_sign holds) (plan_table holds) (known OnSpectrum)
+  apply (on_spectrum_sound _ _ _ _ _ _ _ _ fits (plan_sign holds) (plan_table holds)
+    (known OnSpectrum)
            _ _ _ is_D) in converted.
   apply (Rmult_eq_reg_r D); [|now apply (real_divisor_nonzero d)].
   now rewrite <- is_x, <- flat.
@@ -108,7 +114,8 @@ Proof.
 Qed.
 
 Lemma add_across_sound d a e b x y :
-  is_linear OnInput d a x -> is_linear OnSpectrum e b y -> stands_for (add_across P d a e b) (x + y).
+  is_linear OnInput d a x -> is_linear OnSpectrum e b y ->
+  stands_for (add_across P d a e b) (x + y).
 Proof.
   intros is_x is_y. unfold add_across. destruct (to_spectrum P d a) eqn:converted; [|exact I].
   apply add_forms_sound; eauto using to_spectrum_sound.
@@ -119,7 +126,8 @@ Lemma add_linear_sound l d a m e b x y :
 Proof.
   intros is_x is_y. destruct l, m; cbn [add_linear].
   - destruct (as_two_modes P d a e b) as [[a' b']|] eqn:converted; [|now apply add_forms_sound].
-    revert converted. unfold as_two_modes. destruct (plan_multipliers P); [easy|]. destruct (_ && _)%bool; [|easy].
+    revert converted. unfold as_two_modes. destruct (plan_multipliers P); [easy|].
+    destruct (_ && _)%bool; [|easy].
     destruct (flatten _ _ _ a) as [p|] eqn:flat_a; [|easy]. destruct (only_mode g p); [|easy].
     destruct (flatten _ _ _ b) as [q|] eqn:flat_b; [|easy]. destruct (only_mode g q); [|easy].
     destruct (same_index _ _); [easy|]. destruct (weights_to_spectrum P d p) eqn:first; [|easy].
@@ -195,7 +203,8 @@ Proof.
     try (now apply known_sound, number_binary_sound); cbn [exact_operation exact_binary].
   1-3: now apply scale_sound.
   1-3: rewrite Rmult_comm; now apply scale_sound.
-  destruct (number_inverse P b) eqn:inverted; [|exact I]. destruct (real_inverse _ _ _ _ _ is_y inverted).
+  destruct (number_inverse P b) eqn:inverted; [|exact I].
+  destruct (real_inverse _ _ _ _ _ is_y inverted).
   rewrite unless_zero_nonzero by assumption. unfold Rdiv. rewrite Rmult_comm. now apply scale_sound.
 Qed.
 
@@ -205,7 +214,8 @@ Proof.
   intros is_x%class_of_sound is_y. unfold opaque_operation.
   pose proof (class_binary_sound op _ _ _ _ is_x (class_of_sound _ _ is_y)) as by_class.
   destruct op; try exact by_class; destruct v as [b| | |]; try exact by_class.
-  - destruct (class_binary _ _ _); [exact by_class|]. destruct (number_nonzero P b) eqn:nonzero; [|exact I].
+  - destruct (class_binary _ _ _); [exact by_class|].
+    destruct (number_nonzero P b) eqn:nonzero; [|exact I].
     apply (number_nonzero_sound _ _ _ _ is_y) in nonzero. cbn [exact_binary].
     rewrite unless_zero_nonzero by congruence. now apply simulates_some.
   - destruct (as_integer b) eqn:integer; [|exact by_class].
@@ -225,11 +235,13 @@ Lemma by_whole_part_sound f v x :
 Proof.
   intros is_x. assert (rounded : simulates stands_for
     (do n <- whole_part_in P v; do z <- round_from f n; Some (Known (of_Z z))) (exact_unary f x)).
-  { destruct (whole_part_in P v) as [n|] eqn:part; [|exact I]. destruct (round_from f n) eqn:result; [|exact I].
+  { destruct (whole_part_in P v) as [n|] eqn:part; [|exact I].
+    destruct (round_from f n) eqn:result; [|exact I].
     rewrite (round_from_sound _ _ _ _ (whole_part_in_sound _ _ _ is_x part) result).
     apply simulates_some, of_Z_sound. }
   assert (bracketed : simulates stands_for
-    match v with Known a => option_map JustAbove (whole_part_of P f a) | _ => None end (exact_unary f x)).
+    match v with Known a => option_map JustAbove (whole_part_of P f a) | _ =>
+      None end (exact_unary f x)).
   { destruct v as [a| | |]; try exact I. destruct (whole_part_of P f a) eqn:part; [|exact I].
     exact (whole_part_of_sound _ _ _ _ _ _ is_x part). }
   destruct f; assumption.
@@ -242,7 +254,8 @@ Proof.
   { destruct v, f; try exact I; try (now apply known_sound, number_unary_sound);
       apply simulates_some; auto using negate_sound. }
   destruct exact; [assumption|].
-  apply or_opaque_sound; [now apply by_whole_part_sound|now apply class_unary_sound, class_of_sound].
+  apply or_opaque_sound;
+    [now apply by_whole_part_sound|now apply class_unary_sound, class_of_sound].
 Qed.
 
 Lemma to_integer_sound v x : stands_for v x -> simulates eq (to_integer P v) (Some (truncate x)).
@@ -277,7 +290,8 @@ Theorem symbolic_sound (w : world R) streams :
   (forall name i, stands_for (streams name i) (input w name i)) ->
   sound (symbolic_domain P streams) exact w stands_for.
 Proof.
-  intros streamed. split; cbn [symbolic_domain exact dom_zero dom_any dom_join dom_literal dom_of_int
+  intros streamed.
+  split; cbn [symbolic_domain exact dom_zero dom_any dom_join dom_literal dom_of_int
     dom_of_range dom_truncate dom_unary dom_binary dom_square dom_compare dom_input dom_callback
     real_zero real_literal real_of_int real_truncate real_unary real_binary real_compare].
   - now apply zero_stands.
@@ -294,7 +308,8 @@ Proof.
   - intros op _ u v x y is_x is_y.
     apply or_opaque_sound; [now apply exact_operation_sound|now apply opaque_operation_sound].
   - intros _ v x is_x. apply simulates_some. destruct v; [now apply real_mul|apply Rle_0_sqr..].
-  - intros r u v x y is_x is_y. unfold compare. destruct (order_of P u v) eqn:sign; [|eexists; reflexivity].
+  - intros r u v x y is_x is_y. unfold compare.
+    destruct (order_of P u v) eqn:sign; [|eexists; reflexivity].
     now rewrite (compare_reals_sign _ _ _ (order_of_sound _ _ _ _ _ is_x is_y sign)).
   - intros name i. now apply simulates_some.
   - easy.
@@ -308,7 +323,8 @@ Proof.
   intros is_z. unfold input_entry. destruct (is_inside _ _) eqn:in_range; [|exact I].
   apply is_inside_sound in in_range.
   destruct (plan_stencil P) as [stencil|] eqn:given; apply is_linear_whole; cbn [Form.form_value];
-    rewrite Rplus_0_r; [|unfold piece_value; cbn [support weights]; now rewrite weighted_sum_point, is_z].
+    rewrite Rplus_0_r; [|unfold piece_value; cbn [support weights];
+      now rewrite weighted_sum_point, is_z].
   rewrite symmetrise_sound, piece_on_sound by (assumption || apply (known OnSpectrum)).
   rewrite (plan_inverts holds _ _ given in_range). unfold piece_value, dft. f_equal.
   rewrite <- sum_over_scale_right. apply sum_over_ext. intros k _. cbn [support weights].
@@ -316,10 +332,12 @@ Proof.
   cbn [weight powers angle mode]. rewrite Q2R_1, magnitude_nil, root_0, dot_phase. ring.
 Qed.
 
-Lemma at_level_sound l v x d f : stands_for v x -> at_level P l v = Some (d, f) -> is_linear l d f x.
+Lemma at_level_sound l v x d f :
+  stands_for v x -> at_level P l v = Some (d, f) -> is_linear l d f x.
 Proof.
   intros is_x. destruct v as [a|m e h| |]; [| |now destruct l..].
-  - replace (at_level P l (Known a)) with (if number_is_zero a then Some (@None poly, @nil piece) else None)
+  - replace (at_level P l (Known a)) with (if number_is_zero a then Some (@None poly, @nil piece)
+      else None)
       by now destruct l.
     destruct (number_is_zero a) eqn:vanishes; [|easy]. intros [= <- <-].
     apply is_linear_whole. now rewrite (real_zero _ _ _ _ is_x vanishes).
@@ -333,10 +351,12 @@ Theorem is_weighted_sum_sound l more expected v x :
   is_weighted_sum P l more expected v = true ->
   x = piece_value P parameters g (vector_at_level l) (Piece (whole_grid g) expected).
 Proof.
-  intros knows_more is_x. unfold is_weighted_sum. destruct (at_level P l v) as [[d f]|] eqn:found; [|easy].
+  intros knows_more is_x. unfold is_weighted_sum.
+  destruct (at_level P l v) as [[d f]|] eqn:found; [|easy].
   destruct (at_level_sound _ _ _ _ _ is_x found) as (D & is_D & is_form).
   intros same%(has_weights_sound _ _ _ _ _ fits knows_more).
-  rewrite (piece_value_scaled _ _ _ _ _ expected _ D) in same by (intros; now apply value_times_divisor).
+  rewrite (piece_value_scaled _ _ _ _ _ expected _ D) in same
+    by (intros; now apply value_times_divisor).
   apply (Rmult_eq_reg_r D); [lra|now apply (real_divisor_nonzero d)].
 Qed.
 

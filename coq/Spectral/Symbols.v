@@ -70,8 +70,6 @@ Definition ratio_number (P Q : list (number * list nat)) (slopes : list number) 
   if number_is_zero divisor then Some (of_Z 0)
   else do inverse <- number_inverse s divisor; Some (number_mul s (symbol_number Q slopes) inverse).
 
-Definition mean_of_two (a b : number) : number := number_mul s (of_Q (1 # 2)) (number_add s a b).
-
 Definition aliased (a : layout) (k : Z) : bool :=
   match a with (Periodic, n) => (2 * k =? n)%Z | _ => false end.
 
@@ -82,7 +80,7 @@ Fixpoint alias_mean_number (grid : list layout) (k : list Z) (r : list Z -> opti
       let at_ h := alias_mean_number grid k (fun halves => r (h :: halves)) in
       if aliased a first
       then do x <- at_ (half_waves a first); do y <- at_ (- half_waves a first)%Z;
-        Some (mean_of_two x y)
+        Some (mean_of_two s x y)
       else at_ (half_waves a first)
   | _, _ => r []
   end.
@@ -176,13 +174,6 @@ Proof.
   - destruct (number_inverse s _) as [inverse|] eqn:is_inverse; [|discriminate].
     intros <-%Some_injective. apply number_mul_sound; [exact is_Q|].
     apply (number_inverse_sound _ _ _ _ _ is_P is_inverse).
-Qed.
-
-Lemma mean_of_two_sound a b y z :
-  denotes a y -> denotes b z -> denotes (mean_of_two a b) ((/ 2)%R * (y + z)).
-Proof.
-  intros is_y is_z. apply number_mul_sound; [|now apply number_add_sound].
-  replace (/ 2)%R with (Q2R (1 # 2)) by (unfold Q2R; simpl; lra). apply of_Q_sound.
 Qed.
 
 Theorem alias_mean_number_sound axes : forall k r exact a, computes_on_waves axes r exact ->

@@ -89,7 +89,8 @@ Fixpoint symmetrise (rs : roots) (g : grid) (symmetries : list symmetry) (p : pi
 
 (** * Soundness *)
 
-Lemma symmetrise_support rs g symmetries : forall p, support (symmetrise rs g symmetries p) = support p.
+Lemma symmetrise_support rs g symmetries :
+  forall p, support (symmetrise rs g symmetries p) = support p.
 Proof.
   assert (mean : forall p image, support (mean_with rs p image) = support p)
     by (intros; unfold mean_with; now destruct (same_coset _ _)).
@@ -118,7 +119,8 @@ Qed.
 Lemma sum_over_mirror g : forall cs f,
   sum_over (grid_shape g) (fun j => f (mirror g cs j)) = sum_over (grid_shape g) f.
 Proof.
-  induction g as [|x g IH]; intros [|centre cs] f; try reflexivity. cbn [grid_shape map sum_over mirror].
+  induction g as [|x g IH]; intros [|centre cs] f; try reflexivity.
+  cbn [grid_shape map sum_over mirror].
   destruct centre as [o|].
   - rewrite <- (sum_below_mirror _ o (fun i => sum_over _ (fun j => f (i :: j)))).
     apply sum_below_ext. intros i _. apply (IH cs (fun j => f (_ :: j))).
@@ -135,7 +137,8 @@ Proof.
   apply Bool.eq_iff_eq_true. rewrite !on_progression_spec by (cbn [mirror_progression stride]; lia).
   cbn [mirror_progression stride residue]. set (laps := if (_ =? 0)%Z then _ else _).
   pose proof (Z_div_mod_eq_full (o - i) (points x)) as divided.
-  set (turns := ((o - i) / points x)%Z) in *. replace (points x) with (stride a * span a)%Z in divided at 1 by lia.
+  set (turns := ((o - i) / points x)%Z) in *.
+  replace (points x) with (stride a * span a)%Z in divided at 1 by lia.
   split; intros [q multiple]; exists (laps - span a * turns - q)%Z; lia.
 Qed.
 
@@ -166,7 +169,8 @@ Context (g : grid) (fits : fits_roots rs g = true) (X : vector).
 Notation piece_value := (piece_value rs parameters g X).
 
 Definition symmetric (s : symmetry) : Prop := forall j, inside (grid_shape g) j ->
-  X (mirror g (centres s) j) = value (point_of g j) (gain s) * if conjugates s then Cconj (X j) else X j.
+  X (mirror g (centres s) j) = value (point_of g j) (gain s) * if conjugates s then Cconj (X j)
+    else X j.
 
 Lemma real_symmetric :
   (forall j, inside (grid_shape g) j -> Im (X j) = 0%R) -> symmetric real_symmetry.
@@ -189,9 +193,11 @@ Qed.
 Lemma value_mirror cs j p : inside (grid_shape g) j ->
   value (point_of g j) (map (mirror_term g cs) p) = value (point_of g (mirror g cs j)) p.
 Proof.
-  intros in_range. induction p as [|t p IH]; [reflexivity|]. cbn [map Polynomial.value]. f_equal; [|exact IH].
+  intros in_range. induction p as [|t p IH]; [reflexivity|]. cbn [map Polynomial.value].
+  f_equal; [|exact IH].
   unfold mirror_term, term_value. rewrite <- (mirror_mode_sound g cs (mode t) j fits in_range).
-  destruct (mirror_mode g cs (mode t)). cbn [fst snd weight powers angle mode]. rewrite root_plus. ring.
+  destruct (mirror_mode g cs (mode t)). cbn [fst snd weight powers angle mode].
+  rewrite root_plus. ring.
 Qed.
 
 Lemma reflect_sound s p : symmetric s -> piece_value (reflect rs g s p) = piece_value p.
@@ -205,10 +211,12 @@ Proof.
   unfold CosetProof.piece_value, weighted_sum. cbn [support weights]. symmetry.
   rewrite <- (sum_over_mirror g (centres s)). unfold symmetric in holds. destruct (conjugates s).
   - change (Re ?z) with (Re (Cconj z)) at 1. rewrite sum_over_conj. f_equal. apply sum_over_ext.
-    intros j in_range. rewrite holds, covers_mirror, <- (value_normalise rs _ _ (map _ _)) by assumption.
+    intros j in_range.
+    rewrite holds, covers_mirror, <- (value_normalise rs _ _ (map _ _)) by assumption.
     fold (conj rs scaled). rewrite value_conj, is_scaled, !conj_mult, conj_conj by assumption.
     destruct (covers _ j); cbn [only_if]; rewrite ?conj_real; ring.
-  - f_equal. apply sum_over_ext. intros j in_range. rewrite holds, covers_mirror, is_scaled by assumption.
+  - f_equal. apply sum_over_ext. intros j in_range.
+    rewrite holds, covers_mirror, is_scaled by assumption.
     destruct (covers _ j); cbn [only_if]; ring.
 Qed.
 

@@ -3,7 +3,8 @@ From Coq Require Import ZArith Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Exact Spec.Call Spec.Fourier Spec.Trigonometric Spec.Vectors.
 From Certgen Require Import Fourier.Sums Eval.Run.
-From Certgen Require Export C.Syntax C.Memory C.Semantics C.Determinism Numbers.Elementary Numbers.Formula.
+From Certgen Require Export C.Syntax C.Memory C.Semantics C.Determinism Numbers.Elementary
+  Numbers.Formula.
 From Certgen Require Export Spectral.Chain Spectral.Facts Spectral.Parameters Spectral.Run.
 Import ListNotations.
 
@@ -19,7 +20,8 @@ Ltac cover :=
   first [ lra | nra | split_Rabs; lra | left; assumption | left; field_simplify_eq; nra ].
 
 Ltac match_job :=
-  split; [describe | cover | hnf; repeat apply Forall2_cons; try apply Forall2_nil; exact I || reflexivity].
+  split; [describe | cover | hnf; repeat apply Forall2_cons; try apply Forall2_nil;
+    exact I || reflexivity].
 
 (** Proves an [ensures] by the theorem [sound], which takes the job that [task] makes of the call's
     outline. *)
@@ -37,12 +39,14 @@ Ltac weaken proved known :=
   end;
   cbv beta iota delta [with_facts fold_right fact_holds] in known;
   repeat lazymatch type of known with
-         | _ /\ _ => let value := fresh in destruct known as [value known]; rewrite ?value; clear value
+         | _ /\ _ => let value := fresh in destruct known as [value known]; rewrite ?value;
+             clear value
          end.
 
 Lemma divided_by_real (z : C) (x : R) : Cdiv z x = Cmult (/ x)%R z.
 Proof.
-  transitivity (Cmult (Cdiv 1%R x) z); [unfold Cdiv; ring|]. rewrite <- RtoC_quotient. do 2 f_equal. lra.
+  transitivity (Cmult (Cdiv 1%R x) z); [unfold Cdiv; ring|]. rewrite <- RtoC_quotient.
+  do 2 f_equal. lra.
 Qed.
 
 Ltac evaluate term := let value := eval compute in term in change term with value in *.

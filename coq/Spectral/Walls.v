@@ -47,7 +47,8 @@ Lemma extension_mirrored rs layouts : forall v a, In a (walls layouts) ->
 Proof.
   induction layouts as [|[boundary n] rest IH]; [easy|].
   intros v a member j (J & tail & -> & range & in_range)%inside_cons. cbn [points] in range.
-  cbn [extended_shape grid_of map]. apply in_app_or in member as [member|(b & <- & member)%in_map_iff].
+  cbn [extended_shape grid_of map].
+  apply in_app_or in member as [member|(b & <- & member)%in_map_iff].
   - destruct boundary; [easy|..]; destruct member as [<-|[]]; cbn [extended_points] in range;
       cbn [wall_centres wall_sign mirror extend points extended_points]; rewrite mirror_nowhere.
     + destruct (Z.eq_dec J 0) as [->|]; [rewrite Zmod_0_l; cbn [parity Z.eqb]; ring|].
@@ -61,11 +62,13 @@ Proof.
       replace (source _ (2 * n - 1 - J)) with (source (Neumann, n) J)
         by (unfold source; destruct (Z.ltb_spec J n), (Z.ltb_spec (2 * n - 1 - J) n); lia).
       cbn [parity]. ring.
-  - cbn [wall_centres wall_sign mirror extend]. rewrite (IH _ b member tail in_range : extend _ _ (mirror (map _ (map _ _)) _ _) = _).
+  - cbn [wall_centres wall_sign mirror extend].
+    rewrite (IH _ b member tail in_range : extend _ _ (mirror (map _ (map _ _)) _ _) = _).
     ring.
 Qed.
 
-Lemma wall_symmetric rs parameters g X a : mirrored_by g X a -> symmetric rs parameters g X (wall_symmetry a).
+Lemma wall_symmetric rs parameters g X a :
+  mirrored_by g X a -> symmetric rs parameters g X (wall_symmetry a).
 Proof.
   intros mirrored j in_range. cbn [wall_symmetry centres gain conjugates].
   now rewrite value_rational, Q2R_inject_Z, mirrored.
@@ -82,8 +85,10 @@ Proof.
   specialize (IH cs _ _ j_inside k_inside). unfold about_zero, twist, grid_shape in *.
   cbn [map mirror phase dot point_of hd tl]. rewrite !Rmult_plus_distr_l, !turn_plus, IH.
   destruct centre as [o|]; cbn [option_map]; [|rewrite Rmult_0_l, turn_0; ring].
-  assert (axis : turn (IZR sign * (IZR ((o - a) mod points x) * IZR ((0 - b) mod points x) / IZR (points x)))
-    = turn (IZR (- sign * o) * (IZR b / IZR (points x))) * turn (IZR sign * (IZR a * IZR b / IZR (points x))));
+  assert (axis : turn
+    (IZR sign * (IZR ((o - a) mod points x) * IZR ((0 - b) mod points x) / IZR (points x)))
+    = turn (IZR (- sign * o) * (IZR b / IZR (points x)))
+      * turn (IZR sign * (IZR a * IZR b / IZR (points x))));
     [|rewrite axis; ring].
   rewrite <- turn_plus, !Z.mod_eq by lia. set (p := ((o - a) / _)%Z). set (q := ((0 - b) / _)%Z).
   apply (turn_congruent (sign * (p * b - q * (o - a) + p * q * points x))).
@@ -91,13 +96,18 @@ Proof.
 Qed.
 
 Lemma spectrum_symmetric rs parameters g X (multiplier : vector) sign a : mirrored_by g X a ->
-  (forall k, inside (grid_shape g) k -> multiplier (mirror g (about_zero (wall_centres a)) k) = multiplier k) ->
-  symmetric rs parameters g (fun k => multiplier k * dft sign (grid_shape g) X k) (spectrum_symmetry sign a).
+  (forall k, inside (grid_shape g) k -> multiplier (mirror g (about_zero (wall_centres a)) k)
+    = multiplier k) ->
+  symmetric rs parameters g (fun k =>
+    multiplier k * dft sign (grid_shape g) X k) (spectrum_symmetry sign a).
 Proof.
   intros mirrored even k in_range. cbn [spectrum_symmetry centres gain conjugates value].
-  unfold term_value. cbn [weight powers angle mode]. rewrite even, Q2R_inject_Z, magnitude_nil, root_0 by assumption.
+  unfold term_value. cbn [weight powers angle mode].
+  rewrite even, Q2R_inject_Z, magnitude_nil, root_0 by assumption.
   set (turned := turn (dot _ _)).
-  transitivity (multiplier k * (IZR (wall_sign a) * turned * dft sign (grid_shape g) X k)); [f_equal|ring].
-  unfold dft. rewrite <- (sum_over_mirror g (wall_centres a)), <- sum_over_scale. apply sum_over_ext.
+  transitivity (multiplier k * (IZR (wall_sign a) * turned * dft sign (grid_shape g) X k));
+    [f_equal|ring].
+  unfold dft. rewrite <- (sum_over_mirror g (wall_centres a)), <- sum_over_scale.
+  apply sum_over_ext.
   intros j j_inside. rewrite mirrored, phase_mirror by assumption. fold turned. ring.
 Qed.
