@@ -14,6 +14,7 @@ from certgen.provers.counterexample import facts, goals, shrinking
 from certgen.provers.counterexample.blame import Origins
 from certgen.provers.counterexample.functions import number_text
 from certgen.provers.counterexample.goals import Observation
+from certgen.provers.counterexample.reached import order_reached
 from certgen.provers.counterexample.trials import Trial, Trials
 from certgen.provers.interface import Refuted
 
@@ -130,6 +131,6 @@ def _blamed(
     lines, is_unwritten = next(filter(None, run.execute(explained, origins)))
     if is_unwritten:
         notes = [*notes, f"the code writes no cell that the claim reads{_where(seen)}"]
-    elif order := shrinking.order_reached(trials, trial, seen):
-        notes = [*notes, f"the code is {order}{_where(seen)}"]
+    elif order := order_reached(trials, trial, seen, _where(seen)):
+        notes = [*notes, order]
     return Refuted(reason, lines, witness, tuple(notes))

@@ -1,7 +1,6 @@
-"""Runs with ever smaller steps: they refute an `O(...)`, and show the order that is reached."""
+"""Runs with ever smaller steps: they refute an `O(...)`."""
 
-import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
@@ -9,12 +8,9 @@ import gmpy2
 
 from certgen.contract import orders, walk
 from certgen.contract import terms as t
-from certgen.contract.printing import spelling
-from certgen.contract.terms import Operator, Sort, Term, Variable
-from certgen.errors import CertgenError
+from certgen.contract.terms import Sort, Variable
 from certgen.evaluator.run import Run
-from certgen.evaluator.scene import Scene
-from certgen.provers.counterexample import facts, goals
+from certgen.provers.counterexample import goals
 from certgen.provers.counterexample.functions import Scalar
 from certgen.provers.counterexample.goals import Observation
 from certgen.provers.counterexample.trials import Trial, Trials
@@ -26,8 +22,7 @@ _DOUBLINGS = {1: (3, 4, 5, 6), 2: (1, 2, 3, 4)}
 _LEAST_GROWTH = 0.75
 _FIRST_GROWTH = 1.4
 """As a factor. With less from the first run to the second, the rest are not made."""
-_STEADY = 0.15
-_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
+STEADY = 0.15
 
 Path = Mapping[Variable, int]
 """How many times each step is halved, or each size doubled, from one run to the next."""
@@ -43,7 +38,7 @@ class Divergence:
     path: Path
 
 
-def _moved(
+def moved_along(
     trials: Trials, trial: Trial, path: Path, level: int, held: Sequence[Variable]
 ) -> Trial | None:
     scalars = dict(trial.scalars)
@@ -55,20 +50,20 @@ def _moved(
     return None if chosen is None else replace(trial, scalars=chosen)
 
 
-def _levels(path: Path) -> Sequence[int]:
+def levels_of(path: Path) -> Sequence[int]:
     sizes = sum(variable.sort is Sort.INT for variable in path)
     return _DOUBLINGS.get(sizes, ()) if sizes else _FINE
 
 
-def _steady_growth(values: Sequence[Scalar]) -> float | None:
+def steady_growth(values: Sequence[Scalar]) -> float | None:
     """The power of 2 by which each value exceeds the one before, if that hardly varies."""
     if len(values) < 3 or not all(values):
         return None
     growths = [float(gmpy2.log2(after / before)) for before, after in pairwise(values)]
-    return growths[-1] if max(growths) - min(growths) < _STEADY else None
+    return growths[-1] if max(growths) - min(growths) < STEADY else None
 
 
-def _step_variables(trials: Trials, big_o: t.BigO) -> list[Variable]:
+def step_variables(trials: Trials, big_o: t.BigO) -> list[Variable]:
     found: list[Variable] = []
     for step in orders.steps_of(big_o):
         inside = [
@@ -82,7 +77,7 @@ def _step_variables(trials: Trials, big_o: t.BigO) -> list[Variable]:
 
 def divergence(trials: Trials, trial: Trial, big_o: t.BigO) -> Divergence | None:
     """All that the factors may depend on is held fixed: the functions and the other reals."""
-    claim, steps = trials.claim, _step_variables(trials, big_o)
+    claim, steps = trials.claim, step_variables(trials, big_o)
     hypotheses = [hypothesis.term for hypothesis in claim.hypotheses]
     held = independent_of_steps(trials.chooser.variables, claim.goal, hypotheses, trials.entry)
     paths = [dict.fromkeys(steps, 1)]
@@ -91,7 +86,7 @@ def divergence(trials: Trials, trial: Trial, big_o: t.BigO) -> Divergence | None
 
     def observed(path: Path, levels: Sequence[int]) -> Iterator[tuple[Trial, Run, Observation]]:
         for level in levels:
-            moved = _moved(trials, trial, path, level, held)
+            moved = moved_along(trials, trial, path, level, held)
             if moved is None or (run := trials.start(moved)) is None:
                 return
             judgements = run.execute(lambda scene: goals.judge(scene, claim.goal))
@@ -101,78 +96,13 @@ def divergence(trials: Trials, trial: Trial, big_o: t.BigO) -> Divergence | None
             yield moved, run, worst
 
     for path in paths:
-        each = observed(path, _levels(path))
+        each = observed(path, levels_of(path))
         runs = list(islice(each, 2))
         if len(runs) < 2 or runs[1][2].excess < _FIRST_GROWTH * runs[0][2].excess:
             continue
         runs += each
-        growth = _steady_growth([seen.excess for _, _, seen in runs])
-        if len(runs) == len(_levels(path)) and growth and growth > _LEAST_GROWTH:
-            shown = list(observed(path, _COARSE)) if _levels(path) == _FINE else []
+        growth = steady_growth([seen.excess for _, _, seen in runs])
+        if len(runs) == len(levels_of(path)) and growth and growth > _LEAST_GROWTH:
+            shown = list(observed(path, _COARSE)) if levels_of(path) == _FINE else []
             return Divergence(shown if len(shown) == len(_COARSE) else runs, growth, path)
     return None
-
-
-def _grid_steps(trials: Trials, part: Term) -> list[Variable]:
-    """The steps of an explicit bound: what it shares with the spacing of the samples."""
-    if isinstance(part, t.BigO):
-        return _step_variables(trials, part)
-    bounded = facts.at_most(trials.entry.resolve(part))
-    bound = (
-        [v for v in walk.free_variables(bounded.right) if v in trials.chooser.variables]
-        if bounded
-        else []
-    )
-    calls = walk.find(
-        t.Apply, trials.entry.resolve(part), *(fact.body for fact in trials.facts.cells)
-    )
-    products = [
-        b
-        for b in walk.find(t.Binary, *calls)
-        if b.operator is Operator.MUL and walk.find(t.Promote, b)
-    ]
-    spacings = [v for v in walk.find(Variable, *products) if v in bound and v.sort is Sort.REAL]
-    if walk.find(t.Integral, part):
-        return [] if spacings else [v for v in bound if v.sort is Sort.INT]
-    unused = [v for v in bound if v not in (*trials.claim.constants, *walk.find(Variable, *calls))]
-    return spacings or [v for v in unused if v.sort is Sort.REAL]
-
-
-def order_reached(trials: Trials, trial: Trial, seen: Observation) -> str | None:
-    """Such as `first order in h`, for a function that has no special form."""
-    error, steps = goals.error_of(seen.part), _grid_steps(trials, seen.part)
-    is_evolving = any(
-        law.limit is None and any(any(c.orders) for c in walk.find(t.Apply, law.measured))
-        for law in trials.facts.laws
-    )
-    if error is None or not steps or not trial.functions or is_evolving:
-        return None
-    path = dict.fromkeys(steps, 1)
-    try:
-        sizes = list(_errors(trials, trial, path, lambda scene: abs(scene.value(error, seen.at))))
-    except CertgenError:
-        return None
-    if (growth := _steady_growth(sizes)) is None or not math.isclose(
-        growth, round(growth), abs_tol=_STEADY
-    ):
-        return None
-    names = ", ".join(
-        f"1/{spelling(v.name)}" if v.sort is Sort.INT else spelling(v.name) for v in steps
-    )
-    order = -round(growth)
-    if order <= 0:
-        return f"not convergent in {names}"
-    if order > len(_ORDINALS):
-        return f"of order {order} in {names}"
-    return f"{_ORDINALS[order - 1]} order in {names}"
-
-
-def _errors(
-    trials: Trials, trial: Trial, path: Path, measure: Callable[[Scene], Scalar]
-) -> Iterator[Scalar]:
-    laws = trials.laws(trial.scalars)
-    general = list(laws.solutions(laws.polynomials(trials.degree + 2), bounded=False))
-    for level in _levels(path) if general else ():
-        moved = _moved(trials, replace(trial, functions=general[-1]), path, level, ())
-        if moved and (run := trials.start(moved, bounded=False)):
-            yield from run.execute(measure)[:1]
