@@ -141,6 +141,8 @@ class _Guess:
                 return _sum(
                     list(_derivative(self.functions[function], orders, arguments)), Sort.REAL
                 )
+            case t.Integral(function) if not self.functions[function]:
+                return build.real(0)
             case t.Measure():
                 return build.real(0)
         return node

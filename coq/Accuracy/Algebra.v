@@ -42,12 +42,19 @@ Ltac nonzero :=
       end
   end.
 
+Lemma root_squared n : sqrt (IZR (Zpos n)) * sqrt (IZR (Zpos n)) = IZR (Zpos n).
+Proof. now apply sqrt_sqrt, IZR_le. Qed.
+
 Ltac algebra :=
   lazymatch goal with
   | |- True => exact I
   | |- _ /\ _ => split; algebra
   | |- ?a = ?a => reflexivity
   | |- @eq Z _ _ => ring
+  | |- @eq bool _ _ => reflexivity
+  | |- forall _, _ => intro; algebra
+  | |- context [sqrt (IZR (Zpos ?n))] =>
+      push_IZR; first [identity | field [(root_squared n)]]; nonzero
   | _ => push_IZR; identity; nonzero
   end.
 
@@ -65,6 +72,12 @@ Ltac same_arguments :=
 
 Lemma solved {l r : R} (holds : l = r) factor x e : x - e = factor * (l - r) -> x = e.
 Proof. subst. lra. Qed.
+
+Lemma root_scaled a c n : 0 <= c /\ 0 <= n /\ a = c * c * n -> sqrt a = c * sqrt n.
+Proof. intros (sign & radicand & ->). rewrite sqrt_mult, sqrt_square; nra. Qed.
+
+Lemma root_rational a c : 0 <= c /\ a = c * c -> sqrt a = c.
+Proof. intros [sign ->]. now apply sqrt_square. Qed.
 
 (** * Signs *)
 
@@ -118,7 +131,13 @@ Ltac sign :=
   | |- - _ <> 0 => apply Ropp_neq_0_compat; sign
   end.
 
-(** The signs that functions have by definition. *)
+Lemma below_root a x : 0 <= a /\ a * a < x -> a < sqrt x.
+Proof. intros [sign less]. rewrite <- (sqrt_square a sign). apply sqrt_lt_1_alt. nra. Qed.
+
+Lemma above_root b x : 0 <= b /\ 0 <= x < b * b -> sqrt x < b.
+Proof. intros [sign less]. rewrite <- (sqrt_square b sign). now apply sqrt_lt_1_alt. Qed.
+
+(** The signs that functions have by definition, and the size of a number's root. *)
 Ltac evident :=
   lazymatch goal with
   | |- ?x <= Rabs ?x => exact (Rle_abs x)
@@ -126,6 +145,10 @@ Ltac evident :=
   | |- 0 <= Rabs ?x => exact (Rabs_pos x)
   | |- 0 <= sqrt ?x => exact (sqrt_pos x)
   | |- 0 < PI => exact PI_RGT_0
+  | |- _ < sqrt _ => apply below_root; clear; lra
+  | |- sqrt _ < _ => apply above_root; clear; lra
+  | |- sqrt _ = _ * sqrt _ => apply root_scaled; clear; lra
+  | |- sqrt _ = _ => apply root_rational; clear; lra
   end.
 
 (** Leaves it to show that the two sides differ by [gap]. *)
@@ -235,3 +258,18 @@ Qed.
 Lemma sum_limits {low high low' high' term} :
   (low = low' /\ high = high')%Z -> sum low high term = sum low' high' term.
 Proof. now intros [<- <-]. Qed.
+
+(** The ends of uneven panels lie in order. *)
+Lemma in_order {first last : Z} (x : Z -> R) :
+  (forall k, (first <= k /\ k < last)%Z -> x k <= x (k + 1)%Z) ->
+  forall k, (first <= k /\ k < last)%Z -> x first <= x k /\ x (k + 1)%Z <= x last.
+Proof.
+  intros rises.
+  assert (ordered : forall i j, (first <= i <= j /\ j <= last)%Z -> x i <= x j).
+  { intros i j within. apply (@counting_up i last (fun j => x i <= x j)); [lra | | lia].
+    intros k between so_far. apply (Rle_trans _ _ _ so_far), rises. lia. }
+  intros k within. split; apply ordered; lia.
+Qed.
+
+Ltac rising rises :=
+  lazymatch type of rises with forall k, _ -> @?x k <= _ => exact (in_order x rises) end.

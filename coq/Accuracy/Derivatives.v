@@ -66,6 +66,10 @@ Proof.
   - cbv beta. ring.
 Qed.
 
+(** [g k] is derivative [k] of [g 0], up to [p]. *)
+Definition ladder (p : nat) (g : nat -> R -> R) : Prop :=
+  forall k t, (k < p)%nat -> derives (g k) t (g (S k) t).
+
 (** The mean value theorem, as a comparison of growth. *)
 Lemma slower_growth g dg bound d_bound length :
   0 <= length -> (forall t, derives g t (dg t)) -> (forall t, derives bound t (d_bound t)) ->
@@ -125,7 +129,8 @@ Lemma derives_partial {arity p f} before k after first last g x d :
 Proof.
   rewrite !Bool.andb_true_iff, !Nat.eqb_eq, Nat.ltb_lt.
   intros is_smooth g_derives (((same_before & same_after) & same_arity) & low).
-  apply (derives_compose (fun s => f (before ++ k :: after) (first ++ s :: last)) g _ _ _ g_derives).
+  apply (derives_compose (fun s => f (before ++ k :: after) (first ++ s :: last)) g);
+    [exact g_derives |].
   apply (smooth_differentiable is_smooth); try assumption. now rewrite app_length.
 Qed.
 

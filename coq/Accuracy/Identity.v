@@ -32,11 +32,14 @@ Definition same_polynomial (a b : PExpr Z) : {a = b} + {a <> b}.
 Proof. decide equality; auto using Z.eq_dec, Pos.eq_dec, N.eq_dec. Defined.
 
 (** What must not be zero for the two sides to be equal. *)
-Definition check_identity (l r : FExpr Z) : option (list (PExpr Z)) :=
+Definition check_equal (l r : FExpr Z) : option (list (PExpr Z)) :=
   let (a, b) := (quotient l, quotient r) in
   if Peq Zeq_bool (expanded (PEmul (num a) (denum b))) (expanded (PEmul (num b) (denum a)))
   then Some (nodup same_polynomial (flat_map factors (condition a ++ condition b)))
   else None.
+
+(** A difference is brought over a common denominator, which is smaller than the product. *)
+Definition check_identity (l r : FExpr Z) := check_equal (FEsub l r) FEO.
 
 Lemma each_nonzero atoms divisors :
   all_nonzero atoms divisors -> forall d, In d divisors -> polynomial_at atoms d <> 0.
@@ -56,8 +59,12 @@ Theorem check_identity_sound atoms l r divisors :
   check_identity l r = Some divisors -> all_nonzero atoms divisors ->
   fraction_at atoms l = fraction_at atoms r.
 Proof.
-  unfold check_identity. destruct (Peq _ _ _) eqn:equal; [intros [= <-] nonzero | discriminate].
-  apply (RField_field_lemma1 0 atoms [] l r I [] eq_refl _ eq_refl _ eq_refl equal).
+  enough (general : forall gap zero, check_equal gap zero = Some divisors ->
+            all_nonzero atoms divisors -> fraction_at atoms gap = fraction_at atoms zero).
+  { intros checked nonzero. exact (Rminus_diag_uniq _ _ (general _ _ checked nonzero)). }
+  intros gap zero. unfold check_equal.
+  destruct (Peq _ _ _) eqn:equal; [intros [= <-] nonzero | discriminate].
+  apply (RField_field_lemma1 0 atoms [] gap zero I [] eq_refl _ eq_refl _ eq_refl equal).
   fold quotient. set (written := condition _ ++ condition _) in *.
   assert (each : forall e, In e written -> polynomial_at atoms e <> 0).
   { intros e listed. apply factors_nonzero. intros d divides.

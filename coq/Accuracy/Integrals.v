@@ -1,4 +1,5 @@
-(** A quadrature rule for [f] is a difference formula for its primitive. Nothing here is trusted. *)
+(** A quadrature rule for [f] is a difference formula for its primitive.
+    Nothing here is trusted. *)
 From Coq Require Import Reals Lra Lia List.
 From Coquelicot Require Import Hierarchy RInt RInt_analysis.
 From Certgen Require Import Spec.Calculus Accuracy.Derivatives.

@@ -18,10 +18,6 @@ Record node := Node { position : Q; order : nat; weight : Q }.
 (** The nodes lie in increasing order within [[low, high]]. *)
 Record rule := Rule { degree : nat; low : Q; high : Q; constant : Q; nodes : list node }.
 
-(** [g k] is derivative [k] of [g 0], up to [p]. *)
-Definition ladder (p : nat) (g : nat -> R -> R) : Prop :=
-  forall k t, (k < p)%nat -> derives (g k) t (g (S k) t).
-
 Fixpoint weighted (all : list node) (g : nat -> R -> R) : R :=
   match all with
   | [] => 0
@@ -194,7 +190,8 @@ Proof.
   destruct (sweep _ _ _ _ _) as [cost|] eqn:swept in checked; [apply Q2R_le in checked | easy].
   apply (sweep_sound _ g M _ climbs) in swept; [| apply repeat_length | assumption].
   rewrite dot_zero, Rplus_0_l in swept by (now elim (degree r)).
-  assert (0 <= M) by (apply (Rle_trans _ _ _ (Rabs_pos (g (degree r) (Q2R (low r))))), bounded; lra).
+  assert (0 <= M).
+  { apply (Rle_trans _ _ _ (Rabs_pos (g (degree r) (Q2R (low r))))), bounded. lra. }
   nra.
 Qed.
 

@@ -143,7 +143,8 @@ Proof.
   eapply Rle_trans; [apply Rabs_triang |]. rewrite Rabs_mult, (Rabs_pos_eq t), Q2R_abs by lra. nra.
 Qed.
 
-Lemma majorant_sound width p t : 0 < t < Q2R width -> Rabs (value p t) <= value (majorant width p) t.
+Lemma majorant_sound width p t :
+  0 < t < Q2R width -> Rabs (value p t) <= value (majorant width p) t.
 Proof.
   intros inside. unfold majorant.
   destruct (nonnegative_on width p) eqn:positive.

@@ -36,7 +36,8 @@ Fixpoint placed (x h : R) (all : list node) (points : list R) : Prop :=
 Fixpoint all_placed (axes : list axis) : Prop :=
   match axes with
   | [] => True
-  | a :: rest => placed (origin a) (step a) (nodes (axis_rule a)) (coordinates a) /\ all_placed rest
+  | a :: rest =>
+      placed (origin a) (step a) (nodes (axis_rule a)) (coordinates a) /\ all_placed rest
   end.
 
 (** [P] holds on the box that the stencil spans. *)

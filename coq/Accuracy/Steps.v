@@ -1,4 +1,5 @@
 (** Loads all that a generated lemma about accuracy needs, and imports none of it: such lemmas
     import it in a section of their own. *)
 From Coq Require Lra Lia QArith.
-From Certgen Require Accuracy.Algebra Accuracy.Derivatives Accuracy.Integrals Accuracy.Stencil.
+From Certgen Require Accuracy.Algebra Accuracy.Derivatives Accuracy.Integrals Accuracy.Newton
+  Accuracy.Stencil.

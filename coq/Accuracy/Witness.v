@@ -1,7 +1,7 @@
 (** Polynomials in several variables are smooth. They show that hypotheses can be met.
     Nothing here is trusted. *)
 From Coq Require Import Reals Lra List.
-From Coquelicot Require Import Rbar Hierarchy Continuity Derive.
+From Coquelicot Require Import Rbar Hierarchy Continuity Derive RInt.
 From Certgen Require Import Spec.Calculus.
 Import ListNotations.
 Local Open Scope R_scope.
@@ -28,8 +28,14 @@ Fixpoint polynomial (terms : list (R * list nat)) (orders : list nat) (point : l
   | (c, exponents) :: rest => c * monomial exponents orders point + polynomial rest orders point
   end.
 
+Lemma integral_of_zero a b : integral (polynomial []) a b = 0.
+Proof.
+  exact (eq_trans (RInt_const (V := R_CompleteNormedModule) a b 0) (Rmult_0_r (b - a))).
+Qed.
+
 (** Turns each [polynomial] at explicit orders into plain arithmetic. *)
 Ltac expand_polynomials :=
+  repeat lazymatch goal with |- context [integral] => rewrite integral_of_zero end;
   cbv [polynomial monomial power_derivative hd tl Z.of_nat Pos.of_succ_nat Pos.succ] in *.
 
 Lemma power_derivative_correct k : forall e x,

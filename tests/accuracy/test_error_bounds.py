@@ -102,6 +102,8 @@ def test_a_step_prints_its_discrete_operator_and_truncation_error(results):
         ("central", "smooth 1 3", "smooth 1 2"),
         ("central", "h' ^ 2 / 6", "h' ^ 2 / 7"),
         ("midpoint_on_a_range", "Rule 3 (-1 # 2)", "Rule 3 (-1 # 4)"),
+        ("hermite_interpolation", "smooth 1 4", "smooth 1 3"),
+        ("one_sided_on_an_uneven_grid", "[1; 1; 2]%nat", "[0; 1; 2]%nat"),
     ],
 )
 def test_coq_rejects_a_corrupted_hint(results, tmp_path, name, old, new):
@@ -126,6 +128,10 @@ def test_coq_rejects_a_corrupted_hint(results, tmp_path, name, old, new):
         ("midpoint_on_a_range", "sum(i, 0, n,", "sum(i, 1, n,"),
         ("three_eighths_rule", " && n % 3 == 0", ""),
         ("maximum_norm", "- 2*b", "- b"),
+        ("one_sided_on_an_uneven_grid", "M/6*", "M/6.01*"),
+        ("cubic_interpolation_anywhere", "3/128", "3/129"),
+        ("gauss_with_two_nodes", "sqrt(1/12)", "sqrt(1/13)"),
+        ("gauss_with_two_nodes", "4320", "4321"),
     ],
 )
 def test_a_false_statement_is_not_proved_under_any_condition(tmp_path, name, old, new):

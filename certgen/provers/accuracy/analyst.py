@@ -30,7 +30,7 @@ from certgen.statement.factors import independent_of_steps
 class AccuracyHints:
     factors: tuple[Factor, ...] = ()
     queried: tuple[str, ...] = ()
-    """The obligations that get an SMT-LIB query of their own."""
+    """The SMT-LIB queries that Z3 was found to decide."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,9 +64,9 @@ class Accuracy:
         failed = [o for o in explicit if outcome_of(o, parameters).fact is None]
         if not failed:
             queried = (
-                o.name
+                name
                 for o in explicit
-                if queries.has_own_query(o, outcome_of(o, parameters).proof())
+                for name in queries.confirmed(o, outcome_of(o, parameters).proof())
             )
             return Analysis(replace(hints, queried=tuple(queried)))
         if divisors := requirements.nonzero_divisors(failed, parameters - set(claim.constants)):

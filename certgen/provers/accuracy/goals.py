@@ -1,7 +1,8 @@
 """Proves an obligation's goal, by way of an error bound where it compares samples."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import combinations, islice
 
 from certgen.contract import build
 from certgen.contract import terms as t
@@ -15,7 +16,8 @@ from certgen.provers.accuracy.taylor import errors
 from certgen.provers.accuracy.taylor.stencils import Estimate
 from certgen.tree import RealFn, Relation
 
-ESTIMATES_TRIED = 8
+ESTIMATES_TRIED = 10
+_PAIRS_TRIED = 2
 
 
 def prove(scope: Scope, goal: Term) -> Fact:
@@ -42,7 +44,7 @@ def error_of(scope: Scope, goal: t.Compare) -> tuple[Term, Ratio] | None:
 
 def _comparison(scope: Scope, goal: t.Compare) -> Fact:
     if scope.gap(goal):
-        scope = assumptions.with_instances(scope, scope.gap(goal), t.Element)
+        scope = errors.prepared(scope, scope.gap(goal))
     return facts.first_success(_methods(scope, goal), lambda method: method(), "")
 
 
@@ -70,7 +72,7 @@ def _bounded(scope: Scope, goal: t.Compare) -> Fact:
 
     def conclude(estimate: Estimate) -> Fact:
         bound = estimate.prove()
-        fact = attempt(_from_bound, scope, goal, bound, limit)
+        fact = attempt(_from_bound, estimate.scope or scope, goal, bound, limit)
         if fact is None:
             raise StuckError(errors.too_large(scope, estimate))
         scope.search.plans += estimate.plans
@@ -85,7 +87,8 @@ def _bounded(scope: Scope, goal: t.Compare) -> Fact:
 def _from_bound(scope: Scope, goal: t.Compare, bound: Fact, limit: Ratio) -> Fact:
     size, most = bound.comparison.left, bound.comparison.right
     right = goal.right if goal.left == size else scope.term(limit)
-    enough = comparisons.scalar(scope, t.Compare(goal.relation, most, right))
+    within = t.Compare(goal.relation, most, right)
+    enough = attempt(comparisons.scalar, scope, within) or _by_wider_gap(scope, within)
     fact = Fact(t.Compare(goal.relation, size, right), Step.CHAIN, (bound, enough))
     if fact.statement == goal:
         return fact
@@ -95,3 +98,20 @@ def _from_bound(scope: Scope, goal: t.Compare, bound: Fact, limit: Ratio) -> Fac
         t.Compare(goal.relation, below.comparison.left, right), Step.CHAIN, (below, fact)
     )
     return comparisons.plain(assumptions.assuming(scope, fact, one_sided), goal)
+
+
+def _by_wider_gap(scope: Scope, goal: t.Compare) -> Fact:
+    """By cases on which is the wider, of two gaps of an uneven grid that have one limit."""
+    present = scope.symbols.within(scope.gap(goal))
+    gaps: dict[Term, dict[Ratio, Term]] = defaultdict(dict)
+    for sides in (fact.comparison for fact in scope.comparisons):
+        gap = scope.value(sides.left)
+        if len(gap.terms) > 1 and set(gap.symbols) <= present:
+            gaps[sides.right][gap] = sides.left
+
+    def by_order(pair: tuple[Term, Term]) -> Fact:
+        cases = Fact(facts.either(facts.at_most(*pair), facts.at_most(*pair[::-1])), Step.LINEAR)
+        return branches.by_cases(scope, cases, lambda case: comparisons.scalar(case, goal))
+
+    pairs = (pair for alike in gaps.values() for pair in combinations(alike.values(), 2))
+    return facts.first_success(islice(pairs, _PAIRS_TRIED), by_order, "")

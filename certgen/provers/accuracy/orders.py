@@ -1,10 +1,11 @@
 """Finds the factors of `O(...)` terms, and the derivative bounds that a contract leaves out."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import reduce
+from itertools import combinations
 from math import prod
 
 from certgen.contract import build, orders, walk
@@ -50,7 +51,7 @@ class FactorFinder:
         inequality = orders.inequality(goal, lambda _: build.real(0))
         assert isinstance(inequality, t.Logic)
         scope = assumptions.opening_scope(self.search, (*obligation.hypotheses, inequality.left))
-        scope = assumptions.with_instances(scope, scope.value(goal.error), t.Element)
+        scope = errors.prepared(scope, scope.value(goal.error))
 
         def in_each_case(case: Scope) -> Fact:
             for order, shares in self._shares_in(case, goal).items():
@@ -80,12 +81,13 @@ class FactorFinder:
             invented[scope.symbol_of(variable)] = variable, bound
             return scope.value(variable)
 
+        lenient = replace(grid, takes_means=True)
         quick = (Demand(grid.affords, bounds, _LIKELY_CENTRES) for bounds in (None, invent))
-        for demand in (*quick, Demand(grid.affords), Demand(grid.affords, invent)):
+        for demand in (*quick, Demand(lenient.affords), Demand(lenient.affords, invent)):
             if estimate := next(errors.estimates(scope, goal.error, demand), None):
                 used = {symbol for cost in estimate.costs for symbol in cost.symbols}
                 self.added.update(invented[symbol] for symbol in sorted(used & set(invented)))
-                return self._sized(scope, grid, estimate.costs)
+                return self._sized(scope, lenient, estimate.costs)
         wanted = " + ".join(f"O({order.text})" for order in goal.terms)
         raise StuckError(f"the error was not shown to be {wanted}: {errors.no_estimate(scope)}")
 
@@ -97,8 +99,8 @@ class FactorFinder:
         shares: dict[str, dict[Ratio, Fraction]] = defaultdict(dict)
         for cost in grid.gathered(costs):
             for order, part in grid.split(cost) or ():
-                size = errors.magnitude(outside, part)
-                number = abs(size.factors[0])
+                size = signs.magnitude(outside, part)
+                number = abs(size.whole_factors[0])
                 shape = size * (1 / number)
                 shares[order.text][shape] = shares[order.text].get(shape, 0) + number
         return shares
@@ -125,6 +127,7 @@ class _Grid:
     """With the value of each."""
     powers: Mapping[t.OrderTerm, Mapping[Symbol, int]]
     substitutions: Sequence[tuple[Symbol, Ratio]]
+    takes_means: bool = False
 
     @staticmethod
     def of(scope: Scope, goal: t.BigO, finder: FactorFinder) -> "_Grid":
@@ -174,15 +177,27 @@ class _Grid:
                 for o, wanted in self.powers.items()
                 if all(own.get(s, 0) >= k for s, k in wanted.items())
             ]
-            if not covering:
+            if covering:
+                best = max(covering, key=lambda o: sum(self.powers[o].values()))
+                found.append((best, coefficient))
+            elif self.takes_means and (pair := self._mean_of(own)):
+                found += [(order, coefficient * Fraction(1, 2)) for order in pair]
+            else:
                 return None
-            found.append((max(covering, key=lambda o: sum(self.powers[o].values())), coefficient))
         return found
+
+    def _mean_of(self, own: Mapping[Symbol, int]) -> tuple[t.OrderTerm, t.OrderTerm] | None:
+        """Two terms whose geometric mean it is, as `dt*dx` is of `dt^2` and `dx^2`."""
+        for pair in combinations(self.powers, 2):
+            both = Counter(self.powers[pair[0]]) + Counter(self.powers[pair[1]])
+            if both == Counter(own) + Counter(own):
+                return pair
+        return None
 
     def gathered(self, costs: Sequence[Ratio]) -> list[Ratio]:
         """On an uneven grid, the sum of the costs is simpler than any one of them."""
         uneven = [cost for cost in costs if not self._is_regular(self.in_steps(cost))]
-        whole = total(errors.magnitude(self.scope, cost) for cost in uneven)
+        whole = total(signs.magnitude(self.scope, cost) for cost in uneven)
         if uneven and self.affords(whole):
             return [*(cost for cost in costs if cost not in uneven), whole]
         return list(costs)
@@ -218,18 +233,29 @@ class _Grid:
         coefficient, factors = cost.factors
         regular = prod((f**k for f, k in factors.items() if self._is_regular(f)), start=ONE)
         gaps = {
-            errors.magnitude(self.scope, f): k
-            for f, k in factors.items()
-            if not self._is_regular(f)
+            signs.magnitude(self.scope, f): k for f, k in factors.items() if not self._is_regular(f)
         }
         above = [gap for gap, power in gaps.items() for _ in range(power)]
         for divisor in (gap for gap, power in gaps.items() for _ in range(-power)):
-            smaller = next((gap for gap in above if signs.holds(self.scope, divisor - gap)), None)
-            if smaller is None:
+            if smaller := next((g for g in above if signs.holds(self.scope, divisor - g)), None):
+                above.remove(smaller)
+            elif least := next(self._limits_below(divisor), None):
+                regular /= least
+            else:
                 return None
-            above.remove(smaller)
         widths = [next(self._steps_above(gap), None) for gap in above]
         return prod(filter(None, widths), start=regular * coefficient) if all(widths) else None
+
+    def _limits_below(self, divisor: Ratio) -> Iterator[Ratio]:
+        """Fixed and positive: the inner radius of `r0 + i*dr`, or the least of a coefficient."""
+        own = total(part for part in divisor.summands() if self._is_fixed(part))
+        stated = (self.scope.value(fact.comparison.left) for fact in self.scope.comparisons)
+        for limit in filter(self._is_fixed, (own, *stated)):
+            if signs.holds(self.scope, limit, True) and signs.holds(self.scope, divisor - limit):
+                yield limit
+
+    def _is_fixed(self, ratio: Ratio) -> bool:
+        return self._is_regular(ratio) and not set(ratio.symbols) & set(self.steps)
 
     def _steps_above(self, gap: Ratio) -> Iterator[Ratio]:
         """Multiples of a step, and then fixed limits such as that of a coefficient's cells."""
@@ -243,3 +269,18 @@ class _Grid:
             sides = (limit + gap, limit - gap)
             if self._is_regular(limit) and all(signs.holds(self.scope, side) for side in sides):
                 yield limit
+        yield from self._counts_above(gap)
+
+    def _counts_above(self, gap: Ratio) -> Iterator[Ratio]:
+        """For a number of panels: what a hypothesis such as `k < n` or `n*dt <= T` allows."""
+        scope = self.scope
+        if not all(map(scope.symbols.is_integer, gap.symbols)):
+            return
+        stated = (fact.statement for fact in (*scope.integers, *scope.comparisons))
+        for slack in (scope.gap(sides) for sides in stated if isinstance(sides, t.Compare)):
+            for most in filter(
+                None, map(slack.root, filter(scope.symbols.is_integer, slack.symbols))
+            ):
+                limit = self.in_steps(most)
+                if most.symbols and self._is_regular(limit) and signs.holds(scope, most - gap):
+                    yield limit

@@ -58,6 +58,7 @@ def _discharge(goal: Term, path: Path) -> Discharge:
     tests = [reals.substitute(fact, pins) for fact in path.real_facts if fact not in stated]
     for instance in clauses.instances(walk.find(t.Element, goal, *tests), path):
         given.setdefault(reals.substitute(clauses.body_of(instance), pins), instance)
+    given |= _about_whole_arrays(goal, path)
     bound = frozenset().union(*map(reals.names_in, (goal, *tests, *given)))
     for term in (*_integer_facts(path, pins, bound), *tests):
         given.setdefault(term, None)
@@ -81,6 +82,31 @@ def _discharge(goal: Term, path: Path) -> Discharge:
     )
     arguments = tuple(elements.get(v, v) for v in variables)
     return Discharge(obligation, arguments, tuple(given.values()), path.facts)
+
+
+def _about_whole_arrays(goal: Term, path: Path) -> dict[Term, Evidence]:
+    """No list of instances covers the cells of a sum, nor puts a grid's points in a range."""
+    stated = (*path.run.hypotheses.values(), *path.run.about_cells.values())
+    has_range = any(
+        forall.variables[0].sort is t.Sort.REAL and walk.unquantify(forall)[1]
+        for forall in walk.find(t.Forall, *stated)
+    )
+    wholes = [*walk.find(t.Sum, goal), *(walk.find(t.Apply, goal) if has_range else ())]
+    arrays = {element.name for element in walk.find(t.Element, *wholes)}
+    pairs = walk.find(t.Element, *filter(_is_about_pairs, path.run.about_cells.values()))
+    arrays |= {e.name for e in pairs} & {e.name for e in walk.find(t.Element, goal)}
+    return {
+        term: name
+        for name, term in path.run.about_cells.items()
+        if walk.find(t.Forall, term) and {e.name for e in walk.find(t.Element, term)} <= arrays
+    }
+
+
+def _is_about_pairs(hypothesis: Term) -> bool:
+    """Such as `x[i] < x[j]`, of which no one cell picks an instance."""
+    indices = {v for v in walk.unquantify(hypothesis)[0] if v.sort is t.Sort.INT}
+    cells = walk.find(t.Element, hypothesis)
+    return len(indices) > 1 and not any(indices <= set(walk.free_variables(e)) for e in cells)
 
 
 def _shown(term: Term, path: Path) -> str:

@@ -121,6 +121,8 @@ class Run:
     entry: Entry
     oracle: Oracle
     knowledge: Knowledge
+    about_cells: dict[str, Term] = field(default_factory=dict)
+    """The hypotheses from which a path's clauses come."""
     hypotheses: dict[str, Term] = field(default_factory=dict)
     """Those that speak of no cell, by name."""
     named_arrays: dict[str, ArrayKey] = field(default_factory=dict)

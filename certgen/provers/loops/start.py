@@ -83,6 +83,7 @@ def _suppose(name: str, written: Term, path: Path) -> None:
         path.assume(formula)
     if walk.find(t.Element, term):
         path.clauses += tuple(clauses.clauses_of(name, term))
+        path.run.about_cells[name] = term
         return
     if not formula or not any(c.is_huge or c.truth for c in conditions_in(formula)):
         path.run.hypotheses[name] = term

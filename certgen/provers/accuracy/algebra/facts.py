@@ -50,6 +50,7 @@ class Step(Enum):
     TRIANGLE = auto()
     PRODUCT = auto()
     STENCIL = auto()
+    NEWTON = auto()
     DERIVATIVE = auto()
     UNFOLD = auto()
     PRIMITIVE = auto()
@@ -58,6 +59,7 @@ class Step(Enum):
     SUM_LAST = auto()
     SUM_LIMITS = auto()
     INDUCTION = auto()
+    IN_ORDER = auto()
 
 
 class Move(Enum):
@@ -81,6 +83,20 @@ class Axis:
     coordinates: tuple[Term, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Newton:
+    """The arguments of Coq's `newton_bound`."""
+
+    sample: t.Apply
+    axis: int
+    interval: tuple[Term, Term] | None
+    points: tuple[Term, ...]
+    centres: tuple[int, ...]
+    rule: tuple[tuple[Term, int, int], ...]
+    """Each weight, with its order of derivative and the index of its point."""
+    remainder: tuple[tuple[Term, int], ...]
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Fact:
     statement: Term
@@ -91,6 +107,7 @@ class Fact:
     """For the identities that the step leaves: equations to rewrite in turn, and divisors."""
     moves: tuple[Move, ...] = ()
     axes: tuple[Axis, ...] = ()
+    newton: Newton | None = None
 
     @property
     def comparison(self) -> t.Compare:
@@ -165,6 +182,12 @@ def multiply(left: Term, right: Term) -> Term:
 
 def divide(left: Term, right: Term) -> Term:
     return t.Binary(Operator.DIV, left, right)
+
+
+def nested_sum(addends: Iterable[Term]) -> Term:
+    """As a recursion over a list gives it in Coq: `a + (b + 0)`."""
+    zero: Term = build.real(0)
+    return reduce(lambda later, addend: add(addend, later), reversed(list(addends)), zero)
 
 
 def product(factors: Iterable[Term]) -> Term:

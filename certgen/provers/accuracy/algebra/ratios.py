@@ -10,7 +10,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import combinations
-from math import prod
+from math import gcd, lcm, prod
+from operator import add, lt, mul, sub
 
 from certgen.errors import UnsupportedError
 
@@ -153,6 +154,14 @@ class Ratio:
         found |= {divisor: -power for divisor, power in self.divisors.items()}
         return primitive.leading / expanded.leading, dict(sorted(found.items()))
 
+    @property
+    def whole_factors(self) -> tuple[Fraction, dict[Ratio, int]]:
+        """As people write them: `(2 - t)/2`, and not `1 - t/2`."""
+        coefficient, factors = self.factors
+        sizes = {factor: content_of(factor.terms.values()) for factor in factors}
+        coefficient = prod((sizes[f] ** k for f, k in factors.items()), start=coefficient)
+        return coefficient, {f * (1 / sizes[f]): k for f, k in factors.items()}
+
     def collect(self, symbols: Collection[Symbol]) -> dict[Monomial, Ratio] | None:
         """The coefficients of a polynomial in `symbols`, or None if it is not one."""
         if any(symbol in symbols for divisor in self.divisors for symbol in divisor.symbols):
@@ -207,6 +216,11 @@ def total(parts: Iterable[Ratio]) -> Ratio:
     return sum(parts, ZERO)
 
 
+def content_of(values: Collection[Fraction]) -> Fraction:
+    """The largest number of which they are all whole multiples."""
+    return Fraction(gcd(*(v.numerator for v in values)), lcm(*(v.denominator for v in values)))
+
+
 def common_denominator(parts: Collection[Ratio]) -> Ratio:
     """Of the divisors with several terms."""
     divisors = {divisor for part in parts for divisor in part.divisors}
@@ -244,17 +258,32 @@ def _quotient(dividend: Ratio, divisor: Ratio) -> Ratio | None:
     if not set(divisor.symbols) <= set(symbols):
         return None
     least = _exponents(_content(dividend), symbols)
-    top = max(divisor.terms, key=lambda m: _exponents(m, symbols))
-    quotient = ZERO
-    while dividend:
-        highest = max(dividend.terms, key=lambda m: _exponents(m, symbols))
-        monomial = _times(highest, _inverted(top))
-        if any(e < low for e, low in zip(_exponents(monomial, symbols), least, strict=True)):
+    rest = {_exponents(m, symbols): value for m, value in dividend.terms.items()}
+    below = {_exponents(m, symbols): value for m, value in divisor.terms.items()}
+    top, quotient = max(below), {}
+    modulus = _at_integers(below, (0,) * len(symbols))
+    if modulus and _at_integers(rest, least) % modulus:
+        return None
+    while rest:
+        highest = max(rest)
+        shift, scale = tuple(map(sub, highest, top)), rest[highest] / below[top]
+        if any(map(lt, shift, least)):
             return None
-        part = Ratio({monomial: dividend.terms[highest] / divisor.terms[top]})
-        quotient += part
-        dividend -= part * divisor
-    return quotient
+        quotient[tuple(p for p in zip(symbols, shift, strict=True) if p[1])] = scale
+        for exponents, value in below.items():
+            place = tuple(map(add, exponents, shift))
+            if left := rest.pop(place, 0) - scale * value:
+                rest[place] = left
+    return Ratio(quotient)
+
+
+def _at_integers(terms: Mapping[tuple[int, ...], Fraction], least: Sequence[int]) -> int:
+    """Its primitive part, at a fixed point. A factor's value would divide that (Gauss's lemma)."""
+    scale = lcm(*(value.denominator for value in terms.values()))
+    whole = [value.numerator * (scale // value.denominator) for value in terms.values()]
+    point = [(place + 3) ** 7 + 1009 for place in range(len(least))]
+    powers = (prod(map(pow, point, map(sub, exponents, least))) for exponents in terms)
+    return int(sum(map(mul, whole, powers))) // gcd(*whole)
 
 
 def _reduced(numerator: Ratio, divisors: Mapping[Ratio, int]) -> Ratio:

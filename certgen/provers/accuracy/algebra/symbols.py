@@ -161,7 +161,7 @@ class Symbols:
 
     def term(self, ratio: Ratio, sort: Sort = Sort.REAL) -> Term:
         """Expanded, with a positive term first if there is one."""
-        parts = sorted(ratio.terms.items(), key=lambda part: part[1] < 0)
+        parts = sorted(ratio.terms.items(), key=lambda part: (part[1] < 0, not part[0]))
         if not parts:
             return t.Number(Fraction(0), sort)
         result = self._monomial(parts[0][0], abs(parts[0][1]), sort)
@@ -173,7 +173,7 @@ class Symbols:
         return reduce(facts.divide, below, result)
 
     def factored(self, ratio: Ratio) -> Term:
-        coefficient, factors = ratio.factors
+        coefficient, factors = ratio.whole_factors
         powers = []
         for factor, exponent in factors.items():
             if sum(1 if value > 0 else -1 for value in factor.terms.values()) < 0 or (

@@ -6,13 +6,14 @@ from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from math import factorial
 
 from certgen import templating
 from certgen.contract import terms as t
 from certgen.contract import walk
 from certgen.contract.terms import Term
 from certgen.provers.accuracy.algebra import symbols
-from certgen.provers.accuracy.algebra.facts import Axis, Fact, Step
+from certgen.provers.accuracy.algebra.facts import Axis, Fact, Newton, Step
 from certgen.provers.obligation import Obligation
 from certgen.statement import calculus
 from certgen.statement.coq_terms import NOT, TYPES, TermPrinter, coq_term
@@ -33,6 +34,7 @@ class _Line:
     rewrites: Sequence[str] = ()
     moves: Sequence[str] = ()
     axes: Sequence[tuple[Axis, str, str, list[str]]] = ()
+    newton: Newton | None = None
     function: str = ""
     smooth: str = ""
     """The hypothesis that `function`, or what it is the primitive of, is smooth."""
@@ -94,9 +96,9 @@ class _Block:
             )
             for axis in fact.axes
         ]
-        subject = (
-            fact.terms[0] if fact.step is Step.STENCIL else getattr(fact.statement, "left", None)
-        )
+        line.newton = fact.newton
+        is_rule = fact.step in (Step.STENCIL, Step.NEWTON)
+        subject = fact.terms[0] if is_rule else getattr(fact.statement, "left", None)
         if isinstance(subject, t.Apply | t.Integral):
             integrand = symbols.integrand_of(subject.function)
             line.function, line.of_primitive = coq_name(subject.function.name), bool(integrand)
@@ -120,7 +122,9 @@ def lemmas_text(proved: Sequence[tuple[Obligation, Fact]]) -> str:
         }
         for obligation, fact in proved
     ]
-    return templating.render("accuracy/lemmas.v.j2", lemmas=lemmas)
+    return templating.render(
+        "accuracy/lemmas.v.j2", lemmas=lemmas, term=coq_term, factorial=factorial
+    )
 
 
 def _printed(term: Term) -> str:

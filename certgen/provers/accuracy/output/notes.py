@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
-from math import gcd, lcm
 
 from certgen.contract import build, printing, walk
 from certgen.contract import terms as t
 from certgen.contract.terms import Sort, Term
 from certgen.provers.accuracy.algebra import facts, symbols
-from certgen.provers.accuracy.algebra.ratios import ONE, ZERO, Monomial, Ratio
+from certgen.provers.accuracy.algebra.ratios import ONE, ZERO, Monomial, Ratio, content_of
 from certgen.provers.accuracy.reasoning.scope import Scope
 from certgen.provers.accuracy.taylor import errors
 from certgen.provers.accuracy.taylor.plans import Plan
@@ -31,8 +30,10 @@ def _of_plan(plan: Plan) -> Iterator[str]:
     if scale:
         yield f"discrete operator: {formula}"
         yield f"truncation error: at most {bound}"
-    elif any(symbols.integrand_of(s.function) for piece in plan.pieces for s in piece.stencils):
+    elif plan.is_panel:
         yield f"the error of one panel is at most {bound}"
+    elif any(symbols.integrand_of(s.function) for piece in plan.pieces for s in piece.stencils):
+        yield f"the error is at most {bound}"
     else:
         yield f"fabs({formula}) <= {bound}"
 
@@ -75,8 +76,7 @@ def operator(plan: Plan, ratio: Ratio) -> Term:
 
 def _content(values: Sequence[Fraction]) -> Fraction:
     """What leaves whole weights, of which the first is positive."""
-    size = Fraction(gcd(*(v.numerator for v in values)), lcm(*(v.denominator for v in values)))
-    return size if values[0] > 0 else -size
+    return content_of(values) if values[0] > 0 else -content_of(values)
 
 
 def offsets(plan: Plan, monomial: Monomial) -> list[Ratio]:

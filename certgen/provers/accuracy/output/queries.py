@@ -14,20 +14,21 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 from itertools import count
-from math import factorial
+from math import factorial, perm
 
 from certgen import templating
 from certgen.contract import build, printing, walk
 from certgen.contract import terms as t
 from certgen.contract.terms import Sort, Term
-from certgen.provers.accuracy.algebra import facts, kernels
-from certgen.provers.accuracy.algebra.facts import Axis, Fact, Step
+from certgen.provers.accuracy.algebra import facts, kernels, roots
+from certgen.provers.accuracy.algebra.facts import Axis, Fact, Newton, Step
 from certgen.provers.accuracy.algebra.kernels import Node, Rule
 from certgen.provers.accuracy.output import smtlib
 from certgen.provers.accuracy.reasoning import clauses
 from certgen.provers.interface import Query
 from certgen.provers.obligation import Obligation
 from certgen.toolchain.smt import Answer, ask_z3
+from certgen.tree import Relation
 
 _EFFORT = 1_000_000
 """In Z3's own units, so that the choice of queries does not depend on the machine's speed."""
@@ -37,24 +38,34 @@ _MOST_STENCILS = 3
 _MOST_VARIABLES = 11
 _HIGHEST_LAGRANGE_DEGREE = 5
 _GIVEN = (Step.ASSUMED, Step.INSTANCE, Step.PRIMITIVE)
-_INTRICATE = (Step.INDUCTION, Step.DERIVATIVE, Step.PRODUCT, Step.ABSURD)
+_INTRICATE = (Step.INDUCTION, Step.NEWTON, Step.DERIVATIVE, Step.PRODUCT, Step.ABSURD)
 _HYPOTHESES = "The hypotheses, at the points that matter"
 _EXPANSIONS = "Taylor expansions, and bounds at the points of their remainders"
 _NEGATED = "The claim, negated"
 
 
-def has_own_query(obligation: Obligation, proof: Fact) -> bool:
-    """Whether the claim is simple, and Z3 then confirms it."""
-    steps = facts.steps_of(proof)
-    divisors = [
-        b.right for b in walk.find(t.Binary, proof.statement) if b.operator is t.Operator.DIV
-    ]
+def confirmed(obligation: Obligation, proof: Fact) -> Iterator[str]:
+    """The names of the queries that Z3 is not sure to decide, and does."""
+    return (query.name for query in _uncertain(obligation, proof) if _is_confirmed(query.text))
+
+
+def _uncertain(obligation: Obligation, proof: Fact) -> Iterator[Query]:
+    is_divisor = isinstance(goal := proof.statement, t.Compare) and goal.relation is Relation.NE
+    if _is_simple(proof) and not is_divisor:
+        yield Query(obligation.name, _claim_query(obligation, proof))
+    texts = (_moments_query(f, f.newton) for f in facts.steps_of(proof) if f.newton)
+    for number, text in enumerate(facts.distinct(texts), start=1):
+        yield Query(f"{obligation.name}_moments_{number}", text)
+
+
+def _is_simple(proof: Fact) -> bool:
+    operations = walk.find(t.Binary, proof.statement)
+    divisors = [b.right for b in operations if b.operator is t.Operator.DIV]
     return (
-        not any(fact.step in _INTRICATE for fact in steps)
+        not any(fact.step in _INTRICATE for fact in facts.steps_of(proof))
         and len(_stencils(proof)) <= _MOST_STENCILS
         and len(walk.free_variables(proof.statement)) <= _MOST_VARIABLES
         and all(len(walk.free_variables(part)) <= 1 for d in divisors for part in _sums_in(d))
-        and _is_confirmed(_claim_query(obligation, proof))
     )
 
 
@@ -64,11 +75,10 @@ def _is_confirmed(query: str) -> bool:
 
 
 def queries_of(proved: Sequence[tuple[Obligation, Fact]], own: Collection[str]) -> Iterator[Query]:
-    """`own` names the obligations that have a query of their own."""
+    """`own` is what `confirmed` gave."""
     rules: dict[Rule, None] = {}
     for obligation, proof in proved:
-        if obligation.name in own:
-            yield Query(obligation.name, _claim_query(obligation, proof))
+        yield from (query for query in _uncertain(obligation, proof) if query.name in own)
         if obligation.name not in own or not _lagrange_suffices(proof):
             axes = (axis for fact in _stencils(proof) for axis in fact.axes)
             rules |= dict.fromkeys(_rule_of(axis) for axis in axes if axis.degree and _moves(axis))
@@ -134,12 +144,12 @@ def _claim_query(obligation: Obligation, proof: Fact) -> str:
     else:
         sections["Sharp bounds, from the Peano kernels"] = stated(Step.STENCIL)
     spelling = {f.comparison.left: f.comparison.right for f in steps if f.step is Step.ARGUMENTS}
-    is_simple = (
+    is_plain = (
         _lagrange_suffices(proof)
         and sum(len(fact.axes) for fact in _stencils(proof)) == 1
         and not walk.find(t.Element, proof.statement)
     )
-    return _query(proof.statement, obligation.case, sections, spelling, with_functions=is_simple)
+    return _query(proof.statement, obligation.case, sections, spelling, with_functions=is_plain)
 
 
 def _taylor_query(rule: Rule) -> str:
@@ -168,6 +178,25 @@ def _taylor_query(rule: Rule) -> str:
         {},
         with_functions=True,
     )
+
+
+def _moments_query(fact: Fact, newton: Newton) -> str:
+    """That a rule at uneven points is zero on each power of `x` below its degree."""
+
+    def moment(power: int) -> Term:
+        parts = (
+            [build.real(perm(power, order)), weight, *[newton.points[site]] * (power - order)]
+            for weight, order, site in newton.rule
+            if order <= power
+        )
+        return facts.equal(facts.nested_sum(map(facts.product, parts)), build.real(0))
+
+    given = [f.statement for f in fact.algebra if f.comparison.relation is Relation.NE]
+    for atom in walk.find(t.Unary, *newton.points):
+        if radicand := roots.radicand_of(atom):
+            given.append(facts.equal(facts.power(atom, 2), build.real(radicand)))
+    claim = build.all_of(map(moment, range(len(newton.centres))))
+    return _query(claim, "", {"Divisors and roots": given}, {}, with_functions=False)
 
 
 def _query(

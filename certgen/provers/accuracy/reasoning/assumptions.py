@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, product
+from itertools import combinations, islice, permutations, product
 
 from certgen.contract import build, walk
 from certgen.contract import terms as t
@@ -10,17 +10,28 @@ from certgen.contract.terms import Sort, Term, Variable
 from certgen.provers.accuracy.algebra import facts
 from certgen.provers.accuracy.algebra.facts import Fact, Step, attempt
 from certgen.provers.accuracy.algebra.ratios import Ratio, Symbol
-from certgen.provers.accuracy.reasoning import clauses, identities, instances, integers, signs
+from certgen.provers.accuracy.reasoning import (
+    clauses,
+    comparisons,
+    identities,
+    instances,
+    integers,
+    signs,
+)
 from certgen.provers.accuracy.reasoning.clauses import Clause
 from certgen.provers.accuracy.reasoning.scope import Scope, Search
 from certgen.tree import Relation
 
 _POINTS_TRIED = 8
+_INEQUALITIES = (Relation.LE, Relation.LT)
 
 
 def opening_scope(search: Search, hypotheses: Iterable[Term]) -> Scope:
     scope = assuming(Scope(search), *map(facts.assumed, hypotheses))
-    scope = assuming(scope, *_pinned_integers(scope))
+    return with_signs_of_bounds(_with_magnitudes(assuming(scope, *_pinned_integers(scope))))
+
+
+def with_signs_of_bounds(scope: Scope) -> Scope:
     found = (_sign_of_bound(scope, clause) for clause in scope.clauses)
     return replace(scope, comparisons=(*scope.comparisons, *filter(None, found)))
 
@@ -53,25 +64,42 @@ def with_instances(scope: Scope, ratio: Ratio, kind: type[t.Apply | t.Element]) 
                 found.setdefault(fact.statement, fact)
     known = {fact.statement for fact in scope.comparisons}
     fresh = [fact for statement, fact in found.items() if fact and statement not in known]
-    return assuming(scope, *fresh) if fresh else scope
+    return _with_magnitudes(assuming(scope, *fresh)) if fresh else scope
+
+
+def _with_magnitudes(scope: Scope) -> Scope:
+    """`-b <= e && e <= b` as `fabs(e) <= b`, where `e` compares a cell with a sample."""
+    sides = [f.comparison for f in scope.comparisons if f.comparison.relation in _INEQUALITIES]
+    goals = [
+        facts.at_most(facts.absolute(upper.left), upper.right)
+        for lower, upper in permutations(sides, 2)
+        if lower.right == upper.left
+        and isinstance(upper.left, t.Binary)
+        and walk.find(t.Apply, upper.left)
+        and not scope.value(lower.left) + scope.value(upper.right)
+    ]
+    found = (attempt(comparisons.scalar, scope, goal) for goal in goals if goal not in sides)
+    return assuming(scope, *filter(None, found)) if goals else scope
 
 
 def _matches(
     scope: Scope, clause: Clause, atoms: Sequence[Term], kind: type[t.Apply | t.Element]
 ) -> Iterator[clauses.Values]:
-    for pattern in walk.find(kind, clause.written) if clause.variables and atoms else ():
-        for atom in atoms:
-            match pattern, atom:
-                case t.Apply(), t.Apply() if replace(pattern, arguments=atom.arguments) == atom:
-                    values = instances.match(
-                        scope, clause.variables, pattern.arguments, atom.arguments
-                    )
-                case t.Element(), t.Element() if pattern.name == atom.name:
-                    values = instances.match(scope, clause.variables, pattern.indices, atom.indices)
-                case _:
-                    continue
-            if values:
-                yield values
+    """Two matches go together where they fix different variables, as in `x[i] < x[j]`."""
+    patterns = walk.find(kind, clause.written) if clause.variables and atoms else ()
+    each = (_match(scope, clause, pattern, atom) for pattern in patterns for atom in atoms)
+    found = list(filter(None, each))
+    yield from found
+    yield from ({**a, **b} for a, b in combinations(found, 2) if set(a).isdisjoint(b))
+
+
+def _match(scope: Scope, clause: Clause, pattern: Term, atom: Term) -> clauses.Values | None:
+    match pattern, atom:
+        case t.Apply(), t.Apply() if replace(pattern, arguments=atom.arguments) == atom:
+            return instances.match(scope, clause.variables, pattern.arguments, atom.arguments)
+        case t.Element(), t.Element() if pattern.name == atom.name:
+            return instances.match(scope, clause.variables, pattern.indices, atom.indices)
+    return None
 
 
 def _compares_reals(fact: Fact) -> bool:

@@ -9,7 +9,7 @@ from certgen.contract import build, printing
 from certgen.contract import terms as t
 from certgen.contract.terms import Term
 from certgen.errors import UnsupportedError
-from certgen.provers.accuracy.algebra import facts, symbols
+from certgen.provers.accuracy.algebra import facts, roots, symbols
 from certgen.provers.accuracy.algebra.facts import Fact, Step
 from certgen.provers.accuracy.algebra.ratios import Ratio, Symbol
 from certgen.provers.accuracy.algebra.symbols import Sample, Symbols
@@ -107,7 +107,10 @@ class Scope:
 
 
 def _standing_definition(atom: Term) -> Fact | None:
-    """Integrals become values of the primitive, and its derivatives those of the integrand."""
+    """Integrals become values of the primitive, and its derivatives those of the integrand.
+
+    The root of a number gets its simplest form.
+    """
     match atom:
         case t.Integral(function, low, high):
             ends = (t.Apply(symbols.primitive_of(function), (0,), (x,)) for x in (high, low))
@@ -115,4 +118,4 @@ def _standing_definition(atom: Term) -> Fact | None:
         case t.Apply(function, (order,), point) if order:
             if integrand := symbols.integrand_of(function):
                 return Fact(facts.equal(atom, t.Apply(integrand, (order - 1,), point)), Step.UNFOLD)
-    return None
+    return roots.simplified(atom)

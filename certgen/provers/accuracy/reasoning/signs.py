@@ -10,14 +10,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from math import comb, lcm
+from itertools import combinations
+from math import comb, lcm, prod
 
 from certgen.contract import build, printing
 from certgen.contract import terms as t
 from certgen.contract.terms import Sort, Term
-from certgen.provers.accuracy.algebra import facts
+from certgen.provers.accuracy.algebra import facts, roots
 from certgen.provers.accuracy.algebra.facts import Fact, Step, StuckError
-from certgen.provers.accuracy.algebra.ratios import ZERO, Ratio, Symbol, total
+from certgen.provers.accuracy.algebra.ratios import ONE, ZERO, Ratio, Symbol, total
 from certgen.provers.accuracy.reasoning import identities, integers
 from certgen.provers.accuracy.reasoning.scope import Scope
 from certgen.tree import RealFn, Relation
@@ -70,6 +71,19 @@ def inequality(scope: Scope, goal: t.Compare) -> Fact:
 def holds(scope: Scope, ratio: Ratio, strict: bool = False) -> bool:
     """Whether the ratio is known to be at least 0, or more than 0."""
     return _signs(scope).certify(ratio, strict) is not None
+
+
+def magnitude(scope: Scope, ratio: Ratio) -> Ratio:
+    """Its absolute value, with `fabs` only on the factors of unknown sign."""
+    coefficient, factors = ratio.factors
+
+    def size(factor: Ratio, power: int) -> Ratio:
+        if power % 2 == 0:
+            return factor**power
+        known = (side for side in (factor, -factor) if holds(scope, side))
+        return (next(known, None) or scope.value(facts.absolute(scope.term(factor)))) ** power
+
+    return prod(map(size, factors, factors.values()), start=ONE) * abs(coefficient)
 
 
 def nonzero(scope: Scope, ratio: Ratio) -> Fact:
@@ -196,6 +210,7 @@ class Signs:
                 for symbol in sorted(set(gap.value.symbols) & set(ratio.symbols), reverse=True):
                     yield self._eliminate(ratio, strict, gone, gap, symbol)
         yield from (self._multiple(ratio, strict, gap) for gap in gaps)
+        yield from (self._between(ratio, strict, gone, *pair) for pair in combinations(gaps, 2))
         yield from (self._by_squares(ratio, strict, gone, symbol) for symbol in ratio.symbols)
 
     def _is_linear_in_integers(self, ratio: Ratio) -> bool:
@@ -272,6 +287,32 @@ class Signs:
         ]
         return self._in_powers(coefficients, gap, strict, gone | {symbol})
 
+    def _between(
+        self, ratio: Ratio, strict: bool, gone: frozenset[Symbol], one: Gap, other: Gap
+    ) -> Evidence | None:
+        """In the Bernstein basis of the range that two gaps with a constant sum give a symbol."""
+        if len(one.value.symbols) != 1 or one.value.symbols != other.value.symbols:
+            return None
+        (symbol,) = one.value.symbols
+        powers, ends = ratio.powers_of(symbol), [gap.value.root(symbol) for gap in (one, other)]
+        low, high = ends
+        width = (one.value + other.value).constant
+        if strict or not powers or not width or width < 0 or low is None or high is None:
+            return None
+        degree, parts = max(powers), []
+        for k in range(degree + 1):
+            coefficient = total(
+                c * low ** (j - i) * high**i * (comb(j, i) * comb(degree - j, k - i))
+                for j, c in powers.items()
+                for i in range(min(j, k) + 1)
+            )
+            part = self.certify(coefficient * (1 / width**degree), False, gone | {symbol})
+            if part is None:
+                return None
+            part = _times_power(part, one.evidence, k)
+            parts.append(_times_power(part, other.evidence, degree - k))
+        return reduce(Evidence.__add__, parts)
+
     def _by_squares(
         self, ratio: Ratio, strict: bool, gone: frozenset[Symbol], symbol: Symbol
     ) -> Evidence | None:
@@ -346,7 +387,7 @@ def _evident_bounds(atom: Term) -> list[t.Compare]:
         case t.Unary(RealFn.ABS, operand) if build.sort_of(operand) is Sort.REAL:
             return [facts.at_most(low, atom) for low in (_ZERO, operand, facts.negate(operand))]
         case t.Unary(RealFn.SQRT):
-            return [facts.at_most(_ZERO, atom)]
+            return roots.enclosure(atom) or [facts.at_most(_ZERO, atom)]
         case t.Pi():
             return [facts.less(_ZERO, atom)]
     return []

@@ -14,7 +14,7 @@ from certgen.provers.accuracy.reasoning.clauses import Clause, Values
 from certgen.provers.accuracy.reasoning.scope import Scope
 from certgen.tree import Relation
 
-_TIME = "t"
+TIME = "t"
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +100,7 @@ def _precedence(scope: Scope, symbol: Symbol) -> tuple[object, ...]:
     sample = scope.symbols.samples[symbol]
     by_name = dict(zip(sample.function.arguments, sample.orders, strict=True))
     orders = [order for order in sample.orders if any(sample.orders)]
-    return by_name.get(_TIME, 0), orders, -len(sample.orders)
+    return by_name.get(TIME, 0), orders, -len(sample.orders)
 
 
 def _rewritings(

@@ -1,17 +1,17 @@
 """Bounds on the absolute value of an error, the likeliest first."""
 
 from collections.abc import Callable, Iterator
-from math import prod
+from itertools import combinations_with_replacement
 
 from certgen.contract import printing
 from certgen.contract import terms as t
 from certgen.contract.terms import Term
 from certgen.provers.accuracy.algebra import facts
 from certgen.provers.accuracy.algebra.facts import StuckError
-from certgen.provers.accuracy.algebra.ratios import ONE, ZERO, Ratio, Symbol, total
-from certgen.provers.accuracy.reasoning import signs
+from certgen.provers.accuracy.algebra.ratios import ZERO, Ratio, Symbol, total
+from certgen.provers.accuracy.reasoning import assumptions, signs
 from certgen.provers.accuracy.reasoning.scope import Scope
-from certgen.provers.accuracy.taylor import stages, stencils, sums
+from certgen.provers.accuracy.taylor import rules, stages, sums, uneven, unrolling
 from certgen.provers.accuracy.taylor.plans import Demand, Planner
 from certgen.provers.accuracy.taylor.stencils import Estimate
 from certgen.tree import RealFn
@@ -24,7 +24,17 @@ def is_error(scope: Scope, ratio: Ratio) -> bool:
 
 
 def error_part(scope: Scope, ratio: Ratio) -> Ratio:
-    return total(part for part in ratio.summands() if is_error(scope, part))
+    """With the cells that stand for samples."""
+    if not is_error(scope, ratio):
+        return ZERO
+    noises = Planner(scope, Demand(bool)).with_noise(ratio)[0]
+    cells = set(ratio.symbols) - set(noises.symbols)
+    return total(p for p in ratio.summands() if is_error(scope, p) or cells & set(p.symbols))
+
+
+def prepared(scope: Scope, error: Ratio) -> Scope:
+    """With what the hypotheses say of its cells."""
+    return uneven.within_ends(assumptions.with_instances(scope, error, t.Element), error)
 
 
 def within(scope: Scope, error: Term, limit: Ratio) -> Iterator[Estimate]:
@@ -41,30 +51,17 @@ def within(scope: Scope, error: Term, limit: Ratio) -> Iterator[Estimate]:
 
 
 def estimates(scope: Scope, error: Term, demand: Demand) -> Iterator[Estimate]:
-    if sums.sums_in(scope, scope.value(error)):
+    if unrolling.sums_in(scope, scope.value(error)):
         yield from sums.estimates(scope, error, demand)
         return
-    yield from stencils.estimates(scope, error, demand)
+    yield from rules.estimates(scope, error, demand)
     yield from stages.estimates(scope, error, demand)
-
-
-def magnitude(scope: Scope, ratio: Ratio) -> Ratio:
-    """Its absolute value, with `fabs` only on the factors of unknown sign."""
-    coefficient, factors = ratio.factors
-
-    def size(factor: Ratio, power: int) -> Ratio:
-        if power % 2 == 0:
-            return factor**power
-        known = (side for side in (factor, -factor) if signs.holds(scope, side))
-        return (next(known, None) or scope.value(facts.absolute(scope.term(factor)))) ** power
-
-    return prod(map(size, factors, factors.values()), start=ONE) * abs(coefficient)
 
 
 def bound_of(scope: Scope, costs: tuple[Ratio, ...]) -> Term:
     """For people."""
     sizes: dict[Ratio, Ratio] = {}
-    for size in (magnitude(scope, cost) for cost in costs if cost):
+    for size in (signs.magnitude(scope, cost) for cost in costs if cost):
         shape = size * (1 / size.leading)
         sizes[shape] = sizes.get(shape, ZERO) + size
     terms = [scope.symbols.factored(size) for size in sizes.values()] or [scope.term(ZERO)]
@@ -97,14 +94,17 @@ def _resembling(scope: Scope, error: Term, limit: Ratio) -> Callable[[Ratio], bo
     }
     wanted = [dict(monomial) for monomial in limit.terms]
 
-    def resembles(own: dict[Symbol, int], other: dict[Symbol, int]) -> bool:
-        return all(
-            own.get(s, 0) == other.get(s, 0) for s in constants - on_grid - set(samples)
-        ) and all(own.get(s, 0) >= other.get(s, 0) for s in on_grid)
+    def resembles(own: dict[Symbol, int], pair: tuple[dict[Symbol, int], ...]) -> bool:
+        """Of the geometric mean of two terms, which may be one and the same."""
+        bounds = constants - on_grid - set(samples)
+        return all(own.get(s, 0) == term.get(s, 0) for s in bounds for term in pair) and all(
+            2 * own.get(s, 0) >= sum(term.get(s, 0) for term in pair) for s in on_grid
+        )
 
     def affords(cost: Ratio) -> bool:
         cost = unsigned(scope, cost)
-        return all(any(resembles(dict(m), other) for other in wanted) for m in cost.terms)
+        pairs = list(combinations_with_replacement(wanted, 2))
+        return all(any(resembles(dict(m), pair) for pair in pairs) for m in cost.terms)
 
     return affords
 

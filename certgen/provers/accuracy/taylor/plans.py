@@ -92,6 +92,7 @@ class Plan:
     truncation: tuple[Ratio, ...]
     inherited: tuple[Ratio, ...]
     """From the noise. The bound is the sum of the absolute values of both."""
+    is_panel: bool = False
 
 
 _Group = tuple[tuple[t.SmoothFunction, ...], tuple[Noise, ...]]
@@ -154,7 +155,7 @@ class Planner:
             return [self.demand.invent(own.function, own.orders)]
         return None
 
-    def _accepts(self, piece: Piece) -> bool:
+    def accepts(self, piece: Piece) -> bool:
         costs = self.costs(piece)
         is_exempt = bool(piece.noises) and not self.demand.judges_noise
         return costs is not None and (is_exempt or all(map(self.demand.affords, costs)))
@@ -195,14 +196,14 @@ class Planner:
         if by_monomial is None or any(sum(k for _, k in m) > _MOST_FACTORS for m in by_monomial):
             return
         exact = error.substitute(dict.fromkeys(noises, ZERO))
-        lifted = _lifted({s: samples[s] for s in error.symbols if s in samples})
-        has_axes = len({n for s in lifted.values() for n in s.function.arguments}) > 1 or any(
+        every = lifted({s: samples[s] for s in error.symbols if s in samples})
+        has_axes = len({n for s in every.values() for n in s.function.arguments}) > 1 or any(
             sum(k for s, k in monomial if s in samples) > 1 for monomial in by_monomial
         )
         for centre in islice(
-            _centres(list(lifted.values()), bool(self.equations)), self.demand.centres
+            _centres(list(every.values()), bool(self.equations)), self.demand.centres
         ):
-            groups = _groups(by_monomial, lifted, noises, centre)
+            groups = _groups(by_monomial, every, noises, centre)
             for turn in (1, -1) if has_axes else (1,):
                 choices = [self._expand(*group, centre, turn) for group in groups.items()]
                 for chosen in islice(product(*choices), _COMBINATIONS_TRIED):
@@ -229,7 +230,7 @@ class Planner:
             return Piece(whole.coefficient, tuple(stencils), noises)
 
         def accepts(whole: Product) -> bool:
-            return _is_taylor_term(piece := piece_of(whole)) or self._accepts(piece)
+            return _is_taylor_term(piece := piece_of(whole)) or self.accepts(piece)
 
         smoothness = [function.smoothness for function in functions for _ in function.arguments]
         expander = Expander(smoothness[::turn], accepts, self.scope.search.spend)
@@ -248,20 +249,20 @@ class Planner:
         normal, uses = equations.reduced(self.scope, self.equations, taylor)
         for left, used in [(normal, uses), *([(taylor, [])] if uses else [])]:
             points = self._at_points(left)
-            if points is not None and all(map(self._accepts, points)):
+            if points is not None and all(map(self.accepts, points)):
                 every = (*remainders, *points)
                 yield replace(
                     plan,
                     taylor=taylor,
                     pieces=every,
                     uses=(*plan.uses, *used),
-                    truncation=self._exact_costs(piece for piece in every if not piece.noises),
-                    inherited=self._exact_costs(piece for piece in every if piece.noises),
+                    truncation=self.exact_costs(piece for piece in every if not piece.noises),
+                    inherited=self.exact_costs(piece for piece in every if piece.noises),
                 )
             elif self.scope.search.leftover is None:
                 self.scope.search.leftover = self.scope.show(left)
 
-    def _exact_costs(self, pieces: Iterable[Piece]) -> tuple[Ratio, ...]:
+    def exact_costs(self, pieces: Iterable[Piece]) -> tuple[Ratio, ...]:
         return tuple(
             cost * prod((stencil.constant for stencil in piece.stencils), start=Fraction(1))
             for piece in pieces
@@ -274,7 +275,7 @@ class Planner:
         if by_monomial is None or () in by_monomial:
             return None
         return [
-            Piece(c, tuple(_stencil_at(samples[s]) for s, power in monomial for _ in range(power)))
+            Piece(c, tuple(stencil_at(samples[s]) for s, power in monomial for _ in range(power)))
             for monomial, c in by_monomial.items()
         ]
 
@@ -283,7 +284,7 @@ def _is_taylor_term(piece: Piece) -> bool:
     return not piece.noises and all(stencil.is_sample for stencil in piece.stencils)
 
 
-def _stencil_at(sample: Sample) -> Stencil:
+def stencil_at(sample: Sample) -> Stencil:
     factors = (Factor(kernels.derivative_at_origin(order), ONE) for order in sample.orders)
     return Stencil(sample.function, sample.point, tuple(factors))
 
@@ -295,7 +296,7 @@ def _merged(pieces: Sequence[Piece]) -> list[Piece]:
     return [replace(piece, coefficient=value) for piece, value in sums.items() if value]
 
 
-def _lifted(samples: Mapping[Symbol, Sample]) -> dict[Symbol, Sample]:
+def lifted(samples: Mapping[Symbol, Sample]) -> dict[Symbol, Sample]:
     """Where a function is integrated, its samples count as derivatives of its primitive."""
     present = {sample.function for sample in samples.values()}
     return {

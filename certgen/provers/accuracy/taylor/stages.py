@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 
 from certgen.contract import build, walk
 from certgen.contract import terms as t
@@ -23,6 +23,7 @@ from certgen.provers.accuracy.taylor.stencils import Estimate
 
 _ADVANCES = (Fraction(1), Fraction(1, 2), Fraction(-1), Fraction(-1, 2))
 _MOST_STAGES = 8
+_CENTRES_TRIED = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,8 @@ def estimates(scope: Scope, error: Term, demand: Demand) -> Iterator[Estimate]:
     if not equations.equations_of(scope):
         return
     parts = islice(facts.distinct(_inner_sums(scope, error, False)), _MOST_STAGES)
-    found = [stage for part in parts if (stage := _stage(scope, error, part, demand))]
+    each = (_stage(scope, error, part, demand) for part in parts)
+    found = list(filter(None, takewhile(bool, each)))
     if not found:
         return
     rest = _replaced(error, {stage.written: stage.exact for stage in found})
@@ -94,7 +96,8 @@ def _stage(scope: Scope, error: Term, written: Term, demand: Demand) -> _Stage |
     start = _average(scope, scope.value(written))
     if weight is None or start is None or scope.symbols.has_samples(weight):
         return None
-    own = replace(demand, affords=lambda cost: demand.affords(cost * weight))
+    centres = min(demand.centres, _CENTRES_TRIED)
+    own = replace(demand, affords=lambda cost: demand.affords(cost * weight), centres=centres)
     for sample in _later(scope, error, start):
         exact = scope.symbols.sample_term(sample)
         if estimate := next(stencils.estimates(scope, facts.subtract(written, exact), own), None):
@@ -103,9 +106,11 @@ def _stage(scope: Scope, error: Term, written: Term, demand: Demand) -> _Stage |
 
 
 def _later(scope: Scope, error: Term, start: symbols.Sample) -> Iterator[symbols.Sample]:
-    """The sample a step or half a step on, along each axis in turn."""
+    """The sample a step or half a step on in time, or along each axis if none is time."""
     samples = [scope.symbols.samples.get(symbol) for symbol in scope.value(error).symbols]
-    for axis, name in enumerate(start.function.arguments):
+    names = start.function.arguments
+    for name in [equations.TIME] if equations.TIME in names else names:
+        axis = names.index(name)
         met = (
             s.point[s.function.arguments.index(name)]
             for s in samples

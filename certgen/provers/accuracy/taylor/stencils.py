@@ -28,6 +28,8 @@ class Estimate:
     """The bound is the sum of their absolute values."""
     prove: Callable[[], Fact]
     plans: tuple[Plan, ...]
+    scope: Scope | None = None
+    """If more was found to hold on the way."""
 
 
 def estimates(scope: Scope, error: Term, demand: Demand) -> Iterator[Estimate]:
@@ -47,11 +49,10 @@ def prove(plan: Plan, error: Term) -> Fact:
 
 def triangle(scope: Scope, error: Term, parts: Sequence[tuple[Term, Fact]]) -> Fact:
     """From bounds, and the coefficients with which their errors add up to `error`."""
-    combination: Term = build.real(0)
-    most: Term = build.real(0)
-    for coefficient, fact in reversed(parts):
-        combination = facts.add(facts.multiply(coefficient, _error_in(fact)), combination)
-        most = facts.add(facts.multiply(facts.absolute(coefficient), fact.comparison.right), most)
+    combination = facts.nested_sum(facts.multiply(c, _error_in(fact)) for c, fact in parts)
+    most = facts.nested_sum(
+        facts.multiply(facts.absolute(c), fact.comparison.right) for c, fact in parts
+    )
     if scope.value(error) != scope.value(combination):
         raise StuckError("the pieces of an error do not add up to it")
     coefficients, uses = tuple(c for c, _ in parts), tuple(fact for _, fact in parts)
@@ -78,12 +79,12 @@ def _error_in(bound: Fact) -> Term:
 
 
 def _sum_of(scope: Scope, error: Term, pieces: Sequence[Piece], uses: Sequence[Use]) -> Fact:
-    parts = [(scope.term(piece.coefficient), _of_piece(scope, piece)) for piece in pieces]
+    parts = [(scope.term(piece.coefficient), of_piece(scope, piece)) for piece in pieces]
     steps = (f.step for piece in pieces for s in piece.stencils for f in s.factors if f.step != ONE)
     return triangle(equations.applying(scope, uses, list(facts.distinct(steps))), error, parts)
 
 
-def _of_piece(scope: Scope, piece: Piece) -> Fact:
+def of_piece(scope: Scope, piece: Piece) -> Fact:
     def times(left: Fact, right: Fact) -> Fact:
         size = facts.absolute(facts.multiply(_error_in(left), _error_in(right)))
         most = facts.multiply(left.comparison.right, right.comparison.right)
@@ -100,7 +101,7 @@ def _weakened(fact: Fact) -> Fact:
     return Fact(facts.at_most(sides.left, sides.right), Step.LINEAR, (fact,))
 
 
-def _of_sample(scope: Scope, sample: t.Apply) -> Fact:
+def of_sample(scope: Scope, sample: t.Apply) -> Fact:
     planner = Planner(scope, Demand(lambda _: True))
     own = [bound for bound in planner.bounds if bound.covers(sample.function, sample.orders)]
     if not own and (derived := planner.derived(scope.value(sample))):
@@ -113,7 +114,7 @@ def _of_stencil(scope: Scope, stencil: Stencil) -> Fact:
     atom = scope.symbols.atoms[scope.sample(stencil.bounded).symbols[0]]
     assert isinstance(atom, t.Apply)
     if stencil.is_sample:
-        return _of_sample(scope, atom)
+        return of_sample(scope, atom)
     axes = tuple(_axis(scope, *pair) for pair in zip(stencil.factors, stencil.origin, strict=True))
     box, limit = _on_box(scope, atom, axes, ())
     error = scope.term(value_of(scope, stencil))
@@ -152,7 +153,7 @@ def _on_box(
 ) -> tuple[Fact, Term]:
     """That one limit bounds the derivative over the remaining axes, and that limit."""
     if not axes:
-        fact = _of_sample(scope, t.Apply(derivative.function, derivative.orders, point))
+        fact = of_sample(scope, t.Apply(derivative.function, derivative.orders, point))
         return fact, fact.comparison.right
     position: Variable = scope.symbols.fresh("s")
     low, high = (build.real(axes[0].nodes[end].position) for end in (0, -1))
