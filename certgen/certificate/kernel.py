@@ -70,10 +70,10 @@ def _batches(attempts: list[Attempt], jobs: int) -> list[list[Attempt]]:
         points = math.prod(max(1, value) for value in attempt.claim.instance.values())
         return 1 + min(points, 1 << 30) / _POINTS_PER_UNIT_OF_COST
 
-    groups: dict[str, list[Attempt]] = {}
-    for attempt in attempts:
+    groups: dict[str | int, list[Attempt]] = {}
+    for position, attempt in enumerate(attempts):
         runs = attempt.outcome.proof.runs if isinstance(attempt.outcome, Certified) else ()
-        groups.setdefault(runs[0] if runs else attempt.name, []).append(attempt)
+        groups.setdefault(runs[0] if runs else position, []).append(attempt)
     count = max(1, min(jobs, int(sum(map(cost, attempts)) / _COST_OF_A_RUN)))
     batches: list[list[Attempt]] = [[] for _ in range(count)]
     for group in sorted(groups.values(), key=lambda group: sum(map(cost, group)), reverse=True):
