@@ -8,6 +8,7 @@ from pathlib import Path
 
 from certgen.errors import Span
 from certgen.inference.model import Finding
+from certgen.provers.interface import GrowingMode
 
 
 class Verdict(StrEnum):
@@ -74,6 +75,7 @@ class ClaimResult:
     help: str = ""
     reproducer: Path | None = None
     """A C program that shows a refutation."""
+    growing_mode: GrowingMode | None = None
 
     @property
     def title(self) -> str:

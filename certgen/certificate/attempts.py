@@ -14,7 +14,7 @@ from certgen.certificate.memory import finding
 from certgen.contract.model import Claim, Frame
 from certgen.errors import CertgenError, InputError, Span, UnsupportedError
 from certgen.frontend.traverse import has_parallel_loop
-from certgen.provers.interface import Found, Proof, Prover, Refuted, Unknown
+from certgen.provers.interface import Found, NotProved, Proof, Prover, Refuted, Unknown
 from certgen.provers.registry import PROVERS
 from certgen.statement.conditions import conditions_of, requires_of
 from certgen.statement.consistency import checked
@@ -164,6 +164,9 @@ def _search(name: str, claim: Claim) -> Outcome:
         outcome = _try(prover, name, claim)
         if isinstance(outcome, Unknown):
             failures.append(outcome)
+        elif isinstance(outcome, Refuted):
+            modes = (failure.growing_mode for failure in failures if failure.growing_mode)
+            return replace(outcome, growing_mode=next(modes, None))
         elif outcome is not None:
             return outcome
     failures.sort(key=lambda failure: failure.help != OUR_BUG)
@@ -171,6 +174,8 @@ def _search(name: str, claim: Claim) -> Outcome:
 
 
 def _unsupported(error: UnsupportedError) -> Unknown:
+    if isinstance(error, NotProved):
+        return error.unknown
     return Unknown(error.message, error.span, error.help)
 
 

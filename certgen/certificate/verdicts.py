@@ -14,6 +14,12 @@ from certgen.results import ClaimResult, Diagnostic, Report, Verdict
 
 def result_of(attempt: Attempt, *, checked: bool) -> ClaimResult:
     """`checked` says that Coq has accepted the proof, if there is one."""
+    result, outcome = _judged(attempt, checked), attempt.outcome
+    mode = (outcome.proof if isinstance(outcome, Certified) else outcome).growing_mode
+    return replace(result, growing_mode=mode, notes=(*result.notes, str(mode))) if mode else result
+
+
+def _judged(attempt: Attempt, checked: bool) -> ClaimResult:
     claim, outcome = attempt.claim, attempt.outcome
     result = ClaimResult(
         claim.subject.name,

@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import Generic, Protocol, TypeVar
 
 from certgen.contract.model import Claim, Frame
-from certgen.errors import Span
+from certgen.errors import Span, UnsupportedError
 from certgen.provers.figures import Figure
 
 Hints = TypeVar("Hints")
@@ -25,6 +25,27 @@ class Found(Generic[Hints]):
 
 
 @dataclass(frozen=True, slots=True)
+class GrowingMode:
+    """A wave that each time step amplifies, away from the boundary."""
+
+    wavelengths: tuple[int, ...]
+    """In cells, along each axis. 0 where the wave is constant."""
+    factor: str
+    """In the syntax of contracts. Its modulus, where it is complex."""
+    modulus: float
+    parameters: Mapping[str, Fraction]
+    """Values that the contract allows, at which the factor has that modulus."""
+
+    def __str__(self) -> str:
+        lengths = " by ".join(str(length or "unlimited") for length in self.wavelengths)
+        values = ", ".join(f"{name} = {value}" for name, value in self.parameters.items())
+        return (
+            f"growing mode: each step multiplies the wave of length {lengths} cells by "
+            f"{self.factor}, of size {self.modulus:.4g}" + (f" for {values}" if values else "")
+        )
+
+
+@dataclass(frozen=True, slots=True)
 class Refuted:
     reason: str
     blame: tuple[Span, ...]
@@ -34,6 +55,7 @@ class Refuted:
     notes: tuple[str, ...] = ()
     help: str = ""
     figures: tuple[Figure, ...] = ()
+    growing_mode: GrowingMode | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +63,15 @@ class Unknown:
     reason: str
     span: Span | None = None
     help: str = ""
+    growing_mode: GrowingMode | None = None
+
+
+class NotProved(UnsupportedError):
+    """A failure of which more is known than its reason."""
+
+    def __init__(self, unknown: Unknown) -> None:
+        super().__init__(unknown.reason, unknown.span, unknown.help)
+        self.unknown = unknown
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +95,8 @@ class Proof:
     """What was found, for people: the chain, the stencil, the error budget."""
     constants: Mapping[str, Fraction] = field(default_factory=dict)
     bound: float | None = None
+    growing_mode: GrowingMode | None = None
+    """What the frame's further `requires` rule out."""
     figures: tuple[Figure, ...] = ()
     runs: tuple[str, ...] = ()
     """Costly, self-contained parts of `text`. Coq checks one once, however many proofs have it."""

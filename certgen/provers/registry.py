@@ -14,6 +14,7 @@ from certgen.contract import terms as t
 from certgen.contract import walk
 from certgen.contract.model import Claim
 from certgen.provers.interface import Found, Proof, Prover, Refuted, Unknown
+from certgen.provers.loops.rounded.shape import has_time_loop
 
 
 @dataclass(frozen=True)
@@ -91,8 +92,13 @@ def _measures_an_error(claim: Claim) -> bool:
     return any(measure.kind in errors for measure in walk.find(t.Measure, claim.goal))
 
 
-def _may_be_rounded(claim: Claim) -> bool:
-    return bool(walk.find(t.Measure, claim.goal))
+def _may_round_in_steps(claim: Claim) -> bool:
+    """Per-cell intervals would follow a time loop step by step, and mostly in vain."""
+    return bool(walk.find(t.Measure, claim.goal)) and has_time_loop(claim.subject.program)
+
+
+def _may_round_otherwise(claim: Claim) -> bool:
+    return bool(walk.find(t.Measure, claim.goal)) and not has_time_loop(claim.subject.program)
 
 
 def _may_be_spectral(claim: Claim) -> bool:
@@ -107,8 +113,9 @@ def _may_have_a_budget(claim: Claim) -> bool:
 
 PROVERS = [
     Deferred("budget", _may_have_a_budget, _budget, ("search", "proof")),
+    Deferred("steps", _may_round_in_steps, _steps),
     Deferred("rounding", _measures_an_error, _rounding),
-    Deferred("steps", _may_be_rounded, _steps),
+    Deferred("steps", _may_round_otherwise, _steps),
     Deferred("spectral", _may_be_spectral, _spectral, ("search", "evidence")),
     Deferred("loops", lambda _: True, _loops, ("search", "proof")),
     Deferred("counterexample", lambda _: True, _counterexample),

@@ -4,6 +4,7 @@ import json
 
 from certgen.errors import Span
 from certgen.inference.model import Finding
+from certgen.provers.interface import GrowingMode
 from certgen.report.terminal import contracts_of
 from certgen.results import ClaimResult, Diagnostic, Report
 
@@ -50,6 +51,15 @@ def _finding(finding: Finding) -> dict[str, object]:
     )
 
 
+def _growing_mode(mode: GrowingMode) -> dict[str, object]:
+    return {
+        "wavelengths": list(mode.wavelengths),
+        "factor": mode.factor,
+        "modulus": mode.modulus,
+        "parameters": {name: str(value) for name, value in mode.parameters.items()},
+    }
+
+
 def _claim(claim: ClaimResult) -> dict[str, object]:
     return _present(
         function=claim.function,
@@ -65,6 +75,7 @@ def _claim(claim: ClaimResult) -> dict[str, object]:
         bound=claim.bound,
         blame=[_span(span) for span in claim.blame],
         witness=json.loads(json.dumps(claim.witness), parse_constant=str),  # JSON has no NaN.
+        growing_mode=claim.growing_mode and _growing_mode(claim.growing_mode),
         reason=claim.reason,
         notes=list(claim.notes),
         help=claim.help,

@@ -39,6 +39,9 @@ Ltac nonzero :=
       match goal with
       | known : _ <> 0 |- _ => clear - known; lra
       | _ => clear; lra
+      | |- _ * _ <> 0 => apply Rmult_integral_contrapositive_currified; nonzero
+      | |- _ ^ _ <> 0 => apply pow_nonzero; nonzero
+      | |- ?d <> 0 => progress ring_simplify d; nonzero
       end
   end.
 

@@ -50,7 +50,7 @@ class Accuracy:
         self, claim: Claim, obligations: Sequence[Obligation]
     ) -> Analysis[AccuracyHints] | Unknown:
         parameters = _parameters(claim)
-        finder = _finder(claim, obligations, parameters)
+        finder = factor_finder(claim, obligations)
         for obligation in obligations:
             if isinstance(obligation.goal, t.BigO):
                 try:
@@ -145,9 +145,7 @@ def _parameters(claim: Claim) -> frozenset[Variable]:
     return frozenset(entry_of(claim, Frame()).variables)
 
 
-def _finder(
-    claim: Claim, obligations: Sequence[Obligation], parameters: frozenset[Variable]
-) -> FactorFinder:
+def factor_finder(claim: Claim, obligations: Sequence[Obligation]) -> FactorFinder:
     entry, written = entry_of(claim, Frame()), [hypothesis.term for hypothesis in claim.hypotheses]
     outer = independent_of_steps(entry.variables, claim.goal, written, entry)
     shared: list[Term] = [
@@ -156,7 +154,7 @@ def _finder(
         for h in first.hypotheses
         if all(h in o.hypotheses for o in obligations)
     ]
-    return FactorFinder(Search(parameters), frozenset(outer), shared)
+    return FactorFinder(Search(_parameters(claim)), frozenset(outer), shared)
 
 
 def _unknown(obligation: Obligation, reason: str) -> Unknown:

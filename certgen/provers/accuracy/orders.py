@@ -19,6 +19,7 @@ from certgen.provers.accuracy.reasoning.scope import Scope, Search
 from certgen.provers.accuracy.taylor import errors
 from certgen.provers.accuracy.taylor.plans import Demand
 from certgen.provers.obligation import Obligation
+from certgen.tree import Relation
 
 _ADDED = "#bound"
 _MOST_STEPS_IN_A_GAP = 4
@@ -45,6 +46,8 @@ class FactorFinder:
     hypotheses: Sequence[Term]
     """Those that all obligations share."""
     added: dict[Variable, Term] = field(default_factory=dict)
+    costs: list[Ratio] = field(default_factory=list)
+    """Of the estimates so far."""
     _shares: dict[str, dict[Ratio, Fraction]] = field(default_factory=lambda: defaultdict(dict))
 
     def include(self, obligation: Obligation, goal: t.BigO) -> None:
@@ -87,6 +90,7 @@ class FactorFinder:
             if estimate := next(errors.estimates(scope, goal.error, demand), None):
                 used = {symbol for cost in estimate.costs for symbol in cost.symbols}
                 self.added.update(invented[symbol] for symbol in sorted(used & set(invented)))
+                self.costs += estimate.costs
                 return self._sized(scope, lenient, estimate.costs)
         wanted = " + ".join(f"O({order.text})" for order in goal.terms)
         raise StuckError(f"the error was not shown to be {wanted}: {errors.no_estimate(scope)}")
@@ -151,7 +155,18 @@ class _Grid:
         defined = {s: scope.value(atoms[s]) for s in scope.definitions if finder.is_outer(atoms[s])}
         for name, value in (*steps.items(), *defined.items()):
             substitutions += grid._eliminations(name, grid.in_steps(value))
+        for fact in scope.comparisons:
+            substitutions += grid._greatest_count(fact.comparison)
         return grid
+
+    def _greatest_count(self, fact: t.Compare) -> list[tuple[Symbol, Ratio]]:
+        """`T/dt` for `nt`, from `nt*dt <= T`."""
+        gap = self.in_steps(self.scope.gap(fact))
+        match self._inner(gap):
+            case [count] if self.scope.symbols.is_integer(count) and (root := gap.root(count)):
+                is_above = fact.relation is Relation.EQ or (gap.slope(count) or ONE).leading < 0
+                return [(count, root)] if is_above else []
+        return []
 
     def in_steps(self, ratio: Ratio) -> Ratio:
         ratio = errors.unsigned(self.scope, ratio)

@@ -10,7 +10,7 @@ from certgen.contract.terms import Term
 from certgen.provers.loops.conditions import Condition, at_most, formula_of
 from certgen.provers.loops.execution import Execution, Executor
 from certgen.provers.loops.oracle import Facts
-from certgen.provers.loops.path import Reach, Run, Stuck
+from certgen.provers.loops.path import Lacks, Reach, Run, Stuck
 from certgen.provers.loops.polynomial import (
     ZERO,
     Polynomial,
@@ -80,6 +80,8 @@ def least_size(facts: Facts, executor: Executor) -> Condition | None:
 
 def cured(frame: Frame, stuck: Stuck, executor: Executor) -> Frame | None:
     """The frame with one more hypothesis, under which the run would not get stuck there."""
+    if isinstance(stuck, Lacks):
+        return assuming(frame, stuck.requires, is_convention=False)
     if least := least_size(stuck.facts, executor):
         return assuming(frame, [least.term], stuck.is_fixed_index or least.value.constant == 0)
     stated = executor.latest[1] if executor.latest else ()

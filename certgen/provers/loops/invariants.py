@@ -32,7 +32,8 @@ def invariant_of(counting: Counting, array: Array, path: Path) -> Invariant:
     bound = {v for forall in walk.find(t.Forall, goal) for v in forall.variables}
     reads = [r for r in walk.find(t.Read, goal) if bound.intersection(walk.free_variables(r))]
     positions = {_subscripts(r.place, array.step) for r in reads}
-    if walk.find(t.BigO, goal) or len(positions) != 1 or (position := positions.pop()) is None:
+    has_rounded_order = path.run.is_rounded and walk.find(t.BigO, goal)
+    if has_rounded_order or len(positions) != 1 or (position := positions.pop()) is None:
         raise _no_invariant(path)
     element = t.Element(_OPEN, tuple(i.term for i in position), Sort.REAL)
     goal = walk.rewrite(goal, lambda node: element if node in reads else node)
@@ -56,7 +57,7 @@ def invariant_of(counting: Counting, array: Array, path: Path) -> Invariant:
 def _no_invariant(path: Path) -> Stuck:
     return path.stuck(
         "the arrays of this loop have no closed form, and the claim gives no invariant for them",
-        "bound each cell of one array, in terms of the number of steps and without `O(...)`",
+        "bound each cell of one array, in terms of the number of steps",
     )
 
 
@@ -73,7 +74,25 @@ def _subscripts(place: t.Place, unit: int) -> Index | None:
 
 def _so_far(term: Term, counting: Counting, path: Path) -> Term:
     count, done = counting.last - counting.first, variable(counting.variable) - counting.first
-    term = reals.replace_terms(term, _final_times(count, path))
+    if quotient := _time_step(term, count, path):
+        step = t.Variable("@step", Sort.REAL)
+        term = walk.rewrite(term, lambda node: step if node == quotient else node)
+        elapsed = t.Binary(Operator.MUL, reals.of_integer(count), step)
+        term = _with_count(reals.replace_terms(term, {quotient.left: elapsed}), count, done)
+        return reals.replace_terms(term, {step: quotient})
+    return _with_count(reals.replace_terms(term, _final_times(count, path)), count, done)
+
+
+def _time_step(term: Term, count: Polynomial, path: Path) -> t.Binary | None:
+    """`T/steps`, where the claim or a hypothesis has that."""
+    for node in walk.find(t.Binary, term, *path.run.hypotheses.values()):
+        is_share = node.operator is Operator.DIV and node.right == reals.of_integer(count)
+        if is_share and isinstance(node.left, t.Variable) and count.value is None:
+            return node
+    return None
+
+
+def _with_count(term: Term, count: Polynomial, done: Polynomial) -> Term:
     if count.value is not None:
         literal = {build.real(count.value): reals.of_integer(done)}
         return walk.rewrite(term, lambda n: literal.get(n, n) if isinstance(n, t.Number) else n)

@@ -74,6 +74,12 @@ class NoClosedForm(Stuck):
     """Something is read that a summary has had to leave out."""
 
 
+class Lacks(Stuck):
+    """The proof needs these further `requires`, such as a CFL condition."""
+
+    requires: tuple[Term, ...] = ()
+
+
 class Restart(Exception):
     """Something was learnt that changes how the run starts."""
 

@@ -9,6 +9,7 @@ from certgen.provers.interface import Found, Proof
 from certgen.provers.loops.execution import execution_of
 from certgen.provers.loops.script import Act, Discharge, Equate, Hint, Multiply, Step
 from certgen.provers.loops.spelling import Spelling
+from certgen.provers.loops.stability import growing_mode
 from certgen.provers.obligation import Analyst, Hints, Lemmas
 from certgen.statement import rounding
 from certgen.statement.names import coq_name
@@ -53,6 +54,7 @@ def proof_of(claim: Claim, found: Found[Hints], analyst: Analyst[Hints], name: s
         queries=lemmas.queries,
         notes=(*lemmas.notes, *execution.run.notes),
         bound=None if execution.run.bound is None else float(execution.run.bound),
+        growing_mode=growing_mode(execution) if found.frame.further_requires else None,
         constants=lemmas.constants,
         figures=lemmas.figures,
     )

@@ -2,8 +2,8 @@
 
 from certgen.contract.model import Claim, Frame
 from certgen.errors import UnsupportedError
-from certgen.provers.interface import Unknown
-from certgen.provers.loops import frames
+from certgen.provers.interface import NotProved, Unknown
+from certgen.provers.loops import frames, stability
 from certgen.provers.loops.execution import Execution, Executor
 from certgen.provers.loops.path import Stuck
 from certgen.provers.obligation import Analyst, Hints
@@ -53,10 +53,11 @@ def _analyse(
     obligations = list(execution.obligations.values())
     if not obligations and not execution.statement.factors:
         return None
+    stability.require_monotone(execution)
     analysis = analyst.analyse(executor.claim, obligations)
     if isinstance(analysis, Unknown):
         _try_larger_sizes(assumed, execution, executor, analyst)
-        raise UnsupportedError(analysis.reason, analysis.span, analysis.help)
+        raise NotProved(stability.explained(analysis, execution))
     if analysis.conventions or analysis.further_requires:
         assumed = frames.assuming(assumed, analysis.conventions, is_convention=True)
         raise _Widen(frames.assuming(assumed, analysis.further_requires, is_convention=False))

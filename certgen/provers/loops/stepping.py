@@ -8,9 +8,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from certgen import tree
+from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.contract.terms import Sort, Term
-from certgen.provers.loops import clauses, goals, memory, reals, rows, writes
+from certgen.provers.loops import clauses, goals, memory, reals, rows, truncation, writes
 from certgen.provers.loops.agreement import any_index, require_state
 from certgen.provers.loops.conditions import (
     Condition,
@@ -22,7 +23,7 @@ from certgen.provers.loops.conditions import (
 from certgen.provers.loops.counting import Counting, value_at
 from certgen.provers.loops.invariants import CELL, Invariant, invariant_of
 from certgen.provers.loops.outcomes import Endings, Trip
-from certgen.provers.loops.path import NoClosedForm, Path, Stuck, explore
+from certgen.provers.loops.path import Lacks, NoClosedForm, Path, Stuck, explore
 from certgen.provers.loops.polynomial import ZERO, Polynomial, variable
 from certgen.provers.loops.rounded.drift import Computed, Drift, drift_of
 from certgen.provers.loops.rounded.formulas import as_number
@@ -85,7 +86,10 @@ def step_through(
         ]
         try:
             time_loop = _TimeLoop(loop, trip, path, summaries, keys, written, invariant)
+            time_loop = time_loop.explicit() if walk.find(t.BigO, invariant.term) else time_loop
             return (time_loop.with_drift() if path.run.is_rounded else time_loop).prove()
+        except Lacks:
+            raise
         except Stuck as stuck:
             failure = stuck if isinstance(failure, NoClosedForm) else failure
     raise failure
@@ -175,6 +179,19 @@ class _TimeLoop:
     @property
     def _sort(self) -> Sort:
         return Sort.MACHINE if self.before.run.is_rounded else Sort.REAL
+
+    def explicit(self) -> "_TimeLoop":
+        """For a claim with `O(...)`. A first pass tells the error of one step."""
+
+        def bounded_by(bound: Term) -> Invariant:
+            return replace(self.invariant, term=truncation.bounded_by(self.invariant.term, bound))
+
+        trial = replace(self, before=self.before.branch(), invariant=bounded_by(build.real(0)))
+        trial.prove()
+        errorless = trial.before.steps[-1]
+        assert isinstance(errorless, StepThrough)
+        bound = truncation.bound_so_far(errorless, self.counting, self.before)
+        return replace(self, invariant=bounded_by(bound))
 
     def with_drift(self) -> "_TimeLoop":
         """A first pass tells how much a step can add to the size and the error of a cell."""

@@ -205,7 +205,8 @@ def summarise(
         if layers == guess.layers or trial.read.isdisjoint(layers.keys() - given.keys()):
             return replace(summary, layers=layers)
         guess = replace(guess, layers=layers)
-    raise path.stuck("a trip of the loop reads cells that earlier trips have written")
+    help = "a recurrence through an array, as in an implicit or iterative solver, is not covered"
+    raise path.stuck("a trip of the loop reads cells that earlier trips have written", help)
 
 
 def with_arbitrary_reals(loop: tree.Loop, summary: Summary, path: Path) -> Summary:

@@ -34,7 +34,7 @@ def _of_plan(plan: Plan) -> Iterator[str]:
         yield f"the error of one panel is at most {bound}"
     elif any(symbols.integrand_of(s.function) for piece in plan.pieces for s in piece.stencils):
         yield f"the error is at most {bound}"
-    else:
+    elif len(plan.samples.terms) > 1:
         yield f"fabs({formula}) <= {bound}"
 
 

@@ -13,11 +13,13 @@ from functools import reduce
 from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.contract.terms import MeasureKind, Operator, Sort, Term
+from certgen.errors import UnsupportedError
+from certgen.provers.accuracy.analyst import ANALYST
 from certgen.provers.loops import clauses, conditions, goals, reals
 from certgen.provers.loops.counting import Counting
 from certgen.provers.loops.invariants import CELL
-from certgen.provers.loops.obligations import establish
-from certgen.provers.loops.path import Path
+from certgen.provers.loops.obligations import establish, obligation_for
+from certgen.provers.loops.path import Lacks, Path
 from certgen.provers.loops.polynomial import Polynomial, variable
 from certgen.provers.loops.rounded import formulas
 from certgen.provers.loops.rounded.ceilings import (
@@ -28,8 +30,9 @@ from certgen.provers.loops.rounded.ceilings import (
     rounded_up,
 )
 from certgen.provers.loops.rounded.formulas import Formula, Leaf, Stored
-from certgen.provers.loops.rounded.unrounding import NoBound, bounds_of, formula_of, unround
+from certgen.provers.loops.rounded.unrounding import bounds_of, formula_of, unround
 from certgen.provers.loops.script import Both, Clause, InRange, KeepCell, Kept, Turn
+from certgen.provers.obligation import Analysis
 from certgen.statement import repeatable
 from certgen.tree import Precision, RealFn
 
@@ -138,6 +141,8 @@ def drift_of(
     steps = [case for is_initial, case in cases if not is_initial]
     steps = [case for case in steps if not isinstance(case[0], Stored)]
     count = counting.last - counting.first
+    for case in steps:
+        _require_stable(*case)
     start, source = _start_and_source(initial, steps)
     first_error = max((bounds_of(*case)[1] for case in initial), default=_ZERO)
     drift = Drift(precision, counting, start, source, _sourced(source, count, path), first_error)
@@ -149,7 +154,9 @@ def drift_of(
         sized = _sized(drift, _USUAL_MARGIN, steps)
         limit = conditions.at_most(count, sized.most_steps)
         if path.evident(limit.negation):
-            raise NoBound(f"rounding is bounded for {sized.most_steps} steps at most", path.span)
+            raise UnsupportedError(
+                f"rounding is bounded for {sized.most_steps} steps at most", path.span
+            )
         path.run.limits[limit] = None
         path.assume(limit)
     _report(sized, count, path)
@@ -165,21 +172,37 @@ def _start_and_source(initial: list[Case], steps: list[Case]) -> tuple[Fraction,
         if formulas.stored_in(formula) and (source := formulas.source_of(formula)):
             highs = {leaf.high for leaf in formulas.leaves(formula) if isinstance(leaf, Leaf)}
             sizes = sorted({start, *(high for high in highs if high > start)})
-            found = next((size for size in sizes if _keeps_within(formula, size, path)), None)
+            kept = (size for size in sizes if follows(*_staying_within(formula, size, path)))
+            found = next(kept, None)
             start = start if found is None else found
             sources |= {source: None} if found is None else {}
     total = reduce(lambda a, b: t.Binary(Operator.ADD, a, b), sources) if sources else None
     return rounded_up(start, digits=3), total
 
 
-def _keeps_within(formula: Formula, size: Fraction, path: Path) -> bool:
+def _require_stable(formula: Formula, path: Path) -> None:
+    """A missing CFL condition is found first, since the bound on a step's error depends on it."""
+    if not formulas.stored_in(formula) or formulas.source_of(formula):
+        return
+    goal, supposed = _staying_within(formula, Fraction(1), path)
+    if not follows(goal, supposed):
+        analysis = ANALYST.analyse(path.run.claim, [obligation_for(goal, supposed)])
+        if isinstance(analysis, Analysis) and analysis.further_requires:
+            lack = Lacks("the time step may be unstable", path.span)
+            lack.requires = analysis.further_requires
+            raise lack
+
+
+def _staying_within(formula: Formula, size: Fraction, path: Path) -> tuple[Term, Path]:
+    """That the exact value is at most `size`, and a path on which its open cells are."""
+
     def within(term: Term) -> Term:
         return at_most(t.Unary(RealFn.ABS, term), size)
 
     cells = (t.Measure(MeasureKind.MACHINE, leaf.cell) for leaf in formulas.stored_in(formula))
     facts = (*path.real_facts, *map(within, cells))
     supposed = replace(path, clauses=tuple(_not_of_open_cells(path)), real_facts=facts)
-    return follows(within(formulas.unrounded(formula, MeasureKind.MACHINE)), supposed)
+    return within(formulas.unrounded(formula, MeasureKind.MACHINE)), supposed
 
 
 def _sourced(source: Term | None, count: Polynomial, path: Path) -> Fraction:
@@ -188,7 +211,9 @@ def _sourced(source: Term | None, count: Polynomial, path: Path) -> Fraction:
     total = ceiling(t.Binary(Operator.MUL, reals.of_integer(count), source), path)
     if total is None:
         help = "bound the time that the steps cover, as in `requires nt*dt <= 10;`"
-        raise NoBound("the source term may make the cells grow without bound", path.span, help)
+        raise UnsupportedError(
+            "the source term may make the cells grow without bound", path.span, help
+        )
     return total
 
 

@@ -3,14 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Generic
 
-from certgen import tree
 from certgen.contract import terms as t
 from certgen.contract import walk
 from certgen.contract.model import Claim
 from certgen.contract.terms import MeasureKind
 from certgen.errors import UnsupportedError
-from certgen.frontend import traverse
 from certgen.provers.interface import Found, Hints, Proof, Prover, Refuted, Unknown
+from certgen.provers.loops.rounded.shape import loops_in
 from certgen.statement import repeatable
 
 _OF_ROUNDING = {MeasureKind.ROUND_ERROR, MeasureKind.MACHINE}
@@ -27,7 +26,8 @@ class Steps(Generic[Hints]):
 
     def accepts(self, claim: Claim) -> bool:
         kinds = {measure.kind for measure in walk.find(t.Measure, claim.goal)}
-        is_wanted = MeasureKind.MACHINE in kinds or (kinds & _OF_ROUNDING and _has_loop(claim))
+        has_loop = any(loops_in(claim.subject.program))
+        is_wanted = MeasureKind.MACHINE in kinds or (kinds & _OF_ROUNDING and has_loop)
         return bool(is_wanted) and kinds <= {*_OF_ROUNDING, MeasureKind.MAX_ABS}
 
     def search(self, claim: Claim) -> Found[Hints] | Refuted | Unknown:
@@ -41,11 +41,6 @@ class Steps(Generic[Hints]):
             raise UnsupportedError("the stored frame is not one of this prover", claim.span)
         plain = replace(found, frame=replace(found.frame, is_repeatable=False))
         return self.loops.render(_of_one_run(claim), plain, statement)
-
-
-def _has_loop(claim: Claim) -> bool:
-    bodies = (function.body for function in claim.subject.program.functions.values())
-    return any(isinstance(node, tree.Loop) for node in traverse.walk(*bodies))
 
 
 _latest: list[tuple[Claim, Claim]] = []

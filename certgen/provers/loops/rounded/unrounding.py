@@ -23,10 +23,6 @@ from certgen.tree import Precision, RealFn
 _ZERO = Fraction(0)
 
 
-class NoBound(UnsupportedError):
-    """The run was followed, but its rounding cannot be bounded."""
-
-
 def in_goal(goal: Term, path: Path) -> Term:
     """Leaves no value of the machine in it but open cells."""
     for measure in walk.find(t.Measure, goal):
@@ -75,10 +71,10 @@ def bounds_of(formula: Formula, path: Path) -> tuple[Fraction, Fraction]:
     try:
         estimate = estimate_of(formula)
     except UnsupportedError as error:
-        raise NoBound(error.message, path.span, error.help) from None
+        raise UnsupportedError(error.message, path.span, error.help) from None
     size = ceiling(formulas.size_of(formula), _without_cells(path))
     if size is None:
-        raise NoBound("no bound on the size of what is computed here is found", path.span)
+        raise UnsupportedError("no bound on the size of what is computed here is found", path.span)
     return size, rounded_up(estimate.error(size))
 
 
@@ -112,7 +108,9 @@ def _parameter(precision: Precision | None, value: Term, path: Path) -> Leaf:
     if low is None or high is None:
         name = show(value, path.run.claim.subject)
         help = f"require one, such as `{'1e-6' if low == 0 else '-1e6'} <= {name} <= 1e6`"
-        raise NoBound(f"a bound on rounding needs a range for `{name}`", path.run.claim.span, help)
+        raise UnsupportedError(
+            f"a bound on rounding needs a range for `{name}`", path.run.claim.span, help
+        )
     if low >= 0:
         return Leaf(precision, value, value, low, high)
     return Leaf(precision, value, t.Unary(RealFn.ABS, value), _ZERO, max(-low, high))
@@ -130,5 +128,5 @@ def _datum(value: Term, path: Path) -> Leaf:
     if high is None:
         message = f"a bound on rounding needs a bound on `{show(value, path.run.claim.subject)}`"
         help = "bound each input by a number, as in `requires \\max_abs(before) <= 100;`"
-        raise NoBound(message, path.run.claim.span, help)
+        raise UnsupportedError(message, path.run.claim.span, help)
     return Leaf(None, value, build.real(high), _ZERO, high)
