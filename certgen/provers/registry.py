@@ -14,7 +14,7 @@ from certgen.contract import terms as t
 from certgen.contract import walk
 from certgen.contract.model import Claim
 from certgen.provers.interface import Found, Proof, Prover, Refuted, Unknown
-from certgen.provers.loops.rounded.shape import has_time_loop
+from certgen.provers.time_loops import has_time_loop
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from certgen.contract.model import Claim
 from certgen.contract.terms import MeasureKind
 from certgen.errors import UnsupportedError
 from certgen.provers.interface import Found, Hints, Proof, Prover, Refuted, Unknown
-from certgen.provers.loops.rounded.shape import loops_in
+from certgen.provers.time_loops import loops_in
 from certgen.statement import repeatable
 
 _OF_ROUNDING = {MeasureKind.ROUND_ERROR, MeasureKind.MACHINE}
