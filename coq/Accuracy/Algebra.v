@@ -262,10 +262,10 @@ Lemma sum_limits {low high low' high' term} :
   (low = low' /\ high = high')%Z -> sum low high term = sum low' high' term.
 Proof. now intros [<- <-]. Qed.
 
-(** The ends of uneven panels lie in order. *)
+(** The points of an uneven grid lie between its ends. *)
 Lemma in_order {first last : Z} (x : Z -> R) :
   (forall k, (first <= k /\ k < last)%Z -> x k <= x (k + 1)%Z) ->
-  forall k, (first <= k /\ k < last)%Z -> x first <= x k /\ x (k + 1)%Z <= x last.
+  forall k, (first <= k /\ k <= last)%Z -> x first <= x k /\ x k <= x last.
 Proof.
   intros rises.
   assert (ordered : forall i j, (first <= i <= j /\ j <= last)%Z -> x i <= x j).

@@ -1,8 +1,7 @@
 """Proves an obligation's goal, by way of an error bound where it compares samples."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import combinations, islice
+from itertools import islice
 
 from certgen.contract import build
 from certgen.contract import terms as t
@@ -12,12 +11,11 @@ from certgen.provers.accuracy.algebra.facts import Fact, Step, StuckError, attem
 from certgen.provers.accuracy.algebra.ratios import Ratio
 from certgen.provers.accuracy.reasoning import assumptions, branches, clauses, comparisons, integers
 from certgen.provers.accuracy.reasoning.scope import Scope
-from certgen.provers.accuracy.taylor import errors
+from certgen.provers.accuracy.taylor import errors, uneven
 from certgen.provers.accuracy.taylor.stencils import Estimate
 from certgen.tree import RealFn, Relation
 
 ESTIMATES_TRIED = 10
-_PAIRS_TRIED = 2
 
 
 def prove(scope: Scope, goal: Term) -> Fact:
@@ -87,8 +85,7 @@ def _bounded(scope: Scope, goal: t.Compare) -> Fact:
 def _from_bound(scope: Scope, goal: t.Compare, bound: Fact, limit: Ratio) -> Fact:
     size, most = bound.comparison.left, bound.comparison.right
     right = goal.right if goal.left == size else scope.term(limit)
-    within = t.Compare(goal.relation, most, right)
-    enough = attempt(comparisons.scalar, scope, within) or _by_wider_gap(scope, within)
+    enough = uneven.compare(scope, t.Compare(goal.relation, most, right))
     fact = Fact(t.Compare(goal.relation, size, right), Step.CHAIN, (bound, enough))
     if fact.statement == goal:
         return fact
@@ -98,20 +95,3 @@ def _from_bound(scope: Scope, goal: t.Compare, bound: Fact, limit: Ratio) -> Fac
         t.Compare(goal.relation, below.comparison.left, right), Step.CHAIN, (below, fact)
     )
     return comparisons.plain(assumptions.assuming(scope, fact, one_sided), goal)
-
-
-def _by_wider_gap(scope: Scope, goal: t.Compare) -> Fact:
-    """By cases on which is the wider, of two gaps of an uneven grid that have one limit."""
-    present = scope.symbols.within(scope.gap(goal))
-    gaps: dict[Term, dict[Ratio, Term]] = defaultdict(dict)
-    for sides in (fact.comparison for fact in scope.comparisons):
-        gap = scope.value(sides.left)
-        if len(gap.terms) > 1 and set(gap.symbols) <= present:
-            gaps[sides.right][gap] = sides.left
-
-    def by_order(pair: tuple[Term, Term]) -> Fact:
-        cases = Fact(facts.either(facts.at_most(*pair), facts.at_most(*pair[::-1])), Step.LINEAR)
-        return branches.by_cases(scope, cases, lambda case: comparisons.scalar(case, goal))
-
-    pairs = (pair for alike in gaps.values() for pair in combinations(alike.values(), 2))
-    return facts.first_success(islice(pairs, _PAIRS_TRIED), by_order, "")

@@ -16,7 +16,7 @@ from certgen.provers.accuracy.algebra.facts import Fact, Step, StuckError
 from certgen.provers.accuracy.algebra.ratios import ONE, Ratio, Symbol, total
 from certgen.provers.accuracy.reasoning import assumptions, branches, signs
 from certgen.provers.accuracy.reasoning.scope import Scope, Search
-from certgen.provers.accuracy.taylor import errors
+from certgen.provers.accuracy.taylor import errors, uneven
 from certgen.provers.accuracy.taylor.plans import Demand
 from certgen.provers.obligation import Obligation
 from certgen.tree import Relation
@@ -24,6 +24,7 @@ from certgen.tree import Relation
 _ADDED = "#bound"
 _MOST_STEPS_IN_A_GAP = 4
 _LIKELY_CENTRES = 3
+_LIKELY_SHARES = (Fraction(1, 4), Fraction(1, 2))
 
 
 @dataclass(frozen=True, slots=True)
@@ -211,11 +212,24 @@ class _Grid:
 
     def gathered(self, costs: Sequence[Ratio]) -> list[Ratio]:
         """On an uneven grid, the sum of the costs is simpler than any one of them."""
-        uneven = [cost for cost in costs if not self._is_regular(self.in_steps(cost))]
-        whole = total(signs.magnitude(self.scope, cost) for cost in uneven)
-        if uneven and self.affords(whole):
-            return [*(cost for cost in costs if cost not in uneven), whole]
-        return list(costs)
+        varying = [cost for cost in costs if not self._is_regular(self.in_steps(cost))]
+        if not varying:
+            return list(costs)
+        sizes = [signs.magnitude(self.scope, cost) for cost in varying]
+        parts = [total(sizes)] if self.affords(total(sizes)) else sizes
+        share = self._share_needed(parts)
+        return [*(cost for cost in costs if cost not in varying), *(p * share for p in parts)]
+
+    def _share_needed(self, sizes: Sequence[Ratio]) -> Fraction:
+        """Not every gap can be at its limit at once: `(x - a)*(b - x)` is at most `h^2/4`."""
+        scope = self.scope
+        widened = (self._gaps_widened(self.in_steps(size)) for size in sizes)
+        most = total(signs.magnitude(scope, w.substitute(self.steps)) for w in widened if w)
+        for share in _LIKELY_SHARES:
+            goal = facts.at_most(scope.term(total(sizes)), scope.term(most * share))
+            if facts.attempt(uneven.compare, scope, goal):
+                return share
+        return Fraction(1)
 
     def _inner(self, ratio: Ratio) -> list[Symbol]:
         """The symbols that are neither steps nor fixed before them."""

@@ -91,7 +91,8 @@ def _about_whole_arrays(goal: Term, path: Path) -> dict[Term, Evidence]:
         forall.variables[0].sort is t.Sort.REAL and walk.unquantify(forall)[1]
         for forall in walk.find(t.Forall, *stated)
     )
-    wholes = [*walk.find(t.Sum, goal), *(walk.find(t.Apply, goal) if has_range else ())]
+    wholes: list[Term] = [*walk.find(t.Sum, goal), *walk.find(t.Integral, goal)]
+    wholes += walk.find(t.Apply, goal) if has_range else ()
     arrays = {element.name for element in walk.find(t.Element, *wholes)}
     pairs = walk.find(t.Element, *filter(_is_about_pairs, path.run.about_cells.values()))
     arrays |= {e.name for e in pairs} & {e.name for e in walk.find(t.Element, goal)}

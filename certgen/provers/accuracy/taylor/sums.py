@@ -109,11 +109,12 @@ def estimates(scope: Scope, error: Term, demand: Demand) -> Iterator[Estimate]:
     if end:
         mesh, first = uneven.Mesh(induction.going, k, end), build.integer(induction.first)
         order = uneven.in_order(inside, mesh.end_at, first, counted.count)
-        scope = uneven.at_panel(scope, order, first)
+        opening = first, build.integer(induction.first + 1)
+        scope = uneven.at_points(scope, order, *opening)
         induction = replace(
             induction,
-            inside=uneven.at_panel(inside, order, first),
-            going=uneven.at_panel(induction.going, order, k),
+            inside=uneven.at_points(inside, order, *opening),
+            going=uneven.at_points(induction.going, order, k, induction.following[k]),
         )
         found = _on_uneven_panels(induction, mesh, whole)
     else:
