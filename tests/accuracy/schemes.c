@@ -48,11 +48,9 @@ void from_averages(int n, double dt, const double *speed, double *at)
     ensures cumulative: forall {int k | 0 <= k < n} far[k] - \int(v, 0, (k+1)*dt) == O(dt^2); */
 void odometer(double (*v)(double), int n, double dt, double *far)
 {
-    double total = 0;
-    for (int k = 0; k < n; k++) {
-        total += v((k + 0.5) * dt) * dt;
-        far[k] = total;
-    }
+    far[0] = v(dt / 2) * dt;
+    for (int k = 1; k < n; k++)
+        far[k] = far[k-1] + v((k + 0.5) * dt) * dt;
 }
 
 /*@ C(2) real f(real x);

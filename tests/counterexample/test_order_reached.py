@@ -37,3 +37,9 @@ void step(int n, const double *v, double *w, double nu) {{
 def test_a_step_that_is_not_of_second_order(formula, note):
     (claim,) = claims(STEP.format(formula=formula))
     assert Counterexample().search(claim).notes == (note,)
+
+
+def test_a_wrong_result_is_not_put_down_to_the_cells_that_the_claim_reads():
+    source = "/*@ ensures \\result == x[0]; */ double first(const double *x) { return x[1]; }"
+    (claim,) = claims(source)
+    assert Counterexample().search(claim).notes == ()

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import combinations
 from math import prod
 
@@ -239,11 +239,20 @@ class _Grid:
             plain = not walk.find(t.Apply, atoms[symbol]) and not walk.find(
                 t.Element, atoms[symbol]
             )
-            return plain and all(map(self.finder.is_outer, walk.free_variables(atoms[symbol])))
+            is_outer = all(map(self.finder.is_outer, walk.free_variables(atoms[symbol])))
+            return plain and is_outer and symbol not in self._ends_of_gaps
 
         return [
             symbol for symbol in ratio.symbols if symbol not in self.steps and not is_fixed(symbol)
         ]
+
+    @cached_property
+    def _ends_of_gaps(self) -> set[Symbol]:
+        """Such as the parameters in `b - a <= h`, which shrink with the step."""
+        sides = (fact.comparison for fact in self.scope.comparisons)
+        limited = (s.left for s in sides if self.scope.value(s.right) in self.steps.values())
+        gaps = (gap for gap in map(self.scope.value, limited) if len(gap.terms) > 1)
+        return {symbol for gap in gaps for symbol in gap.symbols}
 
     def _is_regular(self, cost: Ratio) -> bool:
         return not self._inner(cost)

@@ -128,6 +128,8 @@ class Origins(Monitor):
         return tuple(dict.fromkeys(span for span in found if span.line))[:_MOST_LINES] or (own,)
 
     def is_unwritten(self, seen: Observation) -> bool:
+        if any(isinstance(node, t.Local | t.Held) for node in walk.descendants(seen.part)):
+            return False
         return bool(seen.cells) and not any(self._writer(*cell) for cell in seen.cells)
 
 

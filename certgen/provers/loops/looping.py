@@ -161,6 +161,14 @@ def _has_sweep(loop: tree.Loop) -> bool:
     return any(isinstance(node, tree.Loop | tree.Call) for node in walk(loop.body, loop.step))
 
 
+def _may_nest(loop: tree.Loop, path: Path) -> bool:
+    """A call, as of an integrand, hides no loop if no other function has one."""
+    subject = path.run.claim.subject
+    others = (f.body for name, f in subject.program.functions.items() if name != subject.name)
+    reached = walk(loop.body, loop.step, *others)
+    return _has_sweep(loop) and any(isinstance(node, tree.Loop) for node in reached)
+
+
 def _most_unrolled(loop: tree.Loop, counting: Counting) -> int:
     is_nest = any(isinstance(node, tree.Loop) for node in walk(loop.body))
     return _MOST_UNROLLED_IF_HEAVY if is_nest or counting.compares_reals else MOST_UNROLLED
@@ -240,7 +248,7 @@ def _summary(loop: tree.Loop, counting: Counting, path: Path, trip: Trip) -> Sum
     try:
         return summarise(loop, counting, path, trip, {})
     except Stuck:
-        if _has_sweep(loop) or not (given := progressions(loop, counting, path, trip)):
+        if _may_nest(loop, path) or not (given := progressions(loop, counting, path, trip)):
             raise
         return summarise(loop, counting, path, trip, given)
 
