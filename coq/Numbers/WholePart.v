@@ -1,5 +1,5 @@
-(** Irrational numbers of which only the whole part matters, as in [floor(sqrt(n))] or
-    [ceil(log2(n))]. Not trusted. *)
+(** Irrational numbers of which only the whole part matters, as in [floor(sqrt(n))],
+    [ceil(log2(n))] or [(int)(log(n) / log(1.99))]. Not trusted. *)
 From Coq Require Import ZArith QArith Qround Qreals Reals Lia Lra.
 From Certgen Require Import C.Syntax C.Semantics C.Exact.
 From Certgen Require Import Numbers.Enclosure Numbers.Roots Numbers.Sign Numbers.Number
@@ -7,6 +7,49 @@ From Certgen Require Import Numbers.Enclosure Numbers.Roots Numbers.Sign Numbers
 Local Open Scope R_scope.
 
 Definition just_above (n : N) (x : R) : Prop := IZR (Z.of_N n) < x < IZR (Z.of_N n) + 1.
+
+(** What is known of a number that has no exact form. A logarithm is of a rational above 1. *)
+Inductive inexact := JustAbove (n : N) | LogarithmOf (q : Q).
+
+Definition approximates (k : inexact) (x : R) : Prop :=
+  match k with JustAbove n => just_above n x | LogarithmOf q => 1 < Q2R q /\ x = ln (Q2R q) end.
+
+Lemma ln_positive x : 1 < x -> 0 < ln x.
+Proof. intros large. rewrite <- ln_1. apply ln_increasing; lra. Qed.
+
+Lemma approximates_positive k x : approximates k x -> 0 < x.
+Proof.
+  destruct k as [n|q]; [|intros [large ->]; now apply ln_positive].
+  intros [above _]. eapply Rle_lt_trans; [|exact above]. apply IZR_le. lia.
+Qed.
+
+(** The whole part of [log a / log base]. *)
+Fixpoint whole_logarithm (fuel : nat) (a base : Q) : option N :=
+  match fuel with
+  | S fuel =>
+      if Qle_bool a 1 then None
+      else if Qle_bool base a then option_map N.succ (whole_logarithm fuel (a / base) base)
+      else Some 0%N
+  | O => None
+  end.
+
+Lemma whole_logarithm_sound base fuel : 1 < Q2R base -> forall a n,
+  whole_logarithm fuel a base = Some n -> just_above n (ln (Q2R a) / ln (Q2R base)).
+Proof.
+  intros large. pose proof (ln_positive _ large) as positive.
+  induction fuel as [|fuel smaller]; intros a n; [discriminate|]. cbn [whole_logarithm].
+  destruct (Qle_bool_spec a 1) as [|above]; [discriminate|]. rewrite Q2R_1 in above.
+  unfold just_above in *. destruct (Qle_bool_spec base a) as [_|below].
+  - destruct (whole_logarithm _ _ _) as [m|] eqn:found; [|discriminate]. intros [= <-].
+    apply smaller in found. unfold Qdiv, Rdiv in *.
+    rewrite Q2R_mult, Q2R_inverse, ln_mult, ln_Rinv, Rmult_plus_distr_r, <- Ropp_mult_distr_l,
+      Rinv_r
+      in found by (try apply Rinv_0_lt_compat; lra).
+    rewrite N2Z.inj_succ, succ_IZR. lra.
+  - intros [= <-]. pose proof (ln_positive (Q2R a)). pose proof (ln_increasing (Q2R a) (Q2R base)).
+    split; [apply Rdiv_lt_0_compat; lra|]. apply (Rmult_lt_reg_r _ _ _ positive).
+    unfold Rdiv. rewrite Rmult_assoc, Rinv_l; simpl; lra.
+Qed.
 
 Section WholePart.
 Context (rs : roots).

@@ -13,7 +13,7 @@ Inductive level := OnInput | OnSpectrum.
 Inductive symbolic :=
 | Known (a : number)
 | Linear (l : level) (d : divisor) (f : form)  (** the form's value over [d] *)
-| JustAbove (n : N)                            (** strictly between [n] and [n + 1] *)
+| Inexact (k : inexact)
 | Opaque (c : sign_class).
 
 Record plan := {
@@ -51,7 +51,7 @@ Definition class_of (v : symbolic) : sign_class :=
   | Known a => match number_sign P a with Some Gt => Positive | Some Eq => NonNegative | _ =>
       AnySign end
   | Linear _ _ _ => AnySign
-  | JustAbove _ => Positive
+  | Inexact _ => Positive
   | Opaque c => c
   end.
 
@@ -102,7 +102,7 @@ Definition negate (v : symbolic) : symbolic :=
   match v with
   | Known a => Known (number_opp a)
   | Linear l d f => Linear l d (form_map opp f)
-  | JustAbove _ | Opaque _ => Opaque AnySign
+  | Inexact _ | Opaque _ => Opaque AnySign
   end.
 
 (** * Products *)
@@ -165,17 +165,38 @@ Definition or_opaque (exact : option symbolic) (fallback : unit -> option sign_c
   option symbolic :=
   match exact with None => option_map Opaque (fallback tt) | found => found end.
 
+Definition logarithm (q : Q) : option symbolic :=
+  if Qle_bool q 1 then None else Some (Inexact (LogarithmOf q)).
+
+Definition antilogarithm (v : symbolic) : option Q :=
+  match v with
+  | Inexact (LogarithmOf q) => Some q
+  | Known a =>
+      match coefficient [0; 1]%Z a with Some (Zpos k # 1) => Some (inject_Z (2 ^ Zpos k)) | _ =>
+        None end
+  | _ => None
+  end.
+
+Definition inexact_operation (op : real_op) (u v : symbolic) : option symbolic :=
+  match op with
+  | Fdiv => do a <- antilogarithm u; do base <- antilogarithm v; do n <- whole_logarithm 64 a base;
+            Some (Inexact (JustAbove n))
+  | _ => None
+  end.
+
 Definition binary (op : real_op) (u v : symbolic) : option symbolic :=
-  or_opaque (exact_operation op u v) (fun _ => opaque_operation op u v).
+  or_opaque match exact_operation op u v with None => inexact_operation op u v | exact => exact end
+    (fun _ => opaque_operation op u v).
 
 Definition whole_part_in (v : symbolic) : option N :=
-  match v with Known a => whole_part P a | JustAbove n => Some n | _ => None end.
+  match v with Known a => whole_part P a | Inexact (JustAbove n) => Some n | _ => None end.
 
 Definition by_whole_part (f : real_fn) (v : symbolic) : option symbolic :=
   match f, v with
   | (Ffloor | Fceil | Ftrunc), _ => do n <- whole_part_in v; do z <- round_from f n;
       Some (Known (of_Z z))
-  | _, Known a => option_map JustAbove (whole_part_of P f a)
+  | Flog, Known a => do q <- as_rational a; logarithm q
+  | _, Known a => option_map (fun n => Inexact (JustAbove n)) (whole_part_of P f a)
   | _, _ => None
   end.
 
@@ -202,8 +223,8 @@ Definition square (v : symbolic) : symbolic :=
 Definition order_of (u v : symbolic) : option comparison :=
   match u, v with
   | Known a, Known b => number_compare P a b
-  | JustAbove n, Known b => compare_from n b
-  | Known a, JustAbove n => option_map CompOpp (compare_from n a)
+  | Inexact (JustAbove n), Known b => compare_from n b
+  | Known a, Inexact (JustAbove n) => option_map CompOpp (compare_from n a)
   | _, _ => None
   end.
 

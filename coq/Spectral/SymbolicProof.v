@@ -41,7 +41,7 @@ Definition stands_for (v : symbolic) (x : R) : Prop :=
   match v with
   | Known a => is_real a x
   | Linear l d f => is_linear l d f x
-  | JustAbove n => just_above n x
+  | Inexact k => approximates k x
   | Opaque c => in_class c x
   end.
 
@@ -68,7 +68,7 @@ Qed.
 Lemma class_of_sound v x : stands_for v x -> in_class (class_of P v) x.
 Proof.
   destruct v as [a| |n|]; try easy; intros is_x; cbn [class_of].
-  2:{ eapply Rle_lt_trans; [|apply is_x]. apply IZR_le. lia. }
+  2: exact (approximates_positive _ _ is_x).
   destruct (number_sign P a) as [c|] eqn:sign; [|easy].
   apply (number_sign_sound _ _ _ _ _ is_x) in sign.
   destruct c; simpl in *; auto; lra.
@@ -222,13 +222,49 @@ Proof.
     rewrite (as_integer_sound _ _ _ _ _ is_y integer). now apply class_power_sound.
 Qed.
 
+Lemma antilogarithm_sound v x q :
+  stands_for v x -> antilogarithm v = Some q -> approximates (LogarithmOf q) x.
+Proof.
+  destruct v as [a| |[|]|]; try discriminate; [|now intros is_x [= <-]]. intros is_x.
+  cbn [antilogarithm].
+  destruct (coefficient _ a) as [[[|k|] [| |]]|] eqn:multiple; try discriminate.
+  intros <-%Some_injective. apply (coefficient_sound _ _ _ _ _ _ is_x), RtoC_inj in multiple as ->.
+  cbn [approximates]. rewrite (Q2R_inject_Z (2 ^ _)), (Q2R_inject_Z (Zpos k) : Q2R (Zpos k # 1) = _). split.
+  - now apply IZR_lt, Z.pow_gt_1.
+  - rewrite <- (positive_nat_Z k), <- pow_IZR, ln_pow, <- INR_IZR_INZ by lra. f_equal.
+    unfold magnitude. rewrite <- (exp_ln _ ln2_positive). f_equal. simpl. ring.
+Qed.
+
+Lemma inexact_operation_sound op u v x y : stands_for u x -> stands_for v y ->
+  simulates stands_for (inexact_operation op u v) (exact_binary op x y).
+Proof.
+  intros is_x is_y. destruct op; try exact I. cbn [inexact_operation exact_binary].
+  destruct (antilogarithm u) eqn:first, (antilogarithm v) eqn:second; try exact I.
+  destruct (antilogarithm_sound _ _ _ is_x first) as [_ ->].
+  destruct (antilogarithm_sound _ _ _ is_y second) as [large ->].
+  destruct (whole_logarithm _ _ _) eqn:part; [|exact I].
+  rewrite unless_zero_nonzero by now apply Rgt_not_eq, ln_positive.
+  exact (simulates_some _ (Inexact (JustAbove _)) _ (whole_logarithm_sound _ _ large _ _ part)).
+Qed.
+
+Lemma logarithm_sound a x :
+  is_real a x -> simulates stands_for (do q <- as_rational a; logarithm q) (exact_unary Flog x).
+Proof.
+  intros is_x. destruct (as_rational a) as [q|] eqn:rational; [|exact I].
+  rewrite (as_rational_sound _ _ _ _ _ is_x rational). unfold logarithm.
+  destruct (Qle_bool_spec q 1) as [|large]; [exact I|]. rewrite Q2R_1 in large.
+  cbn [exact_unary]. rewrite provided_true by lra. apply simulates_some. split; lra.
+Qed.
+
 Lemma or_opaque_sound exact fallback (real : option R) :
   simulates stands_for exact real -> simulates in_class (fallback tt) real ->
   simulates stands_for (or_opaque exact fallback) real.
 Proof. unfold or_opaque. now destruct exact, (fallback tt). Qed.
 
 Lemma whole_part_in_sound v x n : stands_for v x -> whole_part_in P v = Some n -> just_above n x.
-Proof. destruct v; try discriminate; [apply whole_part_sound|now intros range [= <-]]. Qed.
+Proof.
+  destruct v as [| |[|]|]; try discriminate; [apply whole_part_sound|now intros range [= <-]].
+Qed.
 
 Lemma by_whole_part_sound f v x :
   stands_for v x -> simulates stands_for (by_whole_part P f v) (exact_unary f x).
@@ -240,11 +276,11 @@ Proof.
     rewrite (round_from_sound _ _ _ _ (whole_part_in_sound _ _ _ is_x part) result).
     apply simulates_some, of_Z_sound. }
   assert (bracketed : simulates stands_for
-    match v with Known a => option_map JustAbove (whole_part_of P f a) | _ =>
+    match v with Known a => option_map (fun n => Inexact (JustAbove n)) (whole_part_of P f a) | _ =>
       None end (exact_unary f x)).
   { destruct v as [a| | |]; try exact I. destruct (whole_part_of P f a) eqn:part; [|exact I].
     exact (whole_part_of_sound _ _ _ _ _ _ is_x part). }
-  destruct f; assumption.
+  destruct f; try assumption. destruct v; try exact I. now apply logarithm_sound.
 Qed.
 
 Lemma unary_stands f v x : stands_for v x -> simulates stands_for (unary P f v) (exact_unary f x).
@@ -270,7 +306,7 @@ Qed.
 Lemma order_of_sound u v x y c :
   stands_for u x -> stands_for v y -> order_of P u v = Some c -> has_sign c (x - y).
 Proof.
-  intros is_x is_y. destruct u as [a| |n|], v as [b| |m|]; try discriminate; cbn [order_of].
+  intros is_x is_y. destruct u as [a| |[n|]|], v as [b| |[m|]|]; try discriminate; cbn [order_of].
   - now apply (number_compare_sound _ parameters).
   - destruct (compare_from m a) as [other|] eqn:compared; [|easy]. intros [= <-].
     apply (compare_from_sound _ _ _ _ _ _ _ is_y is_x) in compared. destruct other; simpl in *; lra.
@@ -306,7 +342,9 @@ Proof.
   - apply to_integer_sound.
   - intros f _. apply unary_stands.
   - intros op _ u v x y is_x is_y.
-    apply or_opaque_sound; [now apply exact_operation_sound|now apply opaque_operation_sound].
+    apply or_opaque_sound; [|now apply opaque_operation_sound].
+    pose proof (exact_operation_sound op _ _ _ _ is_x is_y) as exactly.
+    destruct (exact_operation P op u v); [exact exactly|now apply inexact_operation_sound].
   - intros _ v x is_x. apply simulates_some. destruct v; [now apply real_mul|apply Rle_0_sqr..].
   - intros r u v x y is_x is_y. unfold compare.
     destruct (order_of P u v) eqn:sign; [|eexists; reflexivity].
