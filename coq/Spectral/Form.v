@@ -1,4 +1,4 @@
-(** Linear forms as sums of pieces, and when to merge their pieces. Not trusted.
+(** When and how the pieces of a form are merged. Not trusted.
 
     Pieces merge at once if their hull is barely larger than they are, as in a butterfly.
     Otherwise, as in a direct sum, they wait until [gather] adds them in the order of an FFT.
@@ -8,13 +8,9 @@ From Coq Require Import ZArith QArith Reals List Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Semantics Spec.Fourier.
 From Certgen Require Import Numbers.Dyadic Numbers.Roots Numbers.Polynomial Numbers.Number.
-From Certgen Require Import Spectral.Coset Spectral.CosetProof Spectral.Symmetry.
+From Certgen Require Import Spectral.Coset Spectral.CosetProof Spectral.Symmetry Spectral.DirectSum.
+From Certgen Require Export Spectral.Signal.
 Import ListNotations.
-
-Definition form := list piece.
-
-(** What is known of the vector that forms are applied to. *)
-Record signal := Signal { symmetries : list symmetry; holes : list (list Z) }.
 
 Section Form.
 Context (rs : roots) (g : grid) (known : signal).
@@ -103,9 +99,6 @@ Fixpoint no_longer {A B : Type} (a : list A) (b : list B) : bool :=
 Definition form_add (a b : form) : form :=
   if no_longer b a then fold_right (insert 4) a b else fold_right (insert 4) b a.
 
-Definition form_map (f : poly -> poly) :
-  form -> form := map (fun p => Piece (support p) (f (weights p))).
-
 (** * Making one piece of many *)
 
 Definition absorb (f : form) (p : piece) : form :=
@@ -162,8 +155,21 @@ Fixpoint gather_within (depth : nat) (f : form) : form :=
   | _, _ => fold_left absorb f []
   end.
 
+Definition as_direct_sum (f : form) : option piece :=
+  match g with
+  | [x] =>
+      if existsb (fun p => (11 <=? prime p) && (points x mod prime p =? 0)) (odd_primes rs)
+         && (points x <=? 8 * Z.of_nat (length f))
+      then as_few_waves rs x known f else None
+  | _ => None
+  end.
+
 Definition gather (f : form) : form :=
-  filter (fun p => negb (is_zero (weights p))) (gather_within 40 f).
+  filter (fun p => negb (is_zero (weights p)))
+    match f with
+    | _ :: _ :: _ :: _ => match as_direct_sum f with Some p => [p] | None => gather_within 40 f end
+    | _ => gather_within 40 f
+    end.
 
 (** The form's weights on the whole grid, in normal form. *)
 Definition flatten (f : form) : option poly :=
@@ -179,27 +185,8 @@ Local Close Scope Z_scope.
 Local Open Scope R_scope.
 Context (parameters : list R) (X : vector).
 Notation piece_value := (piece_value rs parameters g X).
-
-Fixpoint form_value (f : form) : R :=
-  match f with [] => 0 | p :: rest => piece_value p + form_value rest end.
-
-Definition knows : Prop :=
-  Forall (symmetric rs parameters g X) (symmetries known) /\
-  Forall (fun k => inside (grid_shape g) k /\ X k = 0) (holes known).
-
-Lemma form_value_app a b : form_value (a ++ b) = form_value a + form_value b.
-Proof. induction a as [|p a IH]; simpl; lra. Qed.
-
-Lemma form_map_sound (f : poly -> poly) (y : R) a :
-  (forall point p, value rs parameters point (f p) = Cmult y (value rs parameters point p)) ->
-  form_value (form_map f a) = y * form_value a.
-Proof.
-  intros scales.
-  induction a as [|[c p] a IH]; cbn [form_map map form_value support weights]; [lra|].
-  rewrite (piece_value_scaled _ _ _ _ c p _ y) by auto. fold (form_map f a). rewrite IH. ring.
-Qed.
-
-Context (fits : fits_roots rs g = true) (right : knows).
+Notation form_value := (form_value rs g parameters X).
+Context (fits : fits_roots rs g = true) (right : knows rs g known parameters X).
 
 Lemma approach_symmetric c d : Forall (symmetric rs parameters g X) (fst (approach c d)).
 Proof.
@@ -214,7 +201,7 @@ Lemma lift_all_sound target f :
   forall p, lift_all target f = Some p -> piece_value (Piece target p) = form_value f.
 Proof.
   induction f as [|first rest IH]; intros whole; [intros [= <-]; now apply piece_value_zero|].
-  cbn [lift_all form_value]. destruct (lift g target first) as [p|] eqn:lifted; [|easy].
+  cbn [lift_all Signal.form_value]. destruct (lift g target first) as [p|] eqn:lifted; [|easy].
   destruct (lift_all target rest) as [q|]; [|easy]. intros [= <-].
   rewrite <- (lift_sound _ _ _ fits _ _ _ _ lifted), <- (IH q eq_refl). apply piece_value_sum.
   intros. apply value_app.
@@ -238,7 +225,7 @@ Qed.
 Lemma merge_at_once_sound centre f : form_value (merge_at_once centre f) = form_value f.
 Proof.
   assert (aligned : forall c, form_value (snd (align c f)) = form_value f).
-  { induction f as [|p f IH]; intros c; [reflexivity|]. cbn [align form_value].
+  { induction f as [|p f IH]; intros c; [reflexivity|]. cbn [align Signal.form_value].
     rewrite <- (moved_sound c (support p) p). destruct (approach _ _) as [moves wider].
     rewrite <- (IH wider). now destruct (align wider f). }
   unfold merge_at_once. specialize (aligned centre). destruct (align centre f) as [target turned].
@@ -283,7 +270,7 @@ Lemma find_partner_sound reach p : forall f m others, find_partner reach p f = S
   piece_value m + form_value others = piece_value p + form_value f.
 Proof.
   induction reach as [|reach IH]; intros [|q rest] m others; try easy.
-  cbn [find_partner form_value].
+  cbn [find_partner Signal.form_value].
   destruct (merge_if_near q p) eqn:merged.
   - intros [= <- <-]. apply merge_if_near_sound in merged. lra.
   - destruct (find_partner reach p rest) as [[m' others']|] eqn:later; [|easy].
@@ -303,22 +290,23 @@ Lemma form_add_sound a b : form_value (form_add a b) = form_value a + form_value
 Proof.
   assert (inserted : forall f others, form_value (fold_right (insert 4) f others)
                                       = form_value f + form_value others).
-  { induction others as [|p others IH]; cbn [fold_right form_value]; rewrite ?insert_sound; lra. }
+  { induction others as [|p others IH]; cbn [fold_right Signal.form_value]; rewrite ?insert_sound;
+      lra. }
   unfold form_add. destruct (no_longer b a); rewrite inserted; lra.
 Qed.
 
 Lemma absorb_all_sound f : forall start,
   form_value (fold_left absorb f start) = form_value start + form_value f.
 Proof.
-  induction f as [|p f IH]; intros start; cbn [fold_left form_value]; [lra|]. rewrite IH.
-  destruct start as [|q rest]; cbn [absorb form_value]; [lra|].
+  induction f as [|p f IH]; intros start; cbn [fold_left Signal.form_value]; [lra|]. rewrite IH.
+  destruct start as [|q rest]; cbn [absorb Signal.form_value]; [lra|].
   destruct (merge _ q p) eqn:merged; [apply merge_sound in merged|]; simpl; lra.
 Qed.
 
 Lemma rings_around_sound centre f :
   form_value (flat_map snd (rings_around centre f)) = form_value f.
 Proof.
-  induction f as [|p f IH]; [reflexivity|]. cbn [rings_around fold_right form_value].
+  induction f as [|p f IH]; [reflexivity|]. cbn [rings_around fold_right Signal.form_value].
   rewrite <- IH. fold (rings_around centre f).
   generalize (size (snd (approach centre (support p)))).
   intros distance. clear IH.
@@ -344,8 +332,14 @@ Qed.
 
 Lemma gather_sound f : form_value (gather f) = form_value f.
 Proof.
-  unfold gather. rewrite <- (gather_within_sound 40 f).
-  induction (gather_within 40 f) as [|p rest IH]; [reflexivity|]. cbn [filter form_value].
+  unfold gather. set (merged := match f with [] => _ | _ => _ end).
+  assert (same : form_value merged = form_value f).
+  { unfold merged. destruct f as [|p [|q [|r f]]]; try apply gather_within_sound.
+    destruct (as_direct_sum _) eqn:direct; [|apply gather_within_sound]. revert direct.
+    unfold as_direct_sum. destruct g as [|x [|]]; try discriminate.
+    destruct (_ && _)%bool; [now apply as_few_waves_sound|discriminate]. }
+  rewrite <- same. clear same.
+  induction merged as [|p rest IH]; [reflexivity|]. cbn [filter Signal.form_value].
   destruct (is_zero _) eqn:zero; [rewrite (piece_value_zero _ _ _ _ _ zero)|]; simpl; lra.
 Qed.
 
@@ -387,7 +381,7 @@ Lemma fill_holes_sound c expected f : form_value (fill_holes c expected f) = for
 Proof.
   unfold fill_holes. induction (proj2 right) as [|k rest [in_range zero] _ IH]; [reflexivity|].
   cbn [filter]. destruct (andb _ _); [|assumption].
-  cbn [map app form_value]. rewrite IH, piece_on_sound by assumption.
+  cbn [map app Signal.form_value]. rewrite IH, piece_on_sound by assumption.
   unfold CosetProof.piece_value. cbn [support weights].
   rewrite weighted_sum_point, zero, Cmult_0_l by assumption.
   simpl. lra.
@@ -397,8 +391,8 @@ Lemma is_piece_sound p f : is_piece p f = true -> form_value f = piece_value p.
 Proof.
   unfold is_piece. destruct (merge_on _ _) eqn:merged; [|easy]. apply merge_on_sound in merged.
   intros zero%(piece_value_zero rs parameters g X).
-  rewrite form_value_app, fill_holes_sound, (form_map_sound _ (- (1))) in merged.
-  - cbn [form_value] in merged. lra.
+  rewrite form_value_app, fill_holes_sound, (form_map_sound _ _ _ _ _ (- (1))) in merged.
+  - cbn [Signal.form_value] in merged. lra.
   - intros point q. rewrite value_opp, RtoC_opp. ring.
 Qed.
 

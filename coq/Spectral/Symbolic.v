@@ -112,7 +112,7 @@ Definition tidy (l : level) (f : form) : form :=
   match f with
   | first :: rest =>
       if longer_than (loose_pieces P) f then
-        if longer_than 100 f || negb (has_hole (signal_at l)
+        if longer_than 1000 f || negb (has_hole (signal_at l)
              (fold_left (fun c p => hull g c (support p)) rest (support first)))
         then gather P g (signal_at l) f else f
       else f

@@ -360,7 +360,7 @@ Lemma input_entry_sound factor z index : constant P parameters factor z ->
 Proof.
   intros is_z. unfold input_entry. destruct (is_inside _ _) eqn:in_range; [|exact I].
   apply is_inside_sound in in_range.
-  destruct (plan_stencil P) as [stencil|] eqn:given; apply is_linear_whole; cbn [Form.form_value];
+  destruct (plan_stencil P) as [stencil|] eqn:given; apply is_linear_whole; cbn [Signal.form_value];
     rewrite Rplus_0_r; [|unfold piece_value; cbn [support weights];
       now rewrite weighted_sum_point, is_z].
   rewrite symmetrise_sound, piece_on_sound by (assumption || apply (known OnSpectrum)).
