@@ -1,11 +1,11 @@
-(** The quick rules at work. A rule that declines costs time and changes no verdict, so these
+(** The short cuts at work. One that declines costs time and changes no verdict, so these
     examples run with no general operation to fall back on. *)
 From Coq Require Import ZArith QArith List Uint63.
 From Certgen Require Import C.Syntax C.Semantics Numbers.Roots Numbers.Polynomial Numbers.Number
   Numbers.Formula.
-From Certgen Require Import Spectral.Indices Spectral.Form Spectral.Symbolic Spectral.Phase
-  Spectral.Harmonic Spectral.Quick Spectral.Butterfly Spectral.QuickDomain Spectral.Run
-  Spectral.CheckTransform.
+From Certgen Require Import Spectral.Indices Spectral.Coset Spectral.DirectSum Spectral.Form
+  Spectral.Symbolic Spectral.Phase Spectral.Harmonic Spectral.Quick Spectral.Butterfly
+  Spectral.QuickDomain Spectral.Run Spectral.CheckTransform.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -71,4 +71,14 @@ Example twiddle_recurrence :
     (apply Fsub (apply Fmul (Some (cosine 3)) less_one)
       (apply Fmul (Some (sine 3)) (Some (sine 1))))
   = Some (cosine 4).
+Proof. now vm_compute. Qed.
+
+(** The sum of [x j * w^(5 j)] over 11 points is one wave. With a term left out it is none. *)
+Example direct_sum :
+  let rs := roots_of 11 in
+  let x := Extent 11 4 in
+  let term j := Piece (single_point [x] [j]) (normalise rs [Term [] [] (20 * j) 1]) in
+  let modes count := option_map (fun p => map mode (weights p))
+                       (as_few_waves rs x (Signal [] []) (map term (range_from 0 count))) in
+  (modes 11%nat, modes 10%nat) = (Some [[5]], None).
 Proof. now vm_compute. Qed.
