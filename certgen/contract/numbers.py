@@ -10,6 +10,7 @@ from certgen.contract import terms as t
 from certgen.contract.syntax import Syntax
 from certgen.contract.terms import Operator, Sort, Term
 from certgen.errors import UnsupportedError
+from certgen.frontend.folding import integer_value
 from certgen.frontend.literals import real_literal
 from certgen.tree import IntType, RealFn
 
@@ -61,9 +62,9 @@ def _scaled(factor: Fraction, term: Term) -> Term:
 
 def known_term(expression: tree.Expr) -> Term:
     """The value of a constant's initialiser, in exact arithmetic."""
+    if (value := integer_value(expression)) is not None:
+        return build.integer(value)
     match expression:
-        case tree.Int(value):
-            return build.integer(value)
         case tree.Real(meant=meant):
             return constant_term(meant)
         case tree.ToReal(_, operand):

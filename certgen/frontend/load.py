@@ -43,6 +43,9 @@ class Loaded:
         headings = [_foreign_heading(definition, comment)] if before else []
         return subject_of(linker, definition, headings)
 
+    def text_of(self, file: str) -> str:
+        return next((source.texts[file] for source in self._files if file in source.texts), "")
+
     def start_of(self, name: str) -> Span:
         """Where a function's definition starts. Its type may stand on a line above its name."""
         definition = _named(Linker(self._files), name, None)[0]

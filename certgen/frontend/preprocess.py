@@ -6,8 +6,8 @@ is replaced by a marker. The two runs must agree on all else.
 """
 
 import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
 
@@ -52,6 +52,8 @@ class Preprocessed:
     stream: Stream
     contracts: list[tuple[int, Comment]]
     """Each live contract, with the number of tokens before it."""
+    texts: Mapping[str, str] = field(default_factory=dict)
+    """Of the user's files."""
 
 
 def expand(file: str, options: Options) -> tuple[Stream, dict[str, str]]:
@@ -75,9 +77,9 @@ def preprocess(file: str, options: Options) -> Preprocessed:
         comment for name, source in sources.items() for comment in contract_comments(source, name)
     ]
     if not comments:
-        return Preprocessed(stream, [])
+        return Preprocessed(stream, [], sources)
     marked = _marked_tokens(file, options, sources, comments)
-    return Preprocessed(stream, _place(comments, marked, stream.tokens))
+    return Preprocessed(stream, _place(comments, marked, stream.tokens), sources)
 
 
 def preprocess_model(path: Path) -> Preprocessed:

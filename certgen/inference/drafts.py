@@ -1,7 +1,7 @@
 """Writes the contract for a guess, and has the spectral prover try it."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import sympy
@@ -15,6 +15,7 @@ from certgen.evaluator.domains import PRECISE
 from certgen.frontend.load import Loaded
 from certgen.inference import wording
 from certgen.inference.equations import equation_of
+from certgen.inference.model import placed
 from certgen.inference.screening import Guess
 from certgen.inference.settings import Setting
 from certgen.inference.wording import Meaning, Names
@@ -81,14 +82,6 @@ class Outcome:
     def words(self) -> str:
         words = self.draft.meaning.words + (f"; but {self.caveat}" if self.caveat else "")
         return words if self.holds else f"nearest meaning: {words}"
-
-
-def placed(clauses: Sequence[tuple[int | None, str]]) -> tuple[str, dict[int, str]]:
-    groups: dict[int | None, list[str]] = {}
-    for line, clause in dict.fromkeys(clauses):
-        groups.setdefault(line, []).append(clause)
-    texts = {line: "\n".join(group) for line, group in groups.items()}
-    return texts.get(None, ""), {line: text for line, text in texts.items() if line is not None}
 
 
 def draft_of(

@@ -8,10 +8,11 @@ from certgen.frontend.load import Loaded
 from certgen.inference import spectral
 from certgen.inference.model import Finding
 from certgen.inference.stencils import finder as stencils
+from certgen.inference.stencils import inside
 
 Finder = Callable[[Loaded, str, Mapping[str, int]], Finding | None]
 
-FINDERS: list[Finder] = [spectral.find, stencils.find]
+FINDERS: list[Finder] = [spectral.find, stencils.find, inside.find]
 
 
 def infer(

@@ -18,7 +18,7 @@ from certgen.evaluator.scene import State
 from certgen.evaluator.start import Cell, Home, Inputs, noise
 from certgen.frontend import traverse
 from certgen.frontend.load import Loaded
-from certgen.frontend.model import Binding, InMemory, InRegisters, Subject
+from certgen.frontend.model import Binding, InMemory, InRegisters
 from certgen.inference.cells import Name, Named, Namer, held
 from certgen.inference.settings import LARGER
 from certgen.provers.spectral.trace import Node, Tracer
@@ -80,7 +80,8 @@ class Recorder:
 
     def __init__(self, loaded: Loaded, function: str, in_body: bool) -> None:
         subject = loaded.subject(function)
-        lines = statement_lines(subject) if in_body else []
+        definition = subject.program.functions[subject.name]
+        lines = first_lines(definition.body, definition.span.file) if in_body else []
         subject = loaded.subject(function, _ANY_CLAIM, dict.fromkeys(lines, ";"))
         self.subject = subject
         self.in_body = in_body
@@ -222,25 +223,24 @@ def _lanes(values: Iterable[tuple[Named, Node | None]]) -> list[Lane]:
     return [Lane(template, *lane) for template, lane in lanes.items() if len(lane[1]) > 1]
 
 
-def statement_lines(subject: Subject) -> list[int]:
-    """The lines on which a statement of the body's outermost block starts, after the first."""
-    function = subject.program.functions[subject.name]
+def first_lines(block: tree.Stmt, file: str) -> list[int]:
+    """The lines on which a statement of a block starts, after the first."""
     starts, end = [], 0
-    for statement in _outermost(function.body):
+    for statement in outermost(block):
         spans = (node.span for node in traverse.walk(statement))
-        lines = [span.line for span in spans if span.file == function.span.file]
+        lines = [span.line for span in spans if span.file == file]
         if end and statement.span.line > end and statement.span.line == min(lines, default=0):
             starts.append(statement.span.line)
         end = max([end, *lines])
     return starts
 
 
-def _outermost(statement: tree.Stmt) -> Iterator[tree.Stmt]:
+def outermost(statement: tree.Stmt) -> Iterator[tree.Stmt]:
     match statement:
         case tree.Seq(statements):
             for inner in statements:
-                yield from _outermost(inner)
+                yield from outermost(inner)
         case tree.Local(scope=inner) | tree.Block(body=inner):
-            yield from _outermost(inner)
+            yield from outermost(inner)
         case _:
             yield statement

@@ -15,13 +15,14 @@ from certgen.evaluator.domains import PRECISE
 from certgen.evaluator.faults import LimitReached, UndefinedBehaviour
 from certgen.frontend.load import Loaded
 from certgen.frontend.model import Subject
-from certgen.inference.drafts import Outcome, draft_of, placed, tried
-from certgen.inference.model import Finding
+from certgen.inference.drafts import Outcome, draft_of, tried
+from certgen.inference.model import Finding, placed
 from certgen.inference.recording import Recorder
 from certgen.inference.screening import Guess, Screening
 from certgen.inference.settings import LARGER, SIZES, SMALL_SIZES, Setting, settings
 
 _MOST_INTEGERS = 5
+_LARGEST_GUESSED = 128
 _MOST_DRAFTS = 6
 _MOST_OVERRUNS = 6
 
@@ -55,6 +56,24 @@ class _Search:
         self._is_stencil = False
 
     def finding(self) -> Finding | None:
+        """A line of a large size is guessed at a small one, and only tried at its own."""
+        large = [n for n in self._recorder.integers if self._overrides.get(n, 0) > _LARGEST_GUESSED]
+        if len(large) == 1:
+            small = {**self._overrides, large[0]: SIZES[0][0]}
+            search = _Search(self._loaded, self._function, self._recorder.in_body, small)
+            guessed = search._best_outcomes()
+            with suppress(CertgenError):
+                drafts = [o.draft for o in guessed if o.holds and len(o.draft.guess.shape) == 1]
+                moved = {large[0]: self._overrides[large[0]]}
+                outcomes = [tried(replace(d, instance={**d.instance, **moved})) for d in drafts]
+                if len(outcomes) == len(guessed) > 0 and all(o.holds for o in outcomes):
+                    return self._finding(outcomes)
+        if outcomes := self._best_outcomes():
+            return self._finding(outcomes)
+        is_plain = len(self._recorder.integers) < 2 or self._subject.starts_program
+        return self._undefined() if self._faults and not self._ran and is_plain else None
+
+    def _best_outcomes(self) -> list[Outcome]:
         integers = [] if self._subject.starts_program else self._recorder.integers[:_MOST_INTEGERS]
         states = set(integers) - {parameter.name for parameter in self._subject.parameters}
         for sizes in (*SIZES, *SMALL_SIZES) if integers else SIZES[:1]:
@@ -62,16 +81,13 @@ class _Search:
                 break
             for setting in settings(integers, states, sizes, self._overrides):
                 if outcomes := self._try(setting):
-                    return self._finding(outcomes)
+                    return outcomes
                 if self._is_stencil or self._overruns > _MOST_OVERRUNS:
                     break
             if self._is_stencil or not (self._mixes or self._faults or self._too_long):
-                return None
+                return []
         self._nearest.sort(key=lambda pair: (not pair[0].is_solver, round(pair[0].error, 1)))
-        for guess, setting in self._nearest[:1]:
-            if outcomes := self._outcomes([guess], setting):
-                return self._finding(outcomes)
-        return self._undefined() if self._faults and not self._ran and len(integers) < 2 else None
+        return [o for guess, at in self._nearest[:1] for o in self._outcomes([guess], at)]
 
     def _undefined(self) -> Finding:
         fault, setting = self._faults[0]

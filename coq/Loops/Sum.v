@@ -22,6 +22,13 @@ Proof.
   cbn [sum_from]. do 2 f_equal. lia.
 Qed.
 
+Lemma sum_nonnegative low high term : (forall i, 0 <= term i) -> 0 <= sum low high term.
+Proof.
+  intros each. unfold sum. induction (Z.to_nat (high - low)); cbn [sum_from].
+  - apply Rle_refl.
+  - now apply Rplus_le_le_0_compat.
+Qed.
+
 Lemma sum_ext low high f g :
   (forall i, (low <= i < high)%Z -> f i = g i) -> sum low high f = sum low high g.
 Proof.

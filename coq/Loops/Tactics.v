@@ -51,6 +51,21 @@ Ltac nonzero :=
           end
         | evident ].
 
+(** For the root of a sum of squares. *)
+Ltac nonnegative :=
+  lazymatch goal with
+  | |- (0 <= ?x * ?x)%R => exact (Rle_0_sqr x)
+  | |- (0 <= _ ^ 2)%R => apply pow2_ge_0
+  | |- (0 <= Rabs _)%R => apply Rabs_pos
+  | |- (0 <= sqrt _)%R => apply sqrt_pos
+  | |- (0 <= _ + _)%R => apply Rplus_le_le_0_compat; nonnegative
+  | |- (0 <= _ * _)%R => apply Rmult_le_pos; nonnegative
+  | |- (0 <= if ?test then _ else _)%R => destruct test; nonnegative
+  | |- (0 <= _ / _)%R => apply Rmult_le_pos; [nonnegative | apply Rlt_le, Rinv_0_lt_compat; evident]
+  | |- (0 <= sum _ _ _)%R => apply sum_nonnegative; intro; nonnegative
+  | |- _ => evident
+  end.
+
 (** Whether a condition, which stands on the left of a conjunction, is one for [lia] as a whole. *)
 Ltac is_arithmetic P :=
   lazymatch P with
@@ -79,10 +94,46 @@ Ltac conditions :=
       first [recall | same]
   | |- callback _ _ _ = _ => match goal with computes : context [callback] |- _ => apply computes end
   | |- _ <> 0%R => nonzero
+  | |- (0 <= _)%R => first [evident | nonnegative]
   | |- _ => evident
   end.
 
-Ltac by_rule rule := refine rule; reduce; conditions.
+(** A long conjunction is proved by one application, since each [conj] would repeat the rest of it,
+    and that ends in a whole state. *)
+Fixpoint chained (all : list Prop) (last : Prop) : Prop :=
+  match all with [] => last | P :: rest => P /\ chained rest last end.
+
+Fixpoint implied (all : list Prop) (last : Prop) : Prop :=
+  match all with [] => last | P :: rest => P -> implied rest last end.
+
+Lemma in_turn all (last : Prop) : implied all (last -> chained all last).
+Proof.
+  enough (forall goal : Prop, (chained all last -> goal) -> implied all (last -> goal)) by auto.
+  induction all; cbn; auto.
+Qed.
+
+Ltac all_but_last G :=
+  lazymatch G with
+  | ?P /\ ?Q => let others := all_but_last Q in uconstr:(P :: others)
+  | _ => uconstr:(@nil Prop)
+  end.
+
+Ltac last_of G := lazymatch G with _ /\ ?Q => last_of Q | _ => G end.
+
+Ltac with_holes proof G :=
+  lazymatch G with _ /\ ?Q => with_holes uconstr:(proof _) Q | _ => refine (proof _) end.
+
+Ltac all_conditions :=
+  lazymatch goal with
+  | |- ?P /\ ?Q =>
+      let others := all_but_last Q in
+      let last := last_of Q in
+      with_holes uconstr:(in_turn (P :: others) last _) Q;
+      lazymatch goal with |- ?one => tryif is_arithmetic one then arith else conditions end
+  | |- _ => conditions
+  end.
+
+Ltac by_rule rule := refine rule; reduce; all_conditions.
 
 (** Pairs each of the [copies] in a list of objects with the shape of its rows. *)
 Ltac groups_in objects shapes :=
@@ -122,12 +173,18 @@ Ltac enter_in M at_entry shapes :=
 
 Ltac enter := enter_in Exactly.
 
-Tactic Notation "advance" uconstr(plan) :=
+Ltac advance_among functions_of plan :=
   lazymatch goal with
   | |- @proceeds _ ?M ?w ?p ?j ?at_ ?claim ?todo ?o ?a =>
-      let functions := eval vm_compute in p in
+      let functions := functions_of p in
       by_rule uconstr:(run_sound (M := M) w p functions j at_ claim eq_refl plan todo o a _)
   end.
+
+Tactic Notation "advance" uconstr(plan) := advance_among ltac:(fun p => p) plan.
+
+(** The program is written out only where a function has to be found in it. *)
+Tactic Notation "advance_calling" uconstr(plan) :=
+  advance_among ltac:(fun p => eval vm_compute in p) plan.
 
 Ltac cases P := destruct (Classical_Prop.classic P).
 
@@ -165,7 +222,7 @@ Tactic Notation "adopt" uconstr(key) uconstr(new) uconstr(row) :=
   by_rule uconstr:(adopt _ _ _ _ _ _ key new row _ _).
 
 (** Ends a trip: the state is the one from which [later] goes on. *)
-Ltac arrive later := by_rule uconstr:(weaken _ _ _ _ _ _ _ _ later _).
+Tactic Notation "arrive" uconstr(later) := by_rule uconstr:(weaken _ _ _ _ _ _ _ _ later _).
 
 (** Leaves the first step's state, one step, and the rest of the run. *)
 Tactic Notation "step_through" uconstr(from) uconstr(to) uconstr(period) ident(invariant) uconstr(phases) :=

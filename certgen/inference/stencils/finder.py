@@ -4,22 +4,23 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 
 from certgen import tree
-from certgen.contract.claims import claims_of
 from certgen.errors import CertgenError, UnsupportedError
 from certgen.evaluator.faults import LimitReached
 from certgen.frontend import traverse
 from certgen.frontend.load import Loaded
 from certgen.inference.model import Finding
+from certgen.inference.recording import outermost
 from certgen.inference.stencils import derivatives, quadrature, steps
+from certgen.inference.stencils.confirming import finding_of
 from certgen.inference.stencils.forms import Form
 from certgen.inference.stencils.grids import Grid, grid_of
 from certgen.inference.stencils.probe import RESULT, Observation, Probe
-from certgen.inference.stencils.sheet import Goal, Proposal, Sheet, show
-from certgen.provers.accuracy.analyst import ANALYST
-from certgen.provers.loops.search import search
-from certgen.statement.conditions import requires_of
+from certgen.inference.stencils.sheet import Proposal, Sheet, show
+from certgen.provers.loops.looping import has_sweep
 
 _SIZES: Mapping[int, list[tuple[int, ...]]] = {
     0: [()],
@@ -30,8 +31,7 @@ _SIZES: Mapping[int, list[tuple[int, ...]]] = {
 _SIDE_OF_CUBE = 9
 _THRESHOLDS = range(26, 5000)
 _MOST_THRESHOLDS = 2
-_MOST_OUTPUTS = 4
-_MOST_ROUNDS = 3
+MOST_OUTPUTS = 4
 
 
 def find(loaded: Loaded, function: str, overrides: Mapping[str, int]) -> Finding | None:
@@ -46,45 +46,62 @@ def find(loaded: Loaded, function: str, overrides: Mapping[str, int]) -> Finding
             attempts.append(_propose(probe, sizes))
         if not attempts or all(proposal.goals for proposal in attempts[-1][1].values()):
             break
+    if not any(proposal.goals for _, found in attempts for proposal in found.values()):
+        attempts += islice(_single_steps(probe), 1)
     sheet, proposals = max(
         attempts, key=lambda a: any(p.goals for p in a[1].values()), default=(None, {})
     )
     if not sheet or not proposals:
         return None
-    claims: dict[str, str] = {}
-    for output, proposal in proposals.items():
-        prefix = re.sub(r"\W+", "_", output).strip("_") + "_" if len(proposals) > 1 else ""
-        proposals[output] = _confirmed(loaded, probe, sheet, proposal, prefix, claims)
-    meaning = "; and ".join(
-        (f"{output}: " if len(proposals) > 1 else "") + _words(proposal)
-        for output, proposal in proposals.items()
-    )
-    notes = tuple(note for proposal in proposals.values() for note in proposal.notes)
-    contract = sheet.text(claims.values()) if claims else ""
-    return Finding(function, subject.span, meaning, notes, contract)
+    return finding_of(loaded, sheet, proposals, partial(_at_other_sizes, probe))
 
 
-def _words(proposal: Proposal) -> str:
-    words = proposal.words + (
-        f"; but {', and '.join(proposal.caveats)}" if proposal.caveats else ""
-    )
-    return f"nearest meaning: {words}" if proposal.caveats and not proposal.goals else words
+def _single_steps(probe: Probe) -> Iterator[tuple[Sheet, dict[str, Proposal]]]:
+    """For a time loop, with each integer that may count its steps set to 1."""
+    for steps in filter(partial(_ends_time_loop, probe), probe.integers):
+        for sizes in _SIZES.get(len(probe.integers) - 1, ())[:1]:
+            with suppress(CertgenError):
+                sheet, proposals = _propose(probe, sizes, steps)
+                sheet.require(f"{steps} == 1")
+                # A copy back leaves the same result in two arrays.
+                distinct = {p.words: output for output, p in reversed(proposals.items()) if p.goals}
+                if kept := {output: proposals[output] for output in distinct.values()}:
+                    yield (
+                        sheet,
+                        {
+                            output: replace(p, words=f"{p.words}; repeated {steps} times")
+                            for output, p in kept.items()
+                        },
+                    )
 
 
-def _propose(probe: Probe, sizes: Sequence[int]) -> tuple[Sheet, dict[str, Proposal]]:
+def _ends_time_loop(probe: Probe, name: str) -> bool:
+    """Whether an outermost loop that holds a loop or a call tests this parameter, or a member."""
+    for loop in outermost(probe.subject.program.functions[probe.subject.name].body):
+        if isinstance(loop, tree.Loop) and has_sweep(loop):
+            tested = (n.register.name for n in traverse.walk(loop.test) if isinstance(n, tree.Var))
+            if re.split(r"\W", name)[0] in tested:
+                return True
+    return False
+
+
+def _propose(
+    probe: Probe, sizes: Sequence[int], steps: str | None = None
+) -> tuple[Sheet, dict[str, Proposal]]:
+    names = [name for name in probe.integers if name != steps]
     try:
-        seen = probe.observe(dict(zip(probe.integers, sizes, strict=True)))
+        seen = probe.observe(dict(zip(names, sizes, strict=True)), steps)
     except LimitReached:
-        seen = probe.observe(dict.fromkeys(probe.integers, _SIDE_OF_CUBE))
+        seen = probe.observe(dict.fromkeys(names, _SIDE_OF_CUBE), steps)
     sheet = Sheet(probe.subject)
     proposals: dict[str, Proposal] = {}
-    for output in [*seen.arrays, *seen.scalars][:_MOST_OUTPUTS]:
+    for output in [*seen.arrays, *seen.scalars][:MOST_OUTPUTS]:
         with suppress(UnsupportedError):
             if output in seen.scalars:
                 proposal = _of_scalar(output, seen.scalars[output], seen, sheet)
             else:
                 grid = grid_of(seen, output)
-                proposal = _of_grid(grid, sheet) if grid else None
+                proposal = proposal_for(grid, sheet) if grid else None
             proposals |= {output: proposal} if proposal else {}
     for quantity in seen.positive:
         sheet.require_positive(quantity)
@@ -104,7 +121,7 @@ def _of_scalar(value: str, form: Form, seen: Observation, sheet: Sheet) -> Propo
     return derivatives.at_point(value, form, sheet) if is_at_point else None
 
 
-def _of_grid(grid: Grid, sheet: Sheet) -> Proposal | None:
+def proposal_for(grid: Grid, sheet: Sheet) -> Proposal | None:
     is_smeared = grid.output in grid.main and len(grid.interior) == 1
     if not grid.is_uniform and not is_smeared:
         return None
@@ -149,53 +166,6 @@ def _waste(grid: Grid) -> Iterator[str]:
             yield f"{array}[{show(grid.from_end(0, used.stop))}] is not used"
         if reach > used.stop:
             yield f"{array}[{show(grid.from_end(0, reach - 1))}] is read, and no result needs it"
-
-
-def _confirmed(
-    loaded: Loaded,
-    probe: Probe,
-    sheet: Sheet,
-    proposal: Proposal,
-    prefix: str,
-    claims: dict[str, str],
-) -> Proposal:
-    """Adds to `claims` the goals that are proved. Without the first, the others do not count."""
-    for goal in proposal.goals:
-        try:
-            named = replace(goal, name=prefix + goal.name)
-            claims[named.name] = _proved(loaded, probe.subject.name, sheet, named)
-        except CertgenError as error:
-            caveat = f"no proof was found for `{goal.name}`: {error.message}"
-            if goal is proposal.goals[0]:
-                caveat = _at_other_sizes(probe, proposal) or caveat
-                return replace(proposal, goals=(), caveats=(*proposal.caveats, caveat))
-            proposal = replace(proposal, caveats=(*proposal.caveats, caveat))
-    return proposal
-
-
-def _proved(loaded: Loaded, function: str, sheet: Sheet, goal: Goal) -> str:
-    """The strongest clause that the search proves. What it has to require goes on the sheet."""
-    clauses = [f"ensures {goal.name}: {text}" for text in goal.texts]
-    for clause in clauses[:-1]:
-        with suppress(CertgenError):
-            return _searched(loaded, function, sheet, clause)
-    return _searched(loaded, function, sheet, clauses[-1])
-
-
-def _searched(loaded: Loaded, function: str, sheet: Sheet, clause: str) -> str:
-    lacking: list[str] = []
-    for _ in range(_MOST_ROUNDS):
-        text = sheet.text([*(f"requires {fact}" for fact in lacking), clause])
-        [claim] = claims_of(loaded.subject(function, text), {})
-        if claim.obstacle:
-            raise claim.obstacle
-        more = requires_of(claim, search(claim, ANALYST)[0])
-        if not more:
-            for fact in lacking:
-                sheet.require(fact)
-            return clause
-        lacking += more
-    raise UnsupportedError("the proof needs ever more hypotheses")
 
 
 def _at_other_sizes(probe: Probe, proposal: Proposal) -> str | None:

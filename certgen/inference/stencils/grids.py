@@ -68,7 +68,7 @@ class Grid:
         ]
 
     def indices(self, sheet: Sheet) -> list[Expr]:
-        return [sympy.Symbol(sheet.free(letter)) for letter in "ijk"[: len(self.shape)]]
+        return [sympy.Symbol(sheet.quantified(letter)) for letter in "ijk"[: len(self.shape)]]
 
     def cell(self, array: str, indices: Sequence[Expr]) -> str:
         if self.seen.rows[array]:
@@ -125,9 +125,9 @@ class Grid:
             for side, n in zip(self.cells_read(array), self.lengths, strict=True)
         ]
         value = f.at([*time, *(i * h for i, h in zip(indices, steps, strict=True))])
-        sheet.assume_samples(
-            array, f"{self.forall(sheet, box)} {self.cell(array, indices)} == {value}"
-        )
+        lengths = [self.from_end(axis, side.stop) for axis, side in enumerate(box)]
+        cell = sheet.sample(array, self.cell(array, indices), indices, lengths)
+        sheet.assume_samples(array, f"{self.forall(sheet, box)} {cell} == {value}")
         for axis in sorted(self.wrapped):
             later = list(f.variables)
             later[len(time) + axis] += f" + {show(self.shape[axis] * steps[axis])}"
@@ -144,7 +144,7 @@ class Grid:
                 sheet.require(f"{show(size)} >= {least}")
 
 
-def grid_of(seen: Observation, output: str) -> Grid | None:
+def grid_of(seen: Observation, output: str, shapes: Sequence[tuple[Expr, ...]] = ()) -> Grid | None:
     """On the shape that gives the most regular and compact stencil. None if it is pointwise."""
     cells = seen.arrays[output]
     samples = [(index, sample) for index, form in cells.items() for sample in form.weights]
@@ -152,7 +152,9 @@ def grid_of(seen: Observation, output: str) -> Grid | None:
         return None
     if all(len(form.weights) <= 1 for form in cells.values()):
         return None
-    grids = filter(None, (_laid_out(seen, output, shape) for shape in _shapes(seen, output)))
+    grids = filter(
+        None, (_laid_out(seen, output, shape) for shape in shapes or _shapes(seen, output))
+    )
     grid = min(grids, key=_irregularity, default=None)
     return grid if grid and any(len(weights) > 1 for weights in grid.main.values()) else None
 

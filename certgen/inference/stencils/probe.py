@@ -42,6 +42,8 @@ class Observation:
     rows: Mapping[str, tuple[int | None, ...]]
     """The inner lengths of each array, from its type. None is a variable length."""
     callbacks: tuple[str, ...]
+    actual_sizes: Mapping[Expr, int] | None = None
+    """Where a small grid stands for that of the code."""
 
 
 @dataclass(frozen=True)
@@ -67,8 +69,8 @@ class Probe:
         self.integers = [v.name for v in variables if v.sort is t.Sort.INT]
         self._reals = [v.name for v in variables if v.sort is t.Sort.REAL]
 
-    def observe(self, sizes: Mapping[str, int]) -> Observation:
-        """Raises `UndefinedBehaviour` or `UnsupportedError`."""
+    def observe(self, sizes: Mapping[str, int], steps: str | None = None) -> Observation:
+        """The integer `steps` is 1, and is no size. Raises `UndefinedBehaviour` or `UnsupportedError`."""
         objects = self._runner.entry.objects
 
         def cell(at: Cell) -> Form:
@@ -85,7 +87,15 @@ class Probe:
         functions = {name: _Callback(name) for name in self._callbacks}
         domain = Forms(typical)
         states: list[State] = []
-        run = self._runner.start(Inputs({**sizes, **reals}, cell, stream, functions), domain)
+        run = self._runner.start(
+            Inputs(
+                {**dict.fromkeys(filter(None, [steps]), 1), **sizes, **reals},
+                cell,
+                stream,
+                functions,
+            ),
+            domain,
+        )
         run.watch(lambda _, state: states.append(state))
         written, reach = self._written(states[-1])
         scalars = {

@@ -75,10 +75,12 @@ class Function:
 
 class Sheet:
     def __init__(self, subject: Subject) -> None:
-        self._expand = subject.annotations[0].annotation.expand
-        self._taken = {*subject.annotations[0].scope, *subject.program.functions}
+        self.subject = subject
+        self._expand = subject.annotations[-1].annotation.expand
+        self._taken = {name for scoped in subject.annotations for name in scoped.scope}
+        self._taken |= subject.program.functions.keys()
         self._functions: dict[str, Function] = {}
-        self._constants: dict[str, None] = {}
+        self.constants: dict[str, None] = {}
         self._requires: dict[str, None] = {}
         self._assumptions: dict[str, None] = {}
         self._samples: dict[str, str] = {}
@@ -88,8 +90,11 @@ class Sheet:
         is_taken = name in self._taken or self._expand([name])[0].strip() != name
         return self.free(name + "_") if is_taken else name
 
+    def quantified(self, name: str) -> str:
+        return self.free(name)
+
     def constant(self, name: str) -> Expr:
-        self._constants[self.free(name)] = None
+        self.constants[self.free(name)] = None
         return sympy.Symbol(self.free(name))
 
     def function(self, source: str, variables: str, name: str | None = None) -> Function:
@@ -98,7 +103,7 @@ class Sheet:
             used = {function.name for function in self._functions.values()}
             plain = (x for x in _FUNCTION_NAMES if x not in used and self.free(x) == x)
             name = name or next(plain, self.free(f"u{len(used)}"))
-            self._functions[source] = Function(name, [self.free(x) for x in variables])
+            self._functions[source] = Function(name, [*map(self.quantified, variables)])
         if len(self._functions[source].variables) != len(variables):
             raise UnsupportedError(f"`{source}` is read in two ways")
         return self._functions[source]
@@ -112,6 +117,12 @@ class Sheet:
 
     def assume(self, fact: str) -> None:
         self._assumptions[fact] = None
+
+    def sample(
+        self, array: str, cell: str, indices: Sequence[Expr], lengths: Sequence[Expr]
+    ) -> str:
+        """How a hypothesis speaks of a cell of an input."""
+        return cell
 
     def assume_samples(self, array: str, fact: str) -> None:
         if self._samples.setdefault(array, fact) != fact:
@@ -127,12 +138,16 @@ class Sheet:
         self.assume(function.everywhere(f"{size} <= {bound}"))
         return bound
 
+    def placed(self, claims: Sequence[tuple[str, str]]) -> tuple[str, dict[int, str]]:
+        """What stands before the function, and inside it. Each claim comes with its output."""
+        return self.text(clause for _, clause in claims), {}
+
     def text(self, claims: Iterable[str]) -> str:
         lines = [
             f"C({f.smoothness}) real {f.name}({', '.join(f'real {x}' for x in f.variables)})"
             for f in self._functions.values()
         ]
-        lines += [f"real {', '.join(self._constants)}"] if self._constants else []
+        lines += [f"real {', '.join(self.constants)}"] if self.constants else []
         lines += [f"requires {fact}" for fact in self._requires]
         lines += [f"assume {fact}" for fact in self._assumptions]
         return "\n".join(f"{line};" for line in (*lines, *claims))

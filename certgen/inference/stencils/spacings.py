@@ -39,7 +39,7 @@ def parameters_of(grid: Grid, steps: tuple[Expr, ...]) -> set[Expr]:
 
 def at_size(grid: Grid, steps: tuple[Expr, ...]) -> list[Expr]:
     """As they are in the run."""
-    return [step.xreplace(grid.seen.sizes) for step in steps]
+    return [step.xreplace(grid.seen.actual_sizes or grid.seen.sizes) for step in steps]
 
 
 def positive_parts(grid: Grid, steps: tuple[Expr, ...]) -> Iterator[Expr]:

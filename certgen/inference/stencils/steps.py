@@ -116,7 +116,9 @@ def _readings(
     factors = sorted(parameters - divisors, key=lambda p: (not _sounds_like_time(str(p)), str(p)))
     if not divisors and len(factors) in (1, len(grid.shape)):
         yield _with_mesh_ratios(weights, older, factors, sheet)
-    for steps in spacings.spacings(grid) if divisors else ():
+    # A step that went unnoticed would make its axis drop out of the equation.
+    choices = sorted(spacings.spacings(grid), key=lambda h: -len(spacings.parameters_of(grid, h)))
+    for steps in choices if divisors else ():
         for dt in factors:
             yield steps, _Scheme(weights, older, dt, spacings.at_size(grid, steps)), {}
 

@@ -17,7 +17,7 @@ from certgen.statement import repeatable
 from certgen.statement.entry import entry_of
 from certgen.statement.model import Statement, statement_of
 
-_MOST_STARTS = 200
+MOST_STARTS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +64,7 @@ class Executor:
         Any other run starts with no knowledge, so that it follows from the frame alone.
         """
         knowledge = self._drafts if is_draft else Knowledge()
-        for _ in range(_MOST_STARTS):
+        for _ in range(MOST_STARTS):
             with suppress(Restart):
                 return self._attempt(frame, knowledge, is_draft)
         raise UnsupportedError("the code's memory has too many parts", self.claim.span)
@@ -88,6 +88,7 @@ class Executor:
         if run.is_rounded:
             arguments = values.received_arguments(function, arguments)
         for _, ready in statements.execute(run.entry.setup, path):
+            ready.steps.append(Act(None, is_call=True))
             for results, end in statements.call(function, arguments, ready):
                 if claim.label is None:
                     goals.prove_claim(dict(enumerate(results, start=1)), end)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import assert_never
 
 from certgen import tree
-from certgen.contract import build
+from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.contract.terms import Operator, Sort, Term
 from certgen.provers.loops import clauses, integers, memory, reals
@@ -199,6 +199,14 @@ def _require_nonzero_integer(value: Polynomial, path: Path) -> None:
     path.assume(condition)
 
 
+def _for_sum_of_squares(sign: t.Compare) -> list[Term]:
+    """Facts with no sum in them from which the sign follows, or else the sign itself."""
+    indices = {total.index.name for total in walk.find(t.Sum, sign)}
+    facts = reals.signs_needed(sign.right)
+    is_plain = indices and all(indices.isdisjoint(reals.names_in(fact)) for fact in facts)
+    return facts if is_plain else [sign]
+
+
 def _real_function(function: RealFn, x: Term, path: Path) -> Term:
     if function is RealFn.CONVERT:
         return x
@@ -206,6 +214,7 @@ def _real_function(function: RealFn, x: Term, path: Path) -> Term:
         raise path.stuck(f"`{function.name.lower()}` of a value that is not constant")
     if function in _DOMAINS and path.mode is Mode.PROVE:
         inside = t.Compare(_DOMAINS[function], build.real(0), x)
-        if not path.real_truth(inside):
-            establish(inside, path)
+        for fact in _for_sum_of_squares(inside) if function is RealFn.SQRT else [inside]:
+            if not path.real_truth(fact):
+                establish(fact, path)
     return t.Unary(function, x)

@@ -131,18 +131,26 @@ def _skip(loop: tree.Loop, path: Path, trip: Trip, is_first: bool) -> _Skip:
     try:
         try:
             return _summarised(loop, counting, path, trip, is_aside)
-        except Stuck:
-            if not is_long or path.run.claim.label is None or path.run.is_rounded:
+        except Stuck as stuck:
+            is_in_body = path.run.claim.label is not None and not path.run.is_rounded
+            if not is_long or not is_in_body or _is_blameless(loop, stuck):
                 raise
             path.run.knowledge.formless.add(id(loop))
             return _with_arbitrary_cells(loop, counting, path, trip, is_first)
     except Peel:
         return _Skip(_Next.FIRST_TRIP)
-    except Stuck:
-        if is_long:
+    except Stuck as stuck:
+        if is_long or _is_blameless(loop, stuck):
             raise
         path.run.knowledge.unrolled.add(id(loop))
         raise Restart from None
+
+
+def _is_blameless(loop: tree.Loop, stuck: Stuck) -> bool:
+    """A sweep that reads what a time loop around it leaves out gains nothing by being unrolled."""
+    if not isinstance(stuck, NoClosedForm) or stuck.loop is loop:
+        return False
+    return not has_sweep(loop) or any(node is loop for node in walk(stuck.loop))
 
 
 def _has_claim(loop: tree.Loop, path: Path) -> bool:
@@ -157,7 +165,7 @@ def _is_aside(loop: tree.Loop, path: Path) -> bool:
     return path.state.passed or is_before_input or _has_claim(loop, path)
 
 
-def _has_sweep(loop: tree.Loop) -> bool:
+def has_sweep(loop: tree.Loop) -> bool:
     return any(isinstance(node, tree.Loop | tree.Call) for node in walk(loop.body, loop.step))
 
 
@@ -166,7 +174,7 @@ def _may_nest(loop: tree.Loop, path: Path) -> bool:
     subject = path.run.claim.subject
     others = (f.body for name, f in subject.program.functions.items() if name != subject.name)
     reached = walk(loop.body, loop.step, *others)
-    return _has_sweep(loop) and any(isinstance(node, tree.Loop) for node in reached)
+    return has_sweep(loop) and any(isinstance(node, tree.Loop) for node in reached)
 
 
 def _most_unrolled(loop: tree.Loop, counting: Counting) -> int:
@@ -183,7 +191,7 @@ def _summarised(
             raise path.no_closed_form(loop, "its arrays")
         return _Skip(_Next.LAST_TRIP, _by_summary(loop, counting, path, trip))
     except NoClosedForm as failure:
-        if path.mode is not Mode.PROVE or path.variables or is_aside or not _has_sweep(loop):
+        if path.mode is not Mode.PROVE or path.variables or is_aside or not has_sweep(loop):
             raise
         checked = partial(_checked_trip, trip=trip)
         phases, left = step_through(loop, counting, path, checked, failure)
@@ -247,8 +255,10 @@ def _skip_trips(loop: tree.Loop, counting: Counting, path: Path, trip: Trip) -> 
 def _summary(loop: tree.Loop, counting: Counting, path: Path, trip: Trip) -> Summary:
     try:
         return summarise(loop, counting, path, trip, {})
-    except Stuck:
-        if _may_nest(loop, path) or not (given := progressions(loop, counting, path, trip)):
+    except Stuck as stuck:
+        if _may_nest(loop, path) or _is_blameless(loop, stuck):
+            raise
+        if not (given := progressions(loop, counting, path, trip)):
             raise
         return summarise(loop, counting, path, trip, given)
 

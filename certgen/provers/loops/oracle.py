@@ -14,6 +14,7 @@ import z3
 from certgen.contract import build
 from certgen.contract import terms as t
 from certgen.contract.terms import Operator, Sort, Term
+from certgen.errors import UnsupportedError
 from certgen.provers.loops import reals
 from certgen.provers.loops.conditions import Condition, Formula, at_most, conditions_in
 from certgen.provers.loops.polynomial import (
@@ -31,6 +32,7 @@ Product = tuple[Polynomial, ...]
 """Linear factors, none of them negative."""
 
 MOST_PRODUCTS = 400
+MOST_QUESTIONS = 30_000
 STEP_LIMIT = 2_000_000
 
 
@@ -39,6 +41,7 @@ class Oracle:
         self._context = z3.main_ctx()
         self._solver = z3.SimpleSolver(ctx=self._context)
         self._solver.set("rlimit", STEP_LIMIT)
+        self._questions = 0
         self._formula = cache(self._translate)
         self._monomial = cache(self._translate_monomial)
         self._real_formula = cache(self._translate_real)
@@ -111,6 +114,9 @@ class Oracle:
         return self._unsatisfiable([formula for formula in formulas if formula is not None])
 
     def _unsatisfiable(self, formulas: list[Any]) -> bool:
+        self._questions += 1
+        if self._questions > MOST_QUESTIONS:
+            raise UnsupportedError("the code has too many cases")
         assumptions = (z3.Ast * len(formulas))(*(formula.as_ast() for formula in formulas))
         answer = z3.Z3_solver_check_assumptions(
             self._context.ref(), self._solver.solver, len(formulas), assumptions

@@ -73,6 +73,8 @@ class Stuck(UnsupportedError):
 class NoClosedForm(Stuck):
     """Something is read that a summary has had to leave out."""
 
+    loop: tree.Loop
+
 
 class Lacks(Stuck):
     """The proof needs these further `requires`, such as a CFL condition."""
@@ -240,7 +242,7 @@ class Path:
 
     def no_closed_form(self, loop: tree.Loop, what: str) -> NoClosedForm:
         error = NoClosedForm(f"the loop at line {loop.span.line} gives {what} no closed form")
-        error.span, error.facts = self.stuck("").span, self.facts
+        error.span, error.facts, error.loop = self.stuck("").span, self.facts, loop
         return error
 
     def _learns_from(self, loop: tree.Loop, location: Location | None) -> bool:

@@ -19,9 +19,10 @@ _IMPORTS = ("C.Syntax", "C.Memory", "Spec.Call", "Loops.Tactics")
 _MOST_STATEMENTS_AT_ONCE = 12
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Advance:
     plan: list[tuple[Hint, ...]]
+    has_call: bool = False
 
 
 def proof_of(claim: Claim, found: Found[Hints], analyst: Analyst[Hints], name: str) -> Proof:
@@ -65,13 +66,15 @@ def _batched(steps: list[Step]) -> Iterator[Step | Advance]:
     batch: Advance | None = None
     for step in steps:
         is_fact = isinstance(step, Multiply | Equate) or (isinstance(step, Discharge) and step.fact)
-        is_full = batch and len(batch.plan) == _MOST_STATEMENTS_AT_ONCE
+        is_move = isinstance(step, Act) and step.hints is None
+        is_full = batch and len(batch.plan) == _MOST_STATEMENTS_AT_ONCE and not is_move
         if batch and not is_fact and (is_full or not isinstance(step, Act)):
             yield batch
             batch = None
         if isinstance(step, Act):
             batch = batch or Advance([])
             batch.plan.extend([] if step.hints is None else [step.hints])
+            batch.has_call |= step.is_call
         else:
             yield step
     if batch:

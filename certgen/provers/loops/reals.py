@@ -228,6 +228,22 @@ def factors(term: Term) -> list[Term]:
     return [term]
 
 
+def signs_needed(term: Term) -> list[Term]:
+    """The term is not negative if all of these hold: the twin of the tactic `nonnegative`."""
+    match term:
+        case t.Binary(Operator.MUL, left, right) if left == right:
+            return []
+        case t.Power(_, t.Number(2)) | t.Unary(RealFn.ABS | RealFn.SQRT):
+            return []
+        case t.Binary(Operator.ADD | Operator.MUL, left, right) | t.Cond(_, left, right):
+            return signs_needed(left) + signs_needed(right)
+        case t.Binary(Operator.DIV, left, right):
+            return [*signs_needed(left), t.Compare(tree.Relation.LT, build.real(0), right)]
+        case t.Sum(body=body):
+            return signs_needed(body)
+    return [t.Compare(tree.Relation.LE, build.real(0), term)]
+
+
 def increment(total: Term, start: Term) -> Term | None:
     """What was added to `start` to give `total`, if only additions and subtractions were made."""
     if total == start:

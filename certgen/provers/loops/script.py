@@ -82,6 +82,7 @@ class Act:
     """One statement. With no hints at all, the moves up to the first statement."""
 
     hints: tuple[Hint, ...] | None
+    is_call: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -63,7 +63,7 @@ def act(s: tree.Stmt, path: Path, action: Callable[[Path], Result]) -> list[tupl
     path.hints, path.span = (), s.span if s.span.file else path.span
     cases = explore(path, action)
     for _, case in cases:
-        case.steps.append(Act(case.hints))
+        case.steps.append(Act(case.hints, isinstance(s, tree.Call)))
     return cases
 
 
