@@ -89,11 +89,10 @@ def survey(loaded: Loaded, name: str) -> Survey | None:
     blocks = [function.body, *(loop.body for loop in loops if isinstance(loop, tree.Loop))]
     lines = [line for block in blocks for line in first_lines(block, function.span.file)]
     text = loaded.text_of(function.span.file)
-    own = text.split("\n")[
-        function.span.line - 1 : max(n.span.line for n in traverse.walk(function))
-    ]
     # A contract sees only the globals that it mentions.
-    words = " // " + " ".join(dict.fromkeys(re.findall(r"[A-Za-z_]\w*", " ".join(own))))
+    declarations = re.findall(r"^(?:static|const|double|float|int)\b[^;{(]*", text, re.MULTILINE)
+    known = loaded.subject(name).program.globals
+    words = " // " + " ".join([*re.findall(r"[A-Za-z_]\w*", " ".join(declarations)), *filter(str.isidentifier, known)])
     subject = loaded.subject(name, f"ensures 0 == 0;{words}", dict.fromkeys(lines, f";{words}"))
     [claim] = claims_of(subject, {})
     statement, oracle, knowledge = statement_of(claim, Frame()), Oracle(), Knowledge()

@@ -58,18 +58,18 @@ def find(loaded: Loaded, function: str, overrides: Mapping[str, int]) -> Finding
 
 def _single_steps(probe: Probe) -> Iterator[tuple[Sheet, dict[str, Proposal]]]:
     """For a time loop, with each integer that may count its steps set to 1."""
-    for steps in filter(partial(_ends_time_loop, probe), probe.integers):
+    for count in filter(partial(_ends_time_loop, probe), probe.integers):
         for sizes in _SIZES.get(len(probe.integers) - 1, ())[:1]:
             with suppress(CertgenError):
-                sheet, proposals = _propose(probe, sizes, steps)
-                sheet.require(f"{steps} == 1")
+                sheet, proposals = _propose(probe, sizes, count)
+                sheet.require(f"{count} == 1")
                 # A copy back leaves the same result in two arrays.
                 distinct = {p.words: output for output, p in reversed(proposals.items()) if p.goals}
                 if kept := {output: proposals[output] for output in distinct.values()}:
                     yield (
                         sheet,
                         {
-                            output: replace(p, words=f"{p.words}; repeated {steps} times")
+                            output: replace(p, words=f"{p.words}; repeated {count} times")
                             for output, p in kept.items()
                         },
                     )
@@ -86,13 +86,13 @@ def _ends_time_loop(probe: Probe, name: str) -> bool:
 
 
 def _propose(
-    probe: Probe, sizes: Sequence[int], steps: str | None = None
+    probe: Probe, sizes: Sequence[int], count: str | None = None
 ) -> tuple[Sheet, dict[str, Proposal]]:
-    names = [name for name in probe.integers if name != steps]
+    names = [name for name in probe.integers if name != count]
     try:
-        seen = probe.observe(dict(zip(names, sizes, strict=True)), steps)
+        seen = probe.observe(dict(zip(names, sizes, strict=True)), count)
     except LimitReached:
-        seen = probe.observe(dict.fromkeys(names, _SIDE_OF_CUBE), steps)
+        seen = probe.observe(dict.fromkeys(names, _SIDE_OF_CUBE), count)
     sheet = Sheet(probe.subject)
     proposals: dict[str, Proposal] = {}
     for output in [*seen.arrays, *seen.scalars][:MOST_OUTPUTS]:

@@ -70,7 +70,10 @@ class Probe:
         self._reals = [v.name for v in variables if v.sort is t.Sort.REAL]
 
     def observe(self, sizes: Mapping[str, int], steps: str | None = None) -> Observation:
-        """The integer `steps` is 1, and is no size. Raises `UndefinedBehaviour` or `UnsupportedError`."""
+        """The integer `steps` is 1, and is no size.
+
+        Raises `UndefinedBehaviour` or `UnsupportedError`.
+        """
         objects = self._runner.entry.objects
 
         def cell(at: Cell) -> Form:
