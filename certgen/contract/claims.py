@@ -209,7 +209,8 @@ class _Reader:
         span = clause.node.span
         term = assumption.term(clause.node.parts[-1], context)
         if not walk.is_on_entry(term):
-            raise UnsupportedError("a hypothesis about the state inside a body", span)
+            help = "name the cells with `input`, and use constants for the variables that change"
+            raise UnsupportedError("a hypothesis about the state inside a body", span, help)
         orders.check_positions(term, span)
         term = orders.with_factors(term, lambda _: self._constant("K#factor", t.Sort.REAL))
         self.extents += assumption.extents

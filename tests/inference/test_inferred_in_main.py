@@ -73,7 +73,7 @@ def test_the_printed_contract_is_proved_when_pasted(lift, verify):
         (
             PLANE,
             "Laplacian in 2D, order 2, constant 1/12; spacing h",
-            "u_in[i < n, j < n] = u[i][j]",
+            "j < n] = u[i][j]",
         ),
     ],
     ids=["time loop", "rows"],

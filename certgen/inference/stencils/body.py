@@ -92,7 +92,9 @@ def survey(loaded: Loaded, name: str) -> Survey | None:
     # A contract sees only the globals that it mentions.
     declarations = re.findall(r"^(?:static|const|double|float|int)\b[^;{(]*", text, re.MULTILINE)
     known = loaded.subject(name).program.globals
-    words = " // " + " ".join([*re.findall(r"[A-Za-z_]\w*", " ".join(declarations)), *filter(str.isidentifier, known)])
+    words = " // " + " ".join(
+        [*re.findall(r"[A-Za-z_]\w*", " ".join(declarations)), *filter(str.isidentifier, known)]
+    )
     subject = loaded.subject(name, f"ensures 0 == 0;{words}", dict.fromkeys(lines, f";{words}"))
     [claim] = claims_of(subject, {})
     statement, oracle, knowledge = statement_of(claim, Frame()), Oracle(), Knowledge()

@@ -20,6 +20,7 @@ from certgen.inference.stencils.grids import Grid
 from certgen.inference.stencils.sheet import Proposal, Sheet, show
 from certgen.inference.stencils.windows import Window, window_of
 
+_FEWEST_CELLS = 4
 _FIRST_TRIP = "the contract is about the loop's first trip, from any smooth data"
 
 
@@ -136,10 +137,16 @@ def _grids(window: Window, definitions: Mapping[Expr, Expr]) -> Iterator[Grid]:
         used = {
             s for weights in grid.main.values() for w in weights.values() for s in w.free_symbols
         }
-        derived = [s for s in definitions if s in used - {*written} and definitions[s].free_symbols]
+        derived = [s for s in definitions if s in used - {*written} and _is_derived(definitions[s])]
         if not derived:
             return
         written[derived[-1]] = definitions[derived[-1]]
+
+
+def _is_derived(definition: Expr) -> bool:
+    """A length over a number of cells is a spacing, which is left as it is."""
+    divisor = sympy.denom(definition)
+    return bool(definition.free_symbols) and not (divisor.is_number and divisor >= _FEWEST_CELLS)
 
 
 def _on_first_trip(proposal: Proposal, condition: str) -> Proposal:
