@@ -31,8 +31,23 @@ Lemma within_norm shape s t locate index x :
   Rabs x <= max_abs shape (vector_at s (View t locate None)).
 Proof. intros [in_shape%inside_iff ->]. rewrite <- real_modulus. now apply max_abs_ge. Qed.
 
+Lemma within_input_norm shape streams name index i :
+  Layout.inside shape index /\ i = position shape index ->
+  Rabs (streams name i) <= max_abs shape (vector_from streams shape name None).
+Proof.
+  intros [in_shape%inside_iff ->]. rewrite <- Cmod_R.
+  change (RtoC _) with (vector_from streams shape name None index). now apply max_abs_ge.
+Qed.
+
 Definition norm_nonnegative := max_abs_nonnegative.
 
 Ltac bound_each_cell := apply norm_at_most; cbn [Summaries.every_index nth].
+
+Ltac entry_of_norm index :=
+  lazymatch goal with
+  | |- Rabs (_ ?i) <= max_abs ?shape (vector_from ?streams _ ?name _) =>
+      refine (within_input_norm shape streams name index i _)
+  end;
+  cbv [Layout.inside position cell_count fold_right].
 
 Ltac cell_of_norm index := apply (within_norm _ _ _ _ index); cbn [Layout.inside nth]; split.

@@ -30,6 +30,35 @@ int main(void)
     return 0;
 }
 
+void many_steps(void)
+{
+    const double dx = 1.0 / (N - 1), dt = 2e-6;
+    /*@ input g[i < N] = u[i];
+        C(4) real T(real t, real x);
+        real A, B;
+        assume forall {real t, x} \D[T,{t,1}](t,x) == \D[T,{x,2}](t,x);
+        assume forall {real t, x} fabs(\D[T,{t,2}](t,x)) <= A && fabs(\D[T,{x,4}](t,x)) <= B;
+        assume forall {real t} T(t, 0) == 0 && T(t, 1) == 0;
+        assume forall {int i | 0 <= i < N} g[i] == T(0, i*dx); */
+    for (int step = 0; step < 5000; step++) {
+        for (int i = 1; i < N - 1; i++)
+            du[i] = dt / (dx * dx) * (u[i + 1] - 2 * u[i] + u[i - 1]);
+        for (int i = 1; i < N - 1; i++)
+            u[i] += du[i];
+    }
+    /*@ ensures converges: forall {int i | 0 <= i < N}
+            fabs(u[i] - T(5000*dt, i*dx)) <= 5000*dt * (A*dt/2 + B*dx^2/12); */
+}
+
+void norm(void)
+{
+    //@ input g[i < N] = u[i];
+    for (int i = 1; i < N; i++)
+        du[i] = (u[i] - u[i - 1]) / 2;
+    //@ output d[i < N - 1] = du[i + 1];
+    //@ ensures stable: \max_abs(d) <= \max_abs(g);
+}
+
 void one_step(void)
 {
     const int n = 50;

@@ -34,7 +34,7 @@ def assumed(tmp_path):
     return assumed
 
 
-@pytest.mark.parametrize(("file", "count"), [("shapes.c", 11), ("rows.c", 4), ("in_main.c", 2)])
+@pytest.mark.parametrize(("file", "count"), [("shapes.c", 11), ("rows.c", 4), ("in_main.c", 4)])
 def test_every_shape_of_loop_is_proved(verify, file, count):
     report = verify(Path(__file__).with_name(file))
     assert [claim.verdict for claim in report.claims] == ["proved"] * count

@@ -94,6 +94,8 @@ def _time_step(term: Term, count: Polynomial, path: Path) -> t.Binary | None:
 
 def _with_count(term: Term, count: Polynomial, done: Polynomial) -> Term:
     if count.value is not None:
+        if build.real(count.value) not in walk.descendants(term):
+            return _in_proportion(term, count.value, done)
         literal = {build.real(count.value): reals.of_integer(done)}
         return walk.rewrite(term, lambda n: literal.get(n, n) if isinstance(n, t.Number) else n)
     for name in sorted(count.names):
@@ -104,6 +106,33 @@ def _with_count(term: Term, count: Polynomial, done: Polynomial) -> Term:
         ):
             return reals.substitute(term, {name: (done - rest) * slope})
     return term
+
+
+def _in_proportion(term: Term, count: int, done: Polynomial) -> Term:
+    """For a constant count, where `steps * dt` has become one number: the time, and its bound."""
+    arguments = (x for call in walk.find(t.Apply, term) for x in call.arguments)
+    time = next((x for x in arguments if walk.is_constant(x) and x != build.real(0)), None)
+    if time is None or not isinstance(term, t.Compare) or term.relation is not Relation.LE:
+        return term
+
+    def so_far(whole: Term) -> Term:
+        share = t.Binary(Operator.DIV, reals.of_integer(done), build.real(count))
+        return t.Binary(Operator.MUL, share, whole)
+
+    def earlier(node: walk.Node) -> walk.Node:
+        if not isinstance(node, t.Apply):
+            return node
+        return replace(node, arguments=tuple(so_far(x) if x == time else x for x in node.arguments))
+
+    def bound(part: Term) -> Term | None:
+        """With the parts scaled that have the time as a factor."""
+        if isinstance(part, t.Binary) and part.operator is Operator.ADD:
+            left, right = bound(part.left), bound(part.right)
+            return (left or right) and t.Binary(Operator.ADD, left or part.left, right or part.right)
+        return so_far(part) if time in reals.factors(part) else None
+
+    error = walk.rewrite(term.left, earlier)
+    return t.Compare(Relation.LE, error, bound(term.right) or so_far(term.right))
 
 
 def _final_times(count: Polynomial, path: Path) -> dict[Term, Term]:

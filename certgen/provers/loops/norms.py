@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from certgen.contract import build, walk
+from certgen.contract import build, complex_parts, walk
 from certgen.contract import terms as t
 from certgen.contract.cells import for_each_cell, in_range
 from certgen.contract.terms import Moment, Term
@@ -23,9 +23,16 @@ def _measured(term: walk.Node, moment: Moment) -> t.View | None:
     return None
 
 
+def _measured_input(term: walk.Node) -> t.Stream | None:
+    match term:
+        case t.Measure(t.MeasureKind.MAX_ABS, t.Stream(imaginary=None) as stream):
+            return stream
+    return None
+
+
 def is_pure(term: walk.Node) -> bool:
     """Whether it speaks of no state, but through norms on entry."""
-    if _measured(term, Moment.ENTRY):
+    if _measured(term, Moment.ENTRY) or _measured_input(term):
         return True
     return not isinstance(term, t.Read | t.Local | t.Vector) and all(
         map(is_pure, walk.children(term))
@@ -53,6 +60,13 @@ def bound_cells(terms: Sequence[Term], path: Path) -> None:
         cell = view and path.run.entry.direct(t.Read(view.precision, view.real, Moment.ENTRY))
         if view and isinstance(cell, t.Element):
             _bound_cells(f"@norm{number}cells", norm, view, cell, path)
+        elif stream := _measured_input(norm):
+            indices = tuple(t.Variable(f"i#axis{a}", t.Sort.INT) for a in range(len(stream.shape)))
+            entry = complex_parts.as_real(t.Entry(stream, indices))
+            assert entry
+            guard = build.all_of(map(in_range, indices, stream.shape))
+            statement = t.Forall(indices, build.implies(guard, _bounded(entry, norm)))
+            _know(NormOfCells(f"@norm{number}cells", norm, statement, indices, [], ()), path)
 
 
 def _bound_cells(name: str, norm: Term, view: t.View, cell: t.Element, path: Path) -> None:
@@ -68,7 +82,12 @@ def _bound_cells(name: str, norm: Term, view: t.View, cell: t.Element, path: Pat
     hint = Hint(
         "At", (key.region, key.array), (*map(polynomial, cell.indices[:-1]), position), cell
     )
-    path.steps.append(NormOfCells(name, norm, statement, view.indices, inside.steps, (hint,)))
-    path.clauses += tuple(clauses.clauses_of(coq_name(name), statement))
-    path.run.hypotheses[f"{coq_name(name)}sign"] = t.Compare(Relation.LE, build.real(0), norm)
-    path.real_facts += (path.run.hypotheses[f"{coq_name(name)}sign"],)
+    _know(NormOfCells(name, norm, statement, view.indices, inside.steps, (hint,)), path)
+
+
+def _know(step: NormOfCells, path: Path) -> None:
+    name, sign = coq_name(step.name), t.Compare(Relation.LE, build.real(0), step.norm)
+    path.steps.append(step)
+    path.clauses += tuple(clauses.clauses_of(name, step.statement))
+    path.run.hypotheses[f"{name}sign"] = sign
+    path.real_facts += (sign,)
