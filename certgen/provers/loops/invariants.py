@@ -128,7 +128,9 @@ def _in_proportion(term: Term, count: int, done: Polynomial) -> Term:
         """With the parts scaled that have the time as a factor."""
         if isinstance(part, t.Binary) and part.operator is Operator.ADD:
             left, right = bound(part.left), bound(part.right)
-            return (left or right) and t.Binary(Operator.ADD, left or part.left, right or part.right)
+            return (left or right) and t.Binary(
+                Operator.ADD, left or part.left, right or part.right
+            )
         return so_far(part) if time in reals.factors(part) else None
 
     error = walk.rewrite(term.left, earlier)

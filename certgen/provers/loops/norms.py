@@ -1,6 +1,6 @@
 """`\\max_abs` of a real vector, cell by cell: the twin of `Loops/Norms.v`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from certgen.contract import build, complex_parts, walk
@@ -12,8 +12,11 @@ from certgen.provers.loops.conditions import at_most, below, formula_of
 from certgen.provers.loops.path import Path
 from certgen.provers.loops.polynomial import polynomial, product
 from certgen.provers.loops.script import Hint, NormOfCells
+from certgen.provers.loops.state import Pointer
 from certgen.statement.names import coq_name
 from certgen.tree import RealFn, Relation
+
+Locator = Callable[[t.Place, Path], Pointer]
 
 
 def _measured(term: walk.Node, moment: Moment) -> t.View | None:
@@ -53,13 +56,13 @@ def cell_by_cell(goal: Term) -> t.Logic | None:
     return t.Logic(t.Connective.AND, t.Compare(Relation.LE, build.real(0), goal.right), cells)
 
 
-def bound_cells(terms: Sequence[Term], path: Path) -> None:
+def bound_cells(terms: Sequence[Term], locate: Locator, path: Path) -> None:
     """Adds what each norm on entry says of its cells."""
     for number, norm in enumerate(walk.find(t.Measure, *terms)):
         view = _measured(norm, Moment.ENTRY)
         cell = view and path.run.entry.direct(t.Read(view.precision, view.real, Moment.ENTRY))
         if view and isinstance(cell, t.Element):
-            _bound_cells(f"@norm{number}cells", norm, view, cell, path)
+            _bound_cells(f"@norm{number}cells", norm, view, cell, locate, path)
         elif stream := _measured_input(norm):
             indices = tuple(t.Variable(f"i#axis{a}", t.Sort.INT) for a in range(len(stream.shape)))
             entry = complex_parts.as_real(t.Entry(stream, indices))
@@ -69,7 +72,9 @@ def bound_cells(terms: Sequence[Term], path: Path) -> None:
             _know(NormOfCells(f"@norm{number}cells", norm, statement, indices, [], ()), path)
 
 
-def _bound_cells(name: str, norm: Term, view: t.View, cell: t.Element, path: Path) -> None:
+def _bound_cells(
+    name: str, norm: Term, view: t.View, cell: t.Element, locate: Locator, path: Path
+) -> None:
     guard = build.all_of(map(in_range, view.indices, view.shape))
     statement = t.Forall(view.indices, build.implies(guard, _bounded(cell, norm)))
     key, position = path.run.named_arrays[cell.name], polynomial(cell.indices[-1])
@@ -79,10 +84,9 @@ def _bound_cells(name: str, norm: Term, view: t.View, cell: t.Element, path: Pat
         () if array.is_open else (at_most(0, position), below(position, product(array.inner)))
     ):
         inside.require(condition, f"`{view.name}` may reach outside its array")
-    hint = Hint(
-        "At", (key.region, key.array), (*map(polynomial, cell.indices[:-1]), position), cell
-    )
-    _know(NormOfCells(name, norm, statement, view.indices, inside.steps, (hint,)), path)
+    row = locate(view.real, inside).row
+    hints = (*inside.hints, Hint("At", (key.region, key.array), (*row, position), cell))
+    _know(NormOfCells(name, norm, statement, view.indices, inside.steps, hints), path)
 
 
 def _know(step: NormOfCells, path: Path) -> None:

@@ -46,10 +46,13 @@ def proof_of(claim: Claim, found: Found[Hints], analyst: Analyst[Hints], name: s
         kind=lambda step: type(step).__name__,
     )
     norms = ("Loops.Norms",) if rounding.MODULE in statement.modules else ()
+    streams = ("C.Semantics",) if statement.entry.streams else ()
     machine = ("Steps.Tactics",) if execution.run.is_rounded else ()
     return Proof(
         imports=tuple(
-            dict.fromkeys((*_IMPORTS, *statement.modules, *norms, *machine, *lemmas.imports))
+            dict.fromkeys(
+                (*streams, *_IMPORTS, *statement.modules, *norms, *machine, *lemmas.imports)
+            )
         ),
         text=text,
         queries=lemmas.queries,

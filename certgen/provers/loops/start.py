@@ -62,7 +62,7 @@ def first_path(run: Run, statement: Statement, open_regions: Collection[int]) ->
         shape = tuple(polynomial(goals.stated(length, path)) for length in stream.shape)
         run.shapes |= dict.fromkeys(stream.parts.values(), (shape,))
     terms = [run.claim.goal, *(premise.term for premise in statement.premises if premise.term)]
-    norms.bound_cells([goals.stated(term, path) for term in terms], path)
+    norms.bound_cells([goals.stated(term, path) for term in terms], goals.Goals({}).locate, path)
     _read_clauses(path)
     return path
 
