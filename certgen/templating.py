@@ -18,12 +18,11 @@ def data_folder(name: str) -> Path:
 
 def coq_comment(text: object) -> str:
     """Makes users' text safe inside a Coq comment, where quotes and comments nest."""
-    one_line = " ".join(str(text).split()).encode("ascii", "backslashreplace").decode()
-    return one_line.replace('"', "'").replace("(*", "( *").replace("*)", "* )")
+    return smt_comment(text).replace('"', "'").replace("(*", "( *").replace("*)", "* )")
 
 
 def smt_comment(text: object) -> str:
-    """Makes users' text safe after a `;`."""
+    """Makes users' text safe after a `;`: one line of ASCII."""
     return " ".join(str(text).split()).encode("ascii", "backslashreplace").decode()
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from certgen.certificate.codec import CodecError, decode, encode
 from certgen.certificate.derive import Derived
-from certgen.certificate.memory import finding
+from certgen.certificate.memory import search_record
 from certgen.contract.model import Claim, Frame
 from certgen.errors import CertgenError, InputError, Span, UnsupportedError
 from certgen.frontend.traverse import has_parallel_loop
@@ -68,7 +68,7 @@ def timed_out(activity: str, limits: Limits) -> Unknown:
 
 def search(derived: Derived, limits: Limits) -> list[Attempt]:
     claims = derived.claims if limits.cache else {}
-    entries = {name: finding(derived.sources, name, claim) for name, claim in claims.items()}
+    entries = {name: search_record(derived.sources, name, claim) for name, claim in claims.items()}
     known = {name: record for name, entry in entries.items() if (record := entry.read())}
     if known:
         limits.progress(

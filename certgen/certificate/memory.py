@@ -21,7 +21,7 @@ def acceptance(text: str, coq: Coq, libraries: list[str]) -> Entry:
     return Entry("accepted", text, libraries, installation, FLAGS, audit.ALLOWED_LINES)
 
 
-def finding(sources: Sources, name: str, claim: Claim) -> Entry:
+def search_record(sources: Sources, name: str, claim: Claim) -> Entry:
     """What a long search found for a claim, in the form that a certificate stores."""
     which = name, claim.text, sorted(claim.instance.items())
     return Entry("found", this_generator(), _identity("cc"), sources, which)

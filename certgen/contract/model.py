@@ -13,6 +13,7 @@ from certgen.contract.terms import (
     Variable,
     View,
 )
+from certgen.contract.walk import conjuncts
 from certgen.errors import Span, UnsupportedError
 from certgen.frontend.model import Subject
 
@@ -70,6 +71,11 @@ class Claim:
     warnings: tuple[tuple[Span, str], ...] = ()
     errors_claimed: frozenset[MeasureKind] = frozenset()
     """The kinds of error that any claim of the function bounds."""
+
+    @property
+    def facts(self) -> list[Term]:
+        """The hypotheses, conjunct by conjunct."""
+        return [fact for hypothesis in self.hypotheses for fact in conjuncts(hypothesis.term)]
 
 
 @dataclass(frozen=True, slots=True)

@@ -352,6 +352,10 @@ class MeasureKind(Enum):
     """Beside `\\machine`, what a plain read means. Contracts do not spell it."""
 
 
+SOLUTION_ERRORS = frozenset({MeasureKind.ERROR, MeasureKind.ERROR_BETWEEN})
+"""The distances from the true solution of an equation."""
+
+
 @dataclass(frozen=True, slots=True)
 class Measure:
     """`MACHINE` and `EXACT` apply to one cell or `\\result`, and `ROUND_ERROR` does so too."""

@@ -9,6 +9,7 @@ from typing import Any, Protocol, TypeAlias, TypeVar, assert_never
 import gmpy2
 
 from certgen import tree
+from certgen.arithmetic import RELATIONS
 from certgen.errors import UnsupportedError
 from certgen.evaluator.faults import UndefinedBehaviour
 from certgen.tree import Precision, RealFn, RealOp, Relation
@@ -16,15 +17,6 @@ from certgen.tree import Precision, RealFn, RealOp, Relation
 V = TypeVar("V")
 Mpfr: TypeAlias = Any
 Exact: TypeAlias = int | float | Fraction | Mpfr
-
-RELATIONS: dict[Relation, Callable[[Any, Any], bool]] = {
-    Relation.EQ: operator.eq,
-    Relation.NE: operator.ne,
-    Relation.LT: operator.lt,
-    Relation.LE: operator.le,
-    Relation.GT: operator.gt,
-    Relation.GE: operator.ge,
-}
 
 
 class Domain(Protocol[V]):

@@ -156,7 +156,7 @@ class Expressions:
         source = self.source
         block, offset = self.address(node.address)
         name = source.computed(node, f"{block}.cells.get({cell_key(node.type, offset)})")
-        arguments = f"{SCALARS.index(node.type)}, {block}, {offset}, {source.constant(node.span)}"
+        arguments = f"{SCALARS.index(node.type)}, {block}, {offset}"
         source.line(node, f"if {name} is None: {name} = memory.load({arguments})")
         source.report(node, "read", block, offset, node.type.size)
         return name
@@ -187,7 +187,7 @@ class Expressions:
 
     def _wrapped(self, node: tree.ToInt, operand: str) -> str:
         name, scalar = self.source.computed(node, operand), self.source.constant(node.type)
-        self._unless_it_fits(node, name, f"{name} = integers.wrap({scalar}, {name})")
+        self._unless_it_fits(node, name, f"{name} = wrap({scalar}, {name})")
         return name
 
     def _unless_it_fits(self, node: tree.IntBinary | tree.ToInt, name: str, action: str) -> None:

@@ -2,19 +2,13 @@
 
 from typing import NoReturn
 
+from certgen.arithmetic import truncated_quotient, wrap
 from certgen.evaluator.faults import UndefinedBehaviour
 from certgen.tree import IntType
-
-_RANGES = {type.name: (type.min, type.max) for type in IntType}
 
 
 def describe(type: IntType) -> str:
     return f"a {8 * type.size}-bit {'signed' if type.signed else 'unsigned'} integer"
-
-
-def wrap(type: IntType, value: int) -> int:
-    low, high = _RANGES[type._name_]
-    return low + (value - low) % (high - low + 1)
 
 
 def result(type: IntType, left: int, symbol: str, right: int, exact: int) -> int:
@@ -25,11 +19,6 @@ def result(type: IntType, left: int, symbol: str, right: int, exact: int) -> int
             f"which does not fit {describe(type)}"
         )
     return wrapped
-
-
-def truncated_quotient(left: int, right: int) -> int:
-    size = abs(left) // abs(right)
-    return size if (left < 0) == (right < 0) else -size
 
 
 def quotient(type: IntType, left: int, right: int) -> int:

@@ -12,9 +12,10 @@ from typing import Any, NoReturn
 import gmpy2
 
 from certgen import tree
+from certgen.arithmetic import RELATIONS, wrap
 from certgen.errors import CertgenError, UnsupportedError
 from certgen.evaluator import integers
-from certgen.evaluator.domains import PRECISE, RELATIONS, Domain
+from certgen.evaluator.domains import PRECISE, Domain
 from certgen.evaluator.faults import LimitReached, Limits, UndefinedBehaviour, UninitialisedRead
 from certgen.evaluator.memory import NULL, Block, Memory, Pointer, Storage, Value
 from certgen.evaluator.monitor import Monitor
@@ -109,6 +110,7 @@ class Machine:
             "monitor": monitor,
             "steps": self._steps,
             "integers": integers,
+            "wrap": wrap,
             "number": domain.number,
             "truncate": domain.truncate,
             "taken": self.taken,
@@ -216,7 +218,7 @@ class Machine:
         count, rest = divmod(left[1] - right[1], unit or 1)
         if left[0] is not right[0] or not left[0].is_object or rest:
             raise UndefinedBehaviour("difference of pointers that are not into one array")
-        if unit <= 0 or integers.wrap(tree.IntType.I64, count) != count:
+        if unit <= 0 or wrap(tree.IntType.I64, count) != count:
             raise UndefinedBehaviour("the difference of these pointers does not fit `ptrdiff_t`")
         return count
 

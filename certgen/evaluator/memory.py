@@ -62,7 +62,7 @@ class Block:
 
     __slots__ = (
         *("cells", "ended", "is_object", "kind", "name", "origin"),
-        *("size", "spoiled", "state", "supply", "touched_at", "writable"),
+        *("size", "spoiled", "state", "supply", "writable"),
     )
 
     def __init__(
@@ -82,8 +82,6 @@ class Block:
         self.ended: Span | None = None
         self.spoiled: tuple[Span, Span | None] | None = None
         """The copy that first moved uninitialised bytes here, and where they were created."""
-        self.touched_at: Span | None = None
-        """The access that went furthest."""
         self.state = bytearray()
         self.cells: dict[int | tuple[int, int], Value] = {}
         self.writable = {} if kind is Storage.READ_ONLY else self.cells
@@ -152,10 +150,10 @@ class Memory:
         block.kind = Storage.READ_ONLY
         block.writable = {}
 
-    def load(self, code: int, block: Block, offset: int, span: Span | None) -> Value:
+    def load(self, code: int, block: Block, offset: int) -> Value:
         size = _SIZES[code]
         if not 0 <= offset <= len(block.state) - size:
-            self._reach("read", block, offset, size, span)
+            self._reach("read", block, offset, size)
         if offset % size:
             raise _misaligned(block, offset)
         state = block.state[offset : offset + size]
@@ -173,11 +171,11 @@ class Memory:
             )
         raise UnsupportedError(f"{cell} is read at another type than it was written at")
 
-    def store(self, code: int, block: Block, offset: int, value: Value, span: Span) -> None:
+    def store(self, code: int, block: Block, offset: int, value: Value) -> None:
         size, state = _SIZES[code], block.state
         end = offset + size
         if offset < 0 or end > len(state) or block.writable is not block.cells:
-            self._reach("write", block, offset, size, span)
+            self._reach("write", block, offset, size)
         if offset % size:
             raise _misaligned(block, offset)
         if state[offset] == _HEAD + code:
@@ -188,8 +186,8 @@ class Memory:
         _mark_seam(block, end)
         self._put(block, code, offset, value)
 
-    def zero(self, block: Block, offset: int, size: int, span: Span) -> None:
-        self._reach("write", block, offset, size, span)
+    def zero(self, block: Block, offset: int, size: int) -> None:
+        self._reach("write", block, offset, size)
         self._clear(block, offset, offset + size)
         if size:
             block.state[offset : offset + size] = bytes([_FIRST_ZERO]) + bytes([_ZERO]) * (size - 1)
@@ -198,8 +196,8 @@ class Memory:
         self, may_overlap: bool, target: Pointer, source: Pointer, size: int, span: Span
     ) -> None:
         (to, start), (origin, first) = target, source
-        self._reach("read", origin, first, size, span)
-        self._reach("write", to, start, size, span)
+        self._reach("read", origin, first, size)
+        self._reach("write", to, start, size)
         if not may_overlap and to is origin and abs(start - first) < size:
             raise UndefinedBehaviour(f"`memcpy` between overlapping parts of {to.name}")
         state = origin.state[first : first + size]
@@ -224,7 +222,7 @@ class Memory:
     def _shown(self, span: Span) -> Span:
         return span if span.line else self.call_site
 
-    def _reach(self, verb: str, block: Block, offset: int, size: int, span: Span | None) -> None:
+    def _reach(self, verb: str, block: Block, offset: int, size: int) -> None:
         end = offset + size
         if not block.is_object:
             raise UndefinedBehaviour(f"{verb} through {block.kind.value}")
@@ -237,7 +235,6 @@ class Memory:
             raise UndefinedBehaviour(f"write to {block.name}, which is read-only", block.history())
         if end > len(block.state):
             self._extend(block, end)
-            block.touched_at = span and self._shown(span)
 
     def _extend(self, block: Block, end: int) -> None:
         start, supply = len(block.state), block.supply

@@ -10,11 +10,12 @@ from typing import Any, TypeAlias
 import gmpy2
 
 from certgen import tree
+from certgen.arithmetic import RELATIONS, truncated_quotient
 from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.errors import UnsupportedError
-from certgen.evaluator import integers, transforms
-from certgen.evaluator.domains import PRECISE, RELATIONS, Exact
+from certgen.evaluator import transforms
+from certgen.evaluator.domains import PRECISE, Exact
 from certgen.evaluator.faults import UndefinedBehaviour
 from certgen.evaluator.memory import SCALARS, Block, Memory, Pointer, Value, key
 from certgen.evaluator.ranges import is_affine, ranges
@@ -191,7 +192,7 @@ class Scene:
         if (home := state.start.homes.get(block)) is not None:
             self._reach[home.object] = max(self._reach.get(home.object, 0), offset + type.size)
         try:
-            return state.memory.load(SCALARS.index(type), block, offset, None)
+            return state.memory.load(SCALARS.index(type), block, offset)
         except UndefinedBehaviour as fault:
             message = f"the claim speaks of a cell that holds nothing ({fault.message})"
             raise Unreadable(message, fault.related) from None
@@ -341,7 +342,7 @@ def _operate(operator: t.Operator, left: Result, right: Result) -> Result:
         raise UnsupportedError("the contract divides by zero")
     if operator is t.Operator.DIV:
         return left / right
-    whole = integers.truncated_quotient(left, right)
+    whole = truncated_quotient(left, right)
     return whole if operator is t.Operator.QUOT else left - right * whole
 
 

@@ -139,7 +139,7 @@ class _Statements:
             case tree.Unset(target):
                 source.line(node, f"{local(target)} = None; del {local(target)}")
             case tree.Store():
-                self._store(node, span)
+                self._store(node)
             case tree.Call():
                 self._call(node)
             case tree.Malloc():
@@ -148,7 +148,7 @@ class _Statements:
                 source.line(node, f"memory.free(*{self.value(pointer)}, {span})")
             case tree.Zero(start, size):
                 (block, offset), count = address(start), self.value(size)
-                source.line(node, f"memory.zero({block}, {offset}, {count}, {span})")
+                source.line(node, f"memory.zero({block}, {offset}, {count})")
                 source.report(node, "filled", block, offset, count)
             case tree.Copy(may_overlap, target, origin, size):
                 to, of, count = self.value(target), self.value(origin), self.value(size)
@@ -171,12 +171,12 @@ class _Statements:
         if isinstance(node, tree.Set | tree.Unset | tree.Choose):
             source.forget(local(node.target))
 
-    def _store(self, node: tree.Store, span: str) -> None:
+    def _store(self, node: tree.Store) -> None:
         source = self.source
         (block, offset), value = self.expressions.address(node.address), self.value(node.value)
         key = cell_key(node.type, offset)
         source.line(node, f"if {key} in {block}.writable: {block}.cells[{key}] = {value}")
-        arguments = f"{SCALARS.index(node.type)}, {block}, {offset}, {value}, {span}"
+        arguments = f"{SCALARS.index(node.type)}, {block}, {offset}, {value}"
         source.line(node, f"else: memory.store({arguments})")
         source.report(node, "stored", block, offset, value)
 

@@ -80,7 +80,7 @@ def _comment(lexeme: re.Match[str], file: str, is_contract: bool, in_directive: 
     if in_directive:
         raise InputError("a contract cannot share a line with a preprocessor directive", span)
     problem = "" if is_contract else "this looks like a contract, but one opens with `/*@` or `//@`"
-    text = _printable(_MARKERS.sub(_blank, lexeme[0]))
+    text = _encodable(_MARKERS.sub(_blank, lexeme[0]))
     return Comment(start, lexeme.end(), text, span, problem)
 
 
@@ -94,7 +94,7 @@ def spec_groups(file: str, root: Path) -> list[tuple[str, Comment]]:
         raise InputError("expected a line `function NAME:`", Span(file, line))
     groups = []
     for heading, end in zip(headings, starts[1:], strict=True):
-        text = _printable(_blank(heading) + source[heading.end() : end])
+        text = _encodable(_blank(heading) + source[heading.end() : end])
         span = Span(file, source.count("\n", 0, heading.start()) + 1, 1)
         groups.append((heading[1], Comment(heading.start(), end, text, span)))
     return groups
@@ -104,5 +104,5 @@ def _blank(found: re.Match[str]) -> str:
     return re.sub(r"[^\n]", " ", found[0])
 
 
-def _printable(text: str) -> str:
+def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()

@@ -3,10 +3,11 @@
 from fractions import Fraction
 
 from certgen import tree
+from certgen.arithmetic import wrap
 from certgen.ctype import Complex, CType, FunctionType, Pointer, Struct, Unsupported, Void
 from certgen.errors import UnsupportedError
 from certgen.frontend.code import NOTHING, Code, Value, by_value, scalar
-from certgen.frontend.folding import integer_value, wrap
+from certgen.frontend.folding import integer_value
 from certgen.frontend.layout import are_compatible, unusable
 from certgen.tree import Expr, IntType, Precision
 

@@ -4,36 +4,22 @@ import operator
 from collections.abc import Callable
 
 from certgen import tree
+from certgen.arithmetic import RELATIONS, truncated_quotient, wrap
 from certgen.frontend.traverse import walk
-from certgen.tree import IntOp, IntType, Relation
+from certgen.tree import IntOp, IntType
 
-
-def _quotient(a: int, b: int) -> int:
-    return abs(a) // abs(b) * (-1 if (a < 0) != (b < 0) else 1)
-
-
-_OPERATIONS: dict[IntOp | Relation, Callable[[int, int], int]] = {
+_OPERATIONS: dict[IntOp, Callable[[int, int], int]] = {
     IntOp.ADD: operator.add,
     IntOp.SUB: operator.sub,
     IntOp.MUL: operator.mul,
-    IntOp.DIV: _quotient,
-    IntOp.REM: lambda a, b: a - b * _quotient(a, b),
+    IntOp.DIV: truncated_quotient,
+    IntOp.REM: lambda a, b: a - b * truncated_quotient(a, b),
     IntOp.AND: operator.and_,
     IntOp.OR: operator.or_,
     IntOp.XOR: operator.xor,
     IntOp.SHL: operator.lshift,
     IntOp.SHR: operator.rshift,
-    Relation.EQ: operator.eq,
-    Relation.NE: operator.ne,
-    Relation.LT: operator.lt,
-    Relation.LE: operator.le,
-    Relation.GT: operator.gt,
-    Relation.GE: operator.ge,
 }
-
-
-def wrap(type: IntType, value: int) -> int:
-    return type.min + (value - type.min) % (type.max - type.min + 1)
 
 
 def is_constant(expr: tree.Expr) -> bool:
@@ -55,7 +41,7 @@ def integer_value(expr: tree.Expr) -> int | None:
             return None if holds is None else integer_value(yes if holds else no)
         case tree.Compare(relation, left, right):
             a, b = integer_value(left), integer_value(right)
-            return None if a is None or b is None else int(_OPERATIONS[relation](a, b))
+            return None if a is None or b is None else int(RELATIONS[relation](a, b))
         case tree.IntBinary(op, type, left, right):
             a, b = integer_value(left), integer_value(right)
             return None if a is None or b is None else _binary(op, type, a, b)
@@ -63,7 +49,7 @@ def integer_value(expr: tree.Expr) -> int | None:
 
 
 def _binary(op: IntOp, type: IntType, a: int, b: int) -> int | None:
-    if op in (IntOp.DIV, IntOp.REM) and (b == 0 or _quotient(a, b) > type.max):
+    if op in (IntOp.DIV, IntOp.REM) and (b == 0 or truncated_quotient(a, b) > type.max):
         return None
     if op in (IntOp.SHL, IntOp.SHR) and not 0 <= b < 8 * type.size:
         return None

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 from pycparser import c_ast
 
 from certgen import tree
+from certgen.arithmetic import wrap
 from certgen.ctype import Array, CType, Struct
 from certgen.errors import UnsupportedError
 from certgen.frontend import assignments, declarators, expressions, literals
 from certgen.frontend.code import AtAddress, Place, Value, by_value, scalar
 from certgen.frontend.conversions import convert, zero_of
-from certgen.frontend.folding import wrap
 from certgen.frontend.layout import members_of, size_of
 from certgen.frontend.model import InRegisters
 from certgen.frontend.syntax import Node

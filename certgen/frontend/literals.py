@@ -4,9 +4,9 @@ import re
 from fractions import Fraction
 
 from certgen import tree
+from certgen.arithmetic import wrap
 from certgen.errors import Span, UnsupportedError
 from certgen.frontend import readings
-from certgen.frontend.folding import wrap
 from certgen.frontend.tokens import NOWHERE
 from certgen.tree import IntType, Precision
 

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from itertools import takewhile
 
 import gmpy2
 
 from certgen import tree
+from certgen.arithmetic import convergents
 from certgen.tree import Precision
 
 _WORKING_BITS = 200
@@ -45,7 +47,7 @@ def reading(written: Fraction, digits: int, precision: Precision) -> tree.Consta
             if _gives(written, unit, precision, _fraction(value), is_endless=True):
                 return constant
     if written.denominator > _LARGEST_DENOMINATOR:
-        for p, q in _convergents(written, _LARGEST_DENOMINATOR):
+        for p, q in _approximations(written, _LARGEST_DENOMINATOR):
             is_near = abs(float(written) * q - p) < _ROUGHLY * p
             if is_near and _gives(written, unit, precision, Fraction(p, q), 10**20 % q != 0):
                 return tree.Rational(Fraction(p, q))
@@ -73,7 +75,7 @@ def _irrationals(written: Fraction, rules: _Rules) -> Iterator[tuple[tree.Consta
             found.append((cost, tree.PiPower(factor, power), gmpy2.mpq(factor) * pi**power))
     if (square := _small(x**2, rules.complexity)) and (root := _root(square)).radicand != 1:
         found.append((_complexity(square), root, gmpy2.sqrt(gmpy2.mpq(square))))
-    angles = _convergents(gmpy2.acos(x) / pi, rules.angle_denominator) if x < 1 else []
+    angles = _approximations(gmpy2.acos(x) / pi, rules.angle_denominator) if x < 1 else []
     if angles and (angle := Fraction(*angles[-1])).denominator > 3:
         found.append((4 * angle.denominator, tree.Cosine(angle), gmpy2.cos(gmpy2.mpq(angle) * pi)))
     for _, constant, value in sorted(found, key=lambda entry: entry[0]):
@@ -82,7 +84,7 @@ def _irrationals(written: Fraction, rules: _Rules) -> Iterator[tuple[tree.Consta
 
 def _small(x: gmpy2.mpfr, limit: int) -> Fraction | None:
     """The fraction of at most that complexity that `x` is close to, if any."""
-    for p, q in _convergents(x, limit):
+    for p, q in _approximations(x, limit):
         if p * q <= limit and abs(x * q - p) < _ROUGHLY * p:
             return Fraction(p, q)
     return None
@@ -92,19 +94,10 @@ def _complexity(fraction: Fraction) -> int:
     return fraction.numerator * fraction.denominator
 
 
-def _convergents(x: Fraction | gmpy2.mpfr, largest_denominator: int) -> list[tuple[int, int]]:
-    """The numerators and denominators of the non-zero ones, for a positive `x`."""
-    above, below = map(int, x.as_integer_ratio())
-    p, q, last_p, last_q = 1, 0, 0, 1
-    found = []
-    while below:
-        whole, above, below = above // below, below, above % below
-        p, q, last_p, last_q = whole * p + last_p, whole * q + last_q, p, q
-        if q > largest_denominator:
-            break
-        if p:
-            found.append((p, q))
-    return found
+def _approximations(x: Fraction | gmpy2.mpfr, largest_denominator: int) -> list[tuple[int, int]]:
+    """The numerators and denominators of the non-zero convergents of a positive `x`."""
+    small = takewhile(lambda ratio: ratio[1] <= largest_denominator, convergents(x))
+    return [(p, q) for p, q in small if p]
 
 
 def _root(square: Fraction) -> tree.Root:

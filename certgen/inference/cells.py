@@ -37,7 +37,7 @@ def held(memory: Memory, type: tree.Scalar, block: Block, offset: int) -> Value 
     if offset >= block.touched:
         return None
     try:
-        return memory.load(SCALARS.index(type), block, offset, None)
+        return memory.load(SCALARS.index(type), block, offset)
     except CertgenError:
         return None
 

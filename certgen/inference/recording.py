@@ -9,7 +9,7 @@ from certgen import ctype, tree
 from certgen.contract import layout
 from certgen.contract import terms as t
 from certgen.contract.claims import claims_of
-from certgen.errors import Span, UnsupportedError
+from certgen.errors import UnsupportedError
 from certgen.evaluator.domains import PRECISE, Exact
 from certgen.evaluator.faults import Limits
 from certgen.evaluator.memory import SCALARS, Block, Memory, Storage, Value
@@ -147,7 +147,7 @@ class Recorder:
             ):
                 return None
             return before.memory.load(
-                SCALARS.index(cell.type), before.start.block(home), cell.offset, None
+                SCALARS.index(cell.type), before.start.block(home), cell.offset
             )
 
         first = _lanes((cell, on_entry(cell)) for cell in cells)
@@ -209,7 +209,7 @@ def _copy(memory: Memory, cell: Named, value: Node, tracer: Tracer) -> Node:
     if cell.block.kind is Storage.READ_ONLY:
         return value
     tracer.nodes.append(Node(value.value, None, RealFn.CONVERT, (value,)))
-    memory.store(SCALARS.index(cell.type), cell.block, cell.offset, tracer.nodes[-1], Span(""))
+    memory.store(SCALARS.index(cell.type), cell.block, cell.offset, tracer.nodes[-1])
     return tracer.nodes[-1]
 
 

@@ -1,8 +1,8 @@
 """What a prover is given, and what it answers.
 
 A prover works in two steps. `search` finds hints, which a certificate stores as data. `render`
-turns hints into Coq and SMT-LIB text, quickly and always to the same bytes, and is all that
-`certgen check` runs again.
+turns hints into Coq and SMT-LIB text, quickly and always to the same bytes, so that
+`certgen check` can regenerate that text and need not trust it.
 """
 
 from collections.abc import Mapping
@@ -74,6 +74,14 @@ class NotProved(UnsupportedError):
         self.unknown = unknown
 
 
+class BoundNotMet(UnsupportedError):
+    def __init__(self, best: Fraction) -> None:
+        super().__init__(
+            f"the best bound that certgen can prove is {float(best):.3g}",
+            help="claim that number, or narrow the ranges of the inputs",
+        )
+
+
 @dataclass(frozen=True, slots=True)
 class Query:
     """A stand-alone SMT-LIB file in which every `check-sat` must answer `unsat`."""
@@ -85,7 +93,7 @@ class Query:
 @dataclass(frozen=True, slots=True)
 class Proof:
     imports: tuple[str, ...]
-    """Modules of the library, such as `Spectral.Check`."""
+    """Modules of the library, such as `Spectral.CheckSolver`."""
     text: str
     """Coq text that ends in `Theorem holds : <statement>`. It gets a module of its own."""
     exports: tuple[str, ...] = ()

@@ -88,7 +88,7 @@ def _counterexample() -> Prover[Any]:
 
 
 def _measures_an_error(claim: Claim) -> bool:
-    errors = {t.MeasureKind.ROUND_ERROR, t.MeasureKind.ERROR, t.MeasureKind.ERROR_BETWEEN}
+    errors = {t.MeasureKind.ROUND_ERROR, *t.SOLUTION_ERRORS}
     return any(measure.kind in errors for measure in walk.find(t.Measure, claim.goal))
 
 

@@ -41,10 +41,9 @@ def smoothness_of(fact: t.Term) -> Smoothness | None:
 
 def smoothness_bounds(claim: Claim, solves: t.Solves) -> Iterator[Smoothness]:
     """What the hypotheses say of the equation's input."""
-    for hypothesis in claim.hypotheses:
-        for bound in map(smoothness_of, walk.conjuncts(hypothesis.term)):
-            if bound and bound.vector == solves.input:
-                yield bound
+    for bound in map(smoothness_of, claim.facts):
+        if bound and bound.vector == solves.input:
+            yield bound
 
 
 def equation_for(claim: Claim, output: walk.Node) -> t.Solves:

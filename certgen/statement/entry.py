@@ -108,8 +108,9 @@ def _fixed_values(
 ) -> dict[str, int]:
     integers = {variable.name for variable in variables if variable.sort is t.Sort.INT}
     fixed = dict(claim.instance)
-    facts = [fact for h in claim.hypotheses for fact in walk.conjuncts(h.term)]
-    equations = [f for f in facts if isinstance(f, t.Compare) and f.relation is tree.Relation.EQ]
+    equations = [
+        f for f in claim.facts if isinstance(f, t.Compare) and f.relation is tree.Relation.EQ
+    ]
     for equation in equations * 2:
         sides = [without_lone_reads(objects, side) for side in (equation.left, equation.right)]
         for unknown, other in (sides, sides[::-1]):

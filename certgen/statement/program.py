@@ -9,6 +9,7 @@ from certgen import tree
 from certgen.contract import subtrees
 from certgen.contract.model import Claim
 from certgen.errors import Span
+from certgen.statement.coq_terms import coq_list
 from certgen.statement.names import Namer, coq_name
 from certgen.statement.object_builder import initialised_globals
 from certgen.templating import coq_comment
@@ -96,10 +97,6 @@ def _constant(constant: tree.Constant) -> str:
             return f"(Root {_rational(factor)} {_rational(radicand)})"
         case tree.Cosine(half_turns):
             return f"(Cosine {_rational(half_turns)})"
-
-
-def _list(items: Iterable[str]) -> str:
-    return f"[{'; '.join(items)}]"
 
 
 def _margin(indent: int) -> str:
@@ -234,7 +231,7 @@ class _Printer:
             case tree.Return(results):
                 return (f"Sreturn {self._values(results)}",)
             case tree.Call(targets, callee, arguments):
-                receivers = _list(self.registers[target] for target in targets)
+                receivers = coq_list(self.registers[target] for target in targets)
                 return (f"Scall {receivers} {self.operands(callee)} {self._values(arguments)}",)
             case tree.Malloc(pointer, size):
                 return (f"Smalloc {self.registers[pointer]} {self.operands(size)}",)
@@ -257,4 +254,4 @@ class _Printer:
         assert_never(s)
 
     def _values(self, expressions: Iterable[tree.Expr]) -> str:
-        return _list(map(self._compound, expressions))
+        return coq_list(map(self._compound, expressions))

@@ -1,4 +1,4 @@
-"""`\\max_abs` and `\\round_error` in the words of `Spec/Rounding.v`. Trusted.
+"""`\\round_error` in the words of `Spec/Rounding.v`. Trusted.
 
 The text of each argument is already parenthesised.
 """
@@ -38,11 +38,6 @@ def require_known_rounding(subject: Subject) -> None:
     if any(line.startswith("complex division") for line in subject.assumptions):
         help = "divide by a real number, or write the division out"
         raise UnsupportedError("how complex division rounds is up to the compiler", help=help)
-
-
-def max_abs(shape: str, vector: str) -> str:
-    """A real number."""
-    return f"max_abs {shape} {vector}"
 
 
 def machine_ensures(types: str) -> str:

@@ -1,25 +1,22 @@
 """Asks Z3 about terms. Nothing that rests on this is trusted."""
 
-import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
 import z3
 
+from certgen.arithmetic import RELATIONS
 from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.contract.terms import Operator, Sort, Term, Variable
-from certgen.tree import RealFn, Relation
+from certgen.tree import RealFn
 
 EFFORT = 2_000_000
 """In Z3's own units, so that an answer does not depend on the machine's speed."""
 _RUNAWAY_MS = 20_000
 """Z3 does not count the work on algebraic numbers. `EFFORT` takes about a second."""
 _LARGEST_UNFOLDED_POWER = 32
-RELATIONS: dict[Relation, Callable[[Any, Any], Any]] = {
-    relation: getattr(operator, relation.name.lower()) for relation in Relation
-}
 
 
 class Solver:

@@ -55,11 +55,11 @@ def test_memory_holds_what_the_coq_memory_holds(sequence):
         if kind == "store":
             size = SCALARS[first].size
             offset = second - second % size
-            memory.store(first, block, offset, value, HERE)
+            memory.store(first, block, offset, value)
             only = lambda code, _, c=first, v=value: v if code == c else None  # noqa: E731
             model = overwrite(model, offset, size, only)
         elif kind == "zero":
-            memory.zero(block, first, second, HERE)
+            memory.zero(block, first, second)
             model = overwrite(model, first, second, lambda *_: 0)
         else:
             to, of = second
@@ -68,7 +68,7 @@ def test_memory_holds_what_the_coq_memory_holds(sequence):
     for code in TYPES:
         for offset in range(0, BYTES, SCALARS[code].size):
             try:
-                found = memory.load(code, block, offset, HERE)
+                found = memory.load(code, block, offset)
             except CertgenError:
                 found = None
             assert found == model(code, offset)

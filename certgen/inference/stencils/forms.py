@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeAlias
 import sympy
 
 from certgen import tree
+from certgen.arithmetic import RELATIONS
 from certgen.errors import UnsupportedError
-from certgen.evaluator.domains import RELATIONS
 from certgen.tree import Precision, RealFn, RealOp, Relation
 
 Expr: TypeAlias = Any

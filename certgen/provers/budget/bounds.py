@@ -9,9 +9,9 @@ from certgen.contract import build
 from certgen.contract import terms as t
 from certgen.contract.printing import show
 from certgen.errors import UnsupportedError
+from certgen.provers.rounding.limits import Range
 from certgen.statement.continuum import Smoothness
 
-Range = tuple[Fraction, Fraction]
 RangeOf = Callable[[t.Term], Range | None]
 
 

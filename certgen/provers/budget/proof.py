@@ -10,8 +10,8 @@ from certgen.provers.budget.prover import Hints, exact_claim
 from certgen.provers.budget.search import table_of
 from certgen.provers.budget.table import Table
 from certgen.provers.interface import Found, Proof
+from certgen.provers.numerals import coq_rational
 from certgen.provers.rounding import proof as rounding
-from certgen.provers.spectral.coq_formulas import rational
 from certgen.provers.spectral.goals import goal_of
 from certgen.provers.spectral.proof import proof_text
 from certgen.provers.spectral.prover import Spectral
@@ -74,7 +74,7 @@ def _with_table(proof: Proof, table: Table, found: Found[Hints], statement: str)
         problem=continuum.problem(claim, table.solves, printer),
         input=printer.vector(table.solves.input),
         output=printer.view(output),
-        rounding=f"(Q2R {rational(table.rounding)})",
+        rounding=f"(Q2R {coq_rational(table.rounding)})",
         limits=_limits(table, None),
         varying_limits=_limits(table, printer) if varying else "",
         varying=[(printer.text(v), *map(_number, ends)) for v, ends in varying.items()],
@@ -104,7 +104,7 @@ def _limits(table: Table, printer: TermPrinter | None) -> str:
         *(_number(Fraction(limits.curvature_sign)), period, spacing, _number(limits.gain)),
         *(str(limits.is_damped).lower(), _number(limits.constant_gain)),
         *(str(limits.derivatives - 1), limit, str(limits.order - 2)),
-        f"(Q2R {rational(limits.order_constant)})" if solves.order else "0",
+        f"(Q2R {coq_rational(limits.order_constant)})" if solves.order else "0",
     ]
     return f"(Limits {' '.join(fields)})"
 

@@ -14,8 +14,6 @@ from certgen.provers.spectral import hints as spectral
 from certgen.provers.spectral.goals import goal_of
 from certgen.statement import continuum
 
-_OF_THE_SOLUTION = frozenset({t.MeasureKind.ERROR, t.MeasureKind.ERROR_BETWEEN})
-
 
 @dataclass(frozen=True, slots=True)
 class Hints:
@@ -46,7 +44,7 @@ class Budget:
 
 
 def is_asked(claim: Claim) -> bool:
-    return any(measure.kind in _OF_THE_SOLUTION for measure in walk.find(t.Measure, claim.goal))
+    return any(measure.kind in t.SOLUTION_ERRORS for measure in walk.find(t.Measure, claim.goal))
 
 
 def exact_claim(claim: Claim, equation: int | None) -> Claim:
@@ -63,4 +61,4 @@ def _is_worth_offering(claim: Claim) -> bool:
     is_smooth = isinstance(claim.goal, t.Solves) and any(
         continuum.smoothness_bounds(claim, claim.goal)
     )
-    return not claim.errors_claimed or (is_smooth and not claim.errors_claimed & _OF_THE_SOLUTION)
+    return not claim.errors_claimed or (is_smooth and not claim.errors_claimed & t.SOLUTION_ERRORS)

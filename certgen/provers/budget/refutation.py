@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import gmpy2
 
 from certgen.contract import terms as t
-from certgen.contract import walk
 from certgen.contract.model import Claim
 from certgen.contract.printing import spelling
 from certgen.errors import UnsupportedError
@@ -125,11 +124,10 @@ def _attempt(
 def _is_admitted(experiment: Experiment, solves: t.Solves, sample: Sample, signal: Signal) -> bool:
     """By the hypotheses other than those on its smoothness."""
     scene = experiment.runner.start(experiment.inputs(sample, signal)).entry
-    facts = (fact for h in experiment.claim.hypotheses for fact in walk.conjuncts(h.term))
     return all(
         ((bound := continuum.smoothness_of(fact)) and bound.vector == solves.input)
         or holds(scene, fact)
-        for fact in facts
+        for fact in experiment.claim.facts
     )
 
 

@@ -3,18 +3,18 @@
 import itertools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from decimal import ROUND_UP, Context, Decimal
 from fractions import Fraction
 from functools import cached_property
 
+from certgen.arithmetic import RELATIONS, rounded_up
 from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.contract.model import Claim
 from certgen.errors import UnsupportedError
-from certgen.evaluator.domains import RELATIONS
-from certgen.provers.budget.bounds import Limits, Range, RangeOf, limits_of
+from certgen.provers.budget.bounds import Limits, RangeOf, limits_of
 from certgen.provers.figures import BudgetFigure
-from certgen.provers.rounding.limits import Ranges
+from certgen.provers.interface import BoundNotMet
+from certgen.provers.rounding.limits import Range, Ranges
 from certgen.statement import continuum, machine
 from certgen.statement.continuum import Smoothness
 from certgen.statement.entry import Entry
@@ -23,12 +23,6 @@ _ROOM = Fraction(102, 100)
 """What interval arithmetic needs between a total and a bound that both vary."""
 _SAMPLES = 9
 _MOST_VARYING = 2
-
-
-def rounded_up(value: Fraction) -> Fraction:
-    """To three digits."""
-    digits = Context(prec=3, rounding=ROUND_UP)
-    return Fraction(digits.divide(Decimal(value.numerator), Decimal(value.denominator)))
 
 
 @dataclass(frozen=True)
@@ -113,10 +107,7 @@ class Table:
             map(self._is_met_at, _samples(box))
         ):
             return box
-        raise UnsupportedError(
-            f"the best bound that certgen can prove is {float(self.total(unmet[0])):.3g}",
-            help="claim that number, or narrow the ranges of the inputs",
-        )
+        raise BoundNotMet(self.total(unmet[0]))
 
     def _is_met_at(self, point: Mapping[t.Variable, t.Term]) -> bool:
         def value(term: t.Term) -> Fraction | None:

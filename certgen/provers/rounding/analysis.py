@@ -3,17 +3,17 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from decimal import ROUND_UP, Context
 from fractions import Fraction
 from functools import cache
 from itertools import islice, product
 from math import prod
 
 from certgen import tree
+from certgen.arithmetic import rounded_up
 from certgen.contract import terms as t
 from certgen.contract.model import Frame
 from certgen.errors import UnsupportedError
-from certgen.evaluator.extents import extents_of, strays_of
+from certgen.evaluator.extents import frame_of, strays_of
 from certgen.evaluator.faults import UndefinedBehaviour
 from certgen.evaluator.run import Run
 from certgen.provers.interface import Found
@@ -85,13 +85,8 @@ def _analyse(
         raise UnsupportedError(message, fault.span or problem.claim.span, help) from None
     if not passes:
         raise UnsupportedError("the function returns without passing the claim", problem.claim.span)
-    bounds = tuple(rounded_up(max(errors)) for errors in zip(*passes, strict=True))
+    bounds = tuple(rounded_up(max(errors) * _MARGIN) for errors in zip(*passes, strict=True))
     return Found(_frame(run, [*measured, *problem.vectors]), Hints(bounds, weights))
-
-
-def rounded_up(error: float) -> Fraction:
-    """To three digits, with room to spare."""
-    return Fraction(Context(prec=3, rounding=ROUND_UP).create_decimal_from_float(error * _MARGIN))
 
 
 @cache
@@ -133,9 +128,4 @@ def _worst(values: list[list[Quantity]]) -> float:
 def _frame(run: Run, named: Sequence[Measured]) -> Frame:
     shapes = [run.entry.shape(view) for view in named if isinstance(view, t.View)]
     sizes = [*run.runner.entry.fixed.values(), *(n for s in shapes for n in (*s, prod(s)))]
-    strays = [stray.extent.pointer for stray in strays_of(run, sizes)] if shapes else []
-    extents = extents_of([run])
-    return Frame(
-        extents=tuple(extent for extent in extents if extent.pointer not in strays),
-        further_extents=tuple(extent for extent in extents if extent.pointer in strays),
-    )
+    return frame_of([run], strays_of(run, sizes) if shapes else [])

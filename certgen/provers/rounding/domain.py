@@ -9,8 +9,9 @@ from typing import Any, NoReturn
 import gmpy2
 
 from certgen import tree
+from certgen.arithmetic import RELATIONS
 from certgen.errors import UnsupportedError
-from certgen.evaluator.domains import PRECISE, RELATIONS, Ieee
+from certgen.evaluator.domains import PRECISE, Ieee
 from certgen.provers.rounding import estimates, operations
 from certgen.provers.rounding.estimates import (
     BINADE_SLACK,

@@ -36,8 +36,7 @@ class Limit:
 class Ranges:
     def __init__(self, claim: Claim, entry: Entry) -> None:
         self._entry = entry
-        facts = [fact for h in claim.hypotheses for fact in walk.conjuncts(h.term)]
-        self._facts = [fact for fact in facts if isinstance(fact, t.Compare)]
+        self._facts = [fact for fact in claim.facts if isinstance(fact, t.Compare)]
         self._low: dict[Term, Fraction] = {}
         self._high: dict[Term, Fraction] = {}
         self._pinned: set[Term] = set()

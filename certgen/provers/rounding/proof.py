@@ -7,6 +7,7 @@ from fractions import Fraction
 from certgen import tree
 from certgen.contract import terms as t
 from certgen.contract.model import Claim, Frame
+from certgen.provers.numerals import coq_rational
 from certgen.provers.rounding.limits import Limit, Ranges
 from certgen.provers.rounding.problem import Measured
 from certgen.statement import machine
@@ -42,7 +43,7 @@ def bound_theorems(claim: Claim, frame: Frame, theorems: Sequence[Bounded]) -> s
         head=machine.head(claim, printer),
         limits=[_limit(limit, statement, printer) for limit in limits],
         theorems=[
-            (b.name, _measured(b.measured, printer), _fraction(b.bound), b.weights)
+            (b.name, _measured(b.measured, printer), coq_rational(b.bound), b.weights)
             for b in theorems
         ],
     )
@@ -53,10 +54,6 @@ def proof_text(claim: Claim, frame: Frame, theorems: Sequence[Bounded], name: st
         "rounding/claim.v.j2", claim=name, statement=statement_of(claim, frame), theorems=theorems
     )
     return bound_theorems(claim, frame, theorems) + conclusion
-
-
-def _fraction(value: Fraction) -> str:
-    return f"({value.numerator} # {value.denominator})"
 
 
 def _measured(measured: Measured, printer: TermPrinter) -> str:
@@ -71,17 +68,16 @@ def _measured(measured: Measured, printer: TermPrinter) -> str:
 
 def _limit(limit: Limit, statement: Statement, printer: TermPrinter) -> tuple[str, str]:
     """As data, and the term that it bounds as the hypotheses spell it."""
-    ends = f"{_fraction(limit.low)} {_fraction(limit.high)}"
+    ends = f"{coq_rational(limit.low)} {coq_rational(limit.high)}"
     match limit.term:
         case t.Variable() as parameter:
             data = f"ArgumentBetween {statement.entry.arguments.index(parameter)} {ends}"
         case t.Read(tree.Precision() as type, place, moment):
             data = f"CellBetween {type.value} ({printer.place(place, moment)}) {ends}"
         case t.Measure(operand=t.View() as view):
-            data = (
-                f"VectorWithin {printer.shape(view)} {printer.view(view)} {_fraction(limit.high)}"
-            )
+            vector = f"{printer.shape(view)} {printer.view(view)}"
+            data = f"VectorWithin {vector} {coq_rational(limit.high)}"
         case t.Measure(operand=t.Stream(real=real, imaginary=imaginary) as stream):
             names = f"{real}%positive " + (f"(Some {imaginary}%positive)" if imaginary else "None")
-            data = f"StreamWithin {printer.shape(stream)} {names} {_fraction(limit.high)}"
+            data = f"StreamWithin {printer.shape(stream)} {names} {coq_rational(limit.high)}"
     return data, printer.text(limit.term, ATOM)

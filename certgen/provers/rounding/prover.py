@@ -2,21 +2,19 @@
 
 from fractions import Fraction
 
+from certgen.arithmetic import RELATIONS
 from certgen.contract import terms as t
 from certgen.contract import walk
 from certgen.contract.model import Claim, Frame
 from certgen.contract.printing import show
 from certgen.errors import UnsupportedError
-from certgen.evaluator.domains import RELATIONS
-from certgen.provers.interface import Found, Proof, Refuted, Unknown
+from certgen.provers.interface import BoundNotMet, Found, Proof, Refuted, Unknown
 from certgen.provers.rounding import proof
 from certgen.provers.rounding.analysis import Hints, analyse
 from certgen.provers.rounding.problem import Problem
 from certgen.provers.rounding.refutation import Goal, refute
 from certgen.statement import machine
 from certgen.statement.model import statement_of
-
-_OF_THE_SOLUTION = {t.MeasureKind.ERROR, t.MeasureKind.ERROR_BETWEEN}
 
 
 class Rounding:
@@ -25,7 +23,7 @@ class Rounding:
 
     def accepts(self, claim: Claim) -> bool:
         kinds = {measure.kind for measure in walk.find(t.Measure, claim.goal)}
-        return t.MeasureKind.ROUND_ERROR in kinds and not kinds & _OF_THE_SOLUTION
+        return t.MeasureKind.ROUND_ERROR in kinds and not kinds & t.SOLUTION_ERRORS
 
     def search(self, claim: Claim) -> Found[Hints] | Refuted | Unknown:
         statement_of(claim, Frame())  # Raises for a claim that cannot be stated.
@@ -34,10 +32,7 @@ class Rounding:
             measured = [goal[0] for goal in goals]
             found = analyse(problem, measured, lambda hints: not _unmet(problem, goals, hints))
             for bound in _unmet(problem, goals, found.hints):
-                raise UnsupportedError(
-                    f"the best bound that certgen can prove is {float(bound):.3g}",
-                    help="claim that number, or narrow the ranges of the inputs",
-                )
+                raise BoundNotMet(bound)
         except UnsupportedError as obstacle:
             span = obstacle.span or claim.span
             return refute(problem, goals) or Unknown(obstacle.message, span, obstacle.help)

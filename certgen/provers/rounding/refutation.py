@@ -13,10 +13,11 @@ from typing import Any
 import gmpy2
 
 from certgen import tree
+from certgen.arithmetic import RELATIONS
 from certgen.contract import terms as t
 from certgen.contract.printing import show, spelling
 from certgen.errors import UnsupportedError
-from certgen.evaluator.domains import PRECISE, RELATIONS, Ieee
+from certgen.evaluator.domains import PRECISE, Ieee
 from certgen.evaluator.faults import UndefinedBehaviour
 from certgen.evaluator.run import Run
 from certgen.evaluator.scene import indices

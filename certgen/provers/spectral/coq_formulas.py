@@ -17,11 +17,6 @@ _ARITHMETIC = (t.Operator.ADD, t.Operator.SUB, t.Operator.MUL, t.Operator.DIV)
 _FUNCTIONS = {tree.RealFn.COS: "CosineOf", tree.RealFn.SIN: "SineOf", tree.RealFn.SQRT: "RootOf"}
 
 
-def rational(value: Fraction) -> str:
-    """As a `Q`."""
-    return f"({value.numerator} # {value.denominator})"
-
-
 def _number(value: Fraction) -> str:
     numerator = f"Integer ({value.numerator})" if value < 0 else f"Integer {value.numerator}"
     if value.denominator == 1:

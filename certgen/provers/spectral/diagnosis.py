@@ -11,7 +11,6 @@ import sympy
 from certgen import tree
 from certgen.contract import terms as t
 from certgen.errors import Span
-from certgen.evaluator import transforms
 from certgen.evaluator.scene import close
 from certgen.evaluator.transforms import Mpc
 from certgen.provers.figures import Figure
@@ -117,10 +116,8 @@ def _twiddle_lines(study: Study) -> list[Span]:
 
 
 def _permuted(study: Study, goal: TransformGoal) -> Diagnosis | None:
-    observation, kind = study.observation, goal.transform.kind
-    right = transforms.transform(
-        [kind] * len(observation.shape), observation.shape, observation.input
-    )
+    observation = study.observation
+    right = observation.transformed(goal.transform.kind)
     positions = {presentation.number(value, 12): i for i, value in enumerate(right)}
     order = [positions.get(presentation.number(v, 12)) for v in observation.output.values()]
     if None in order or order == list(range(len(order))):

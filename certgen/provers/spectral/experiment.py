@@ -159,7 +159,7 @@ class Experiment:
     def size(self, sample: Sample) -> int:
         """How many entries the input has, or 0 if that is not known on entry."""
         vector = self.goal.input
-        if vector is None or not all(map(is_on_entry, vector.shape)):
+        if vector is None or not all(map(walk.is_on_entry, vector.shape)):
             return 0
         return prod(self.scene(sample).shape(vector))
 
@@ -171,10 +171,9 @@ class Experiment:
     def broken_hypothesis(self, sample: Sample, signal: Signal) -> t.Term | None:
         """One that this input cannot be shown to meet."""
         scene = self.runner.start(self.inputs(sample, signal)).entry
-        for hypothesis in self.claim.hypotheses:
-            for fact in walk.conjuncts(hypothesis.term):
-                if not holds(scene, walk.rewrite(fact, self._without_lipschitz)):
-                    return fact
+        for fact in self.claim.facts:
+            if not holds(scene, walk.rewrite(fact, self._without_lipschitz)):
+                return fact
         return None
 
     def _observe(self, scene: Scene) -> Observation:
@@ -185,7 +184,7 @@ class Experiment:
         lone = (
             r
             for r in reads
-            if not is_on_entry(r) and not walk.free_variables(self.entry.resolve(r))
+            if not walk.is_on_entry(r) and not walk.free_variables(self.entry.resolve(r))
         )
         return replace(self.goal.observe(scene), facts={read: scene.value(read) for read in lone})
 
@@ -233,11 +232,6 @@ class Experiment:
             )
         if any(isinstance(length, t.Number) and length.value < 1 for length in lengths):
             raise UnsupportedError("the claim is about an empty vector", self.claim.span)
-
-
-def is_on_entry(term: t.Term) -> bool:
-    reads = walk.find(t.Read, term)
-    return not walk.find(t.Local, term) and all(read.moment is t.Moment.ENTRY for read in reads)
 
 
 def holds(scene: Scene, fact: t.Term) -> bool:

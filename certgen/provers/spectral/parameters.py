@@ -13,7 +13,7 @@ from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.errors import UnsupportedError
 from certgen.evaluator.domains import Exact
-from certgen.provers.spectral.experiment import Experiment, Sample, holds, is_on_entry
+from certgen.provers.spectral.experiment import Experiment, Sample, holds
 from certgen.provers.spectral.hints import Sign
 
 _MOST_ATTEMPTS = 2000
@@ -35,8 +35,8 @@ class Wish:
 class Parameters:
     def __init__(self, experiment: Experiment) -> None:
         self._experiment = experiment
-        entry, hypotheses = experiment.entry, experiment.claim.hypotheses
-        facts = (entry.resolve(fact) for h in hypotheses for fact in walk.conjuncts(h.term))
+        entry = experiment.entry
+        facts = map(entry.resolve, experiment.claim.facts)
         scalar_facts = [fact for fact in facts if _is_scalar(fact)]
         scalars = [entry.resolve(scalar) for scalar in experiment.goal.scalars]
         reads = [read for read in walk.find(t.Read, *scalar_facts, *scalars) if _is_constant(read)]
@@ -199,10 +199,10 @@ def _is_whole(term: t.Term) -> bool:
 
 
 def _is_constant(read: t.Read) -> bool:
-    return is_on_entry(read) and not walk.free_variables(read)
+    return walk.is_on_entry(read) and not walk.free_variables(read)
 
 
 def _is_scalar(fact: t.Term) -> bool:
     if any(isinstance(node, _NOT_SCALAR) for node in walk.descendants(fact)):
         return False
-    return is_on_entry(fact) and all(map(_is_constant, walk.find(t.Read, fact)))
+    return walk.is_on_entry(fact) and all(map(_is_constant, walk.find(t.Read, fact)))

@@ -11,6 +11,7 @@ from certgen.contract import terms as t
 from certgen.contract.model import Claim
 from certgen.errors import UnsupportedError
 from certgen.provers.interface import Found
+from certgen.provers.numerals import coq_rational
 from certgen.provers.spectral import coq_formulas as formulas
 from certgen.provers.spectral import hints as h
 from certgen.provers.spectral.multiples import multiple_of, sizes
@@ -98,7 +99,7 @@ class _Job:
     @property
     def radicals(self) -> list[str]:
         return [
-            f"Radical {formulas.rational(factor)} [] {formulas.rational(half_turns)}"
+            f"Radical {coq_rational(factor)} [] {coq_rational(half_turns)}"
             for factor, half_turns in self.hints.square_roots
         ]
 
@@ -177,7 +178,7 @@ def _solver(job: _Job, solves: t.Solves) -> ProofText:
         axes=coq_list(f"({a}, {n}%formula)" for a, n in zip(layouts, lengths, strict=True)),
         operators=[_operator(job, side) for side in (solves.on_output, solves.on_input)],
         accuracy=(
-            f"(Some ({solves.order}%nat, {formulas.rational(constant)}))"
+            f"(Some ({solves.order}%nat, {coq_rational(constant)}))"
             if solves.order and constant is not None
             else "None"
         ),

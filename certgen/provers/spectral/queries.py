@@ -18,6 +18,7 @@ from certgen.contract.terms import Boundary
 from certgen.evaluator.domains import PRECISE, Mpfr
 from certgen.evaluator.scene import indices
 from certgen.provers.interface import Query
+from certgen.provers.numerals import smt_real
 from certgen.provers.spectral import formulas
 from certgen.provers.spectral import hints as h
 from certgen.provers.spectral.modes import Grid, Mode
@@ -139,9 +140,9 @@ def _composition(solver: Solver) -> Query:
         sign=solver.sign,
         is_odd=solver.is_odd,
         quarter_turns=turns,
-        column=[_number(Fraction(entry, len(points))) for entry in column],
-        waves=[" ".join(map(_number, mode)) for mode in grid.modes],
-        opposite_waves=[" ".join(_number(-k) for k in mode) for mode in grid.modes],
+        column=[smt_real(Fraction(entry, len(points))) for entry in column],
+        waves=[" ".join(map(smt_real, mode)) for mode in grid.modes],
+        opposite_waves=[" ".join(smt_real(-k) for k in mode) for mode in grid.modes],
     )
     return Query("composition", text)
 
@@ -156,31 +157,23 @@ def _order(solver: Solver, order: int) -> Query:
         coarseness = gmpy2.sqrt(sum(angle**2 for angle in grid.angles(mode)))
         modes.append(
             {
-                **_pair(solver.multiplier, [*map(_number, index)], index)._asdict(),
+                **_pair(solver.multiplier, [*map(smt_real, index)], index)._asdict(),
                 "bound": _rounded(PRECISE.number(constant) * coarseness**order),
-                "wave": " ".join(map(_number, mode)),
+                "wave": " ".join(map(smt_real, mode)),
             }
         )
     values = {"order": order, "constant": f"{float(constant):g}", "modes": modes}
     return Query("order", render("spectral/order.smt2.j2", **preamble(solver, False), **values))
 
 
-def _number(value: Fraction | int) -> str:
-    if value < 0:
-        return f"(- {_number(-value)})"
-    return (
-        f"{value}.0" if value.denominator == 1 else f"(/ {value.numerator}.0 {value.denominator}.0)"
-    )
-
-
 def _rounded(value: Mpfr) -> str:
     numerator, denominator = (Decimal(int(part)) for part in value.as_integer_ratio())
-    return _number(Fraction(Context(prec=40).divide(numerator, denominator)))
+    return smt_real(Fraction(Context(prec=40).divide(numerator, denominator)))
 
 
 def _constant(constant: tree.Constant) -> str:
     if isinstance(constant, tree.Rational):
-        return _number(constant.value)
+        return smt_real(constant.value)
     return _rounded(PRECISE.constant(constant))
 
 
@@ -190,7 +183,7 @@ def _pair(formula: h.Formula, modes: Sequence[str], index: Mode = ()) -> _Pair:
     def pair(part: h.Formula) -> _Pair:
         match part:
             case h.Const(value):
-                return _Pair(_number(value))
+                return _Pair(smt_real(value))
             case h.Pi():
                 return _Pair("pi_value")
             case h.ImaginaryUnit():

@@ -1,12 +1,13 @@
 """Reads exact numbers off precise ones. Call inside `PRECISE.arithmetic()`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 import gmpy2
 
 from certgen import tree
+from certgen.arithmetic import convergents
 from certgen.evaluator.domains import PRECISE, Mpfr
 
 _AGREEMENT = 2.0**-236
@@ -16,22 +17,12 @@ _PI_POWERS = sorted(range(-8, 9), key=abs)
 
 
 def rational(value: Mpfr, most_bits: int = _MOST_BITS) -> Fraction | None:
-    for numerator, denominator in _convergents(value):
+    for numerator, denominator in convergents(value):
         if numerator.bit_length() + denominator.bit_length() > most_bits:
             return None
         if abs(value * denominator - numerator) <= _AGREEMENT * abs(numerator):
             return Fraction(numerator, denominator)
     return None
-
-
-def _convergents(value: Mpfr) -> Iterator[tuple[int, int]]:
-    top, bottom = map(int, value.as_integer_ratio())
-    (p, q), (next_p, next_q) = (0, 1), (1, 0)
-    while bottom:
-        whole, rest = divmod(top, bottom)
-        top, bottom = bottom, rest
-        (p, q), (next_p, next_q) = (next_p, next_q), (whole * next_p + p, whole * next_q + q)
-        yield next_p, next_q
 
 
 def half_turns(angle: Mpfr) -> Fraction | None:

@@ -1,24 +1,24 @@
 """Decides a spectral claim by precise runs, and gathers the hints for its proof."""
 
 from dataclasses import replace
-from decimal import ROUND_UP, Context
 from fractions import Fraction
 from math import prod
 
+from certgen.arithmetic import rounded_up
 from certgen.contract import terms as t
 from certgen.contract import walk
 from certgen.contract.model import Claim, Frame
 from certgen.contract.printing import show
 from certgen.errors import UnsupportedError
 from certgen.evaluator.domains import PRECISE
-from certgen.evaluator.extents import extents_of, strays_of
+from certgen.evaluator.extents import frame_of, strays_of
 from certgen.evaluator.start import Cell, noise
 from certgen.evaluator.transforms import TRIGONOMETRIC, Mpc
 from certgen.provers.interface import Found, Refuted
 from certgen.provers.spectral import chains, fitting, formulas, recognition
 from certgen.provers.spectral import hints as h
 from certgen.provers.spectral.chains import Chain
-from certgen.provers.spectral.experiment import Experiment, Signal, Trial, is_on_entry
+from certgen.provers.spectral.experiment import Experiment, Signal, Trial
 from certgen.provers.spectral.formulas import Expr
 from certgen.provers.spectral.goals import Goal, PlainGoal, SolverGoal, TransformGoal
 from certgen.provers.spectral.parameters import Parameters
@@ -81,15 +81,8 @@ def _require_meaning(goal: Goal, trial: Trial) -> None:
 def _frame(study: Study, region: Region) -> Frame:
     observation, fixed = study.observation, study.experiment.entry.fixed
     sizes = [*fixed.values(), *observation.shape, prod(observation.shape)]
-    strays = [stray.extent for stray in strays_of(study.trial.run, sizes)]
-    extents = extents_of(trial.run for trial in region.trials)
-    pointers = [extent.pointer for extent in strays]
-    return Frame(
-        tuple(extent for extent in extents if extent.pointer not in pointers),
-        region.conventions,
-        region.further_requires,
-        tuple(extent for extent in extents if extent.pointer in pointers),
-    )
+    frame = frame_of((trial.run for trial in region.trials), strays_of(study.trial.run, sizes))
+    return replace(frame, conventions=region.conventions, further_requires=region.further_requires)
 
 
 def _hints(study: Study, region: Region, roots: Roots) -> h.Hints:
@@ -162,7 +155,7 @@ def _transform_chain(study: Study, goal: TransformGoal) -> Chain:
 def _claimed_factor(study: Study, goal: TransformGoal, factor: Mpc) -> Expr:
     """For a factor such as `(b - a)/n`, which is no monomial."""
     scene = study.experiment.scene(study.trial.sample)
-    for term in (s.factor for s in walk.find(t.Scaled, goal.term) if is_on_entry(s.factor)):
+    for term in (s.factor for s in walk.find(t.Scaled, goal.term) if walk.is_on_entry(s.factor)):
         values = {n: scene.value(n) for n in walk.descendants(term) if isinstance(n, t.Term)}
         for power in (1, -1):
             if rest := study.reader.number(factor / values[term] ** power):
@@ -186,7 +179,7 @@ def _solver_hints(study: Study, goal: SolverGoal, region: Region, hints: h.Hints
         hints,
         chain=chain.links,
         lines=chain.lines,
-        order_constant=None if goal.solves.order is None else _rounded_up(float(worst)),
+        order_constant=None if goal.solves.order is None else _order_constant(float(worst)),
         symbols=h.Symbols(formulas.to_formula(on_output), formulas.to_formula(on_input)),
     )
 
@@ -202,7 +195,6 @@ def _approximate_multiplier(study: Study, zeros: list[Expr]) -> tuple[Expr, list
     raise UnsupportedError("the claim seems to hold, but found no closed form for the diagonal")
 
 
-def _rounded_up(constant: float) -> Fraction:
+def _order_constant(constant: float) -> Fraction:
     """To three digits, with room to spare, and to 1 at most."""
-    digits = Context(prec=3, rounding=ROUND_UP).create_decimal_from_float(constant * (1 + 1e-6))
-    return min(Fraction(digits), Fraction(1))
+    return min(rounded_up(constant * (1 + 1e-6)), Fraction(1))

@@ -14,7 +14,7 @@ from certgen.evaluator.domains import PRECISE
 from certgen.evaluator.extents import extents_of
 from certgen.evaluator.scene import close
 from certgen.evaluator.transforms import Mpc
-from certgen.provers.spectral.experiment import Sample, Signal, Trial, is_on_entry
+from certgen.provers.spectral.experiment import Sample, Signal, Trial
 from certgen.provers.spectral.goals import SolverGoal
 from certgen.provers.spectral.hints import Sign
 from certgen.provers.spectral.parameters import Wish, sign_of
@@ -163,7 +163,7 @@ def _least_extreme(study: Study, failed: Trial) -> Trial:
 def _resonances(study: Study, base: Sample) -> Iterator[Sample]:
     """For each coefficient and sign, a value at which the equation sends a low mode to zero."""
     goal, parameters = study.experiment.goal, study.parameters
-    if not isinstance(goal, SolverGoal) or not all(map(is_on_entry, goal.scalars)):
+    if not isinstance(goal, SolverGoal) or not all(map(walk.is_on_entry, goal.scalars)):
         return
     equation, operator = study.trial.response.equation, goal.solves.on_output
     lengths = [study.experiment.entry.resolve(axis.length) for axis in goal.solves.axes]

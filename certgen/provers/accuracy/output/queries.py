@@ -26,6 +26,7 @@ from certgen.provers.accuracy.algebra.kernels import Node, Rule
 from certgen.provers.accuracy.output import smtlib
 from certgen.provers.accuracy.reasoning import clauses
 from certgen.provers.interface import Query
+from certgen.provers.numerals import smt_real
 from certgen.provers.obligation import Obligation
 from certgen.toolchain.smt import Answer, ask_z3
 from certgen.tree import Relation
@@ -291,14 +292,14 @@ def _rule_of(axis: Axis) -> Rule:
 
 def _kernel_query(rule: Rule) -> str:
     def numbers(*values: Fraction | int) -> list[str]:
-        return list(map(smtlib.number, values))
+        return list(map(smt_real, values))
 
     pieces = kernels.pieces(rule)
     return templating.render(
         "accuracy/kernel.smt2.j2",
         degree=rule.degree,
         constant=kernels.constant(rule),
-        bound=smtlib.number(kernels.constant(rule)),
+        bound=smt_real(kernels.constant(rule)),
         nodes=[(*numbers(node.position, node.weight), node.order) for node in rule.nodes],
         factorials=numbers(*map(factorial, range(rule.degree + 1))),
         pieces=[(*numbers(p.start, p.start + p.width), p.sign) for p in pieces if p.sign],

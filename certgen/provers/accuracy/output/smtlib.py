@@ -1,13 +1,13 @@
 """Prints terms in SMT-LIB, over the reals. An integer is relaxed to a real."""
 
 import re
-from fractions import Fraction
 from itertools import chain, count
 
 from certgen.contract import build, printing
 from certgen.contract import terms as t
 from certgen.contract.terms import Operator, Term
 from certgen.provers.accuracy.algebra import symbols
+from certgen.provers.numerals import smt_real
 from certgen.tree import RealFn, Relation
 
 _RESERVED = frozenset(
@@ -64,14 +64,6 @@ _RELATIONS = {**printing.RELATIONS, Relation.EQ: "=", Relation.NE: "distinct"}
 _FIELD = (Operator.ADD, Operator.SUB, Operator.MUL, Operator.DIV)
 
 
-def number(value: Fraction | int) -> str:
-    if value < 0:
-        return f"(- {number(-value)})"
-    return (
-        f"{value}.0" if value.denominator == 1 else f"(/ {value.numerator}.0 {value.denominator}.0)"
-    )
-
-
 class Printer:
     """What has no theory is an unknown function or constant, so `unsat` is always right.
 
@@ -87,7 +79,7 @@ class Printer:
     def text(self, term: Term) -> str:
         match term:
             case t.Number(value):
-                return number(value)
+                return smt_real(value)
             case t.Truth(holds):
                 return str(holds).lower()
             case t.Promote(operand):

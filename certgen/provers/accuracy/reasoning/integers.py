@@ -5,24 +5,19 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+from certgen.arithmetic import RELATIONS
 from certgen.contract import build, printing, walk
 from certgen.contract import terms as t
 from certgen.contract.terms import Operator, Sort, Term
 from certgen.provers.accuracy.algebra.facts import Fact, Step, StuckError
 from certgen.provers.accuracy.reasoning.scope import Scope
-from certgen.tree import RealFn, Relation
+from certgen.tree import RealFn
 
 _RESOURCE_LIMIT = 2_000_000
 _OPERATIONS = {
     Operator.ADD: operator.add,
     Operator.SUB: operator.sub,
     Operator.MUL: operator.mul,
-    Relation.EQ: operator.eq,
-    Relation.NE: operator.ne,
-    Relation.LT: operator.lt,
-    Relation.LE: operator.le,
-    Relation.GT: operator.gt,
-    Relation.GE: operator.ge,
 }
 
 
@@ -120,7 +115,7 @@ def _formula(term: Term) -> Any:
             join = {t.Connective.AND: z3.And, t.Connective.OR: z3.Or}.get(connective, z3.Implies)
             return join(_formula(left), _formula(right))
         case t.Compare(relation, left, right):
-            return _OPERATIONS[relation](_formula(left), _formula(right))
+            return RELATIONS[relation](_formula(left), _formula(right))
         case t.Binary(operation, left, right):
             a, b = _formula(left), _formula(right)
             if operation in _OPERATIONS:
