@@ -21,8 +21,9 @@ _MIRRORED = {Relation.GE: Relation.LE, Relation.GT: Relation.LT}
 
 
 def is_about_one_run(claim: Claim, frame: Frame) -> bool:
-    kinds = (measure.kind for measure in walk.find(t.Measure, claim.goal))
-    return frame.is_repeatable or MeasureKind.MACHINE in kinds
+    kinds = {measure.kind for measure in walk.find(t.Measure, claim.goal)}
+    is_asked = frame.is_repeatable and MeasureKind.ROUND_ERROR in kinds
+    return is_asked or MeasureKind.MACHINE in kinds
 
 
 def run_ensures(types: str) -> str:

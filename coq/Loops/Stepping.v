@@ -26,7 +26,8 @@ Fixpoint grid (dimensions : list Z) : Type :=
 Fixpoint entry_at (dimensions : list Z) : grid dimensions -> list Z -> V :=
   match dimensions with
   | [] => fun x _ => x
-  | _ :: inner => fun g index => match index with i :: rest => entry_at inner (g i) rest | [] => zero_in M end
+  | _ :: inner => fun g index =>
+      match index with i :: rest => entry_at inner (g i) rest | [] => zero_in M end
   end.
 
 Fixpoint grid_of (dimensions : list Z) (f : list Z -> V) : grid dimensions :=
@@ -67,18 +68,20 @@ Notation goes_well := (proceeds w p j at_ claim todo Normal).
 
 (** For any cells that meet [invariant] where [guard] holds: [next] gets them, the cells that they
     hide, and the state that has them. *)
-Definition with_open key array (guard : list Z -> Prop) (invariant : list Z -> V -> Prop) (a : sketch)
-    (next : view -> entries -> sketch -> Prop) : Prop :=
+Definition with_open key array (guard : list Z -> Prop) (invariant : list Z -> V -> Prop)
+    (a : sketch) (next : view -> entries -> sketch -> Prop) : Prop :=
   lookup (regions a) key (fun r => lookup (views r) array (fun v =>
     forall g : grid (shape v),
       every_index (shape v) (fun index => guard index -> invariant index (entry_at _ g index)) ->
       let cells := sampled guard (fun index => Some (Vreal (entry_at _ g index))) (content v) in
-      next v cells (with_region a key (with_views r (put (views r) array (Seen (shape v) cells)))))).
+      next v cells
+        (with_region a key (with_views r (put (views r) array (Seen (shape v) cells)))))).
 
 (** Forgets all about some cells but an invariant. They can be had back until they are written. *)
 Theorem open_cells key array (guard : list Z -> Prop) invariant a :
   lookup (regions a) key (fun r => lookup (views r) array (fun v =>
-    every_index (shape v) (fun index => guard index -> holds_real (invariant index) (content v index)))) /\
+    every_index (shape v) (fun index =>
+      guard index -> holds_real (invariant index) (content v index)))) /\
   with_open key array guard invariant a (fun v cells opened =>
     refines key array (shape v) cells (content v) -> goes_well opened) ->
   goes_well a.
@@ -89,7 +92,8 @@ Proof.
   pose (g := grid_of (shape v) (fun index =>
                match content v index with Some (Vreal x) => x | _ => zero_in M end)).
   assert (same : forall index, inside (shape v) index -> guard index ->
-            content v index = Some (Vreal (entry_at _ g index)) /\ invariant index (entry_at _ g index)).
+            content v index = Some (Vreal (entry_at _ g index)) /\
+            invariant index (entry_at _ g index)).
   { intros index in_shape guarded. unfold g. rewrite entry_of_grid by assumption.
     now destruct (every_index_holds _ _ _ meets in_shape guarded) as (x & -> & ?). }
   apply (sample _ _ _ _ _ _ key array guard (fun index => Some (Vreal (entry_at _ g index)))).
@@ -106,13 +110,16 @@ Fixpoint from_step (invariant : list Z -> V -> Prop) (a : sketch) (elapsed : Z -
   | [] => True
   | Phase key array guard all :: rest =>
       (forall cycles, elapsed cycles position ->
-         with_open key array guard invariant (changed all a) (fun _ _ opened => goes_well opened)) /\
+         with_open key array guard invariant (changed all a)
+           (fun _ _ opened => goes_well opened)) /\
       from_step invariant a elapsed (position + 1) rest
   end.
 
-Theorem converge first last period (invariant : Z -> list Z -> V -> Prop) (phases : Z -> list phase) a :
+Theorem converge first last period (invariant : Z -> list Z -> V -> Prop)
+    (phases : Z -> list phase) a :
   let from k :=
-    from_step (invariant k) a (fun cycles position => k = first + period * cycles + position) 0 (phases k) in
+    from_step (invariant k) a (fun cycles position => k = first + period * cycles + position) 0
+      (phases k) in
   first <= last -> (from first -> goes_well a) ->
   (forall k, first <= k < last -> from (k + 1) -> from k) -> from last -> goes_well a.
 Proof. intros from ordered enters step leaves. now apply enters, (descend from first last). Qed.

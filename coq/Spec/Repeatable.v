@@ -19,7 +19,8 @@ Inductive number := Finite (in_exact_run unrounded rounded : R) | Lost.
 Record machine := {
   (** Whether an operation takes its operand at this position unrounded. *)
   fuses : operation -> precision -> list number -> nat -> bool;
-  (** Statements quantify over these, so no bound holds of a [Lost] number. *)
+  (** Statements quantify over these, so no bound holds of a [Lost] number. All of them read
+      alike, so a claim that only compares two does not say that they are finite. *)
   lost_meant : R; lost_held : R }.
 
 Definition meant (m : machine) (x : number) : R :=

@@ -20,7 +20,8 @@ Definition power_of_two (e : Z) : Q :=
 
 Lemma power_of_two_value e : Q2R (power_of_two e) = bpow radix2 e.
 Proof.
-  unfold power_of_two, Q2R. rewrite !Z.shiftl_1_l. destruct (Z.leb_spec 0 e); cbn [Qnum Qden inject_Z].
+  unfold power_of_two, Q2R. rewrite !Z.shiftl_1_l.
+  destruct (Z.leb_spec 0 e); cbn [Qnum Qden inject_Z].
   - rewrite (IZR_Zpower radix2) by assumption. field.
   - rewrite Z2Pos.id, (IZR_Zpower radix2), <- bpow_opp, Z.opp_involutive by lia. ring.
 Qed.
@@ -66,7 +67,8 @@ Lemma roundoff_sign p : 0 <= Q2R (roundoff p) /\ 0 <= Q2R (underflow p).
 Proof. split; rewrite <- RMicromega.Q2R_0; apply at_most_sound; now destruct p. Qed.
 
 Lemma nearest_error p y :
-  Rabs (nearest p y - y) <= Q2R (roundoff p) * Rmin (Rabs y) (Rabs (nearest p y)) + Q2R (underflow p).
+  Rabs (nearest p y - y)
+  <= Q2R (roundoff p) * Rmin (Rabs y) (Rabs (nearest p y)) + Q2R (underflow p).
 Proof.
   unfold nearest, format, roundoff, underflow. rewrite Q2R_mult, !power_of_two_value.
   destruct (error_N_FLT radix2 (least_exponent p) (digits p) ltac:(now destruct p)
@@ -183,7 +185,8 @@ Proof.
   - replace (z * z' - x * x') with ((z - x) * x' + x * (z' - x') + (z - x) * (z' - x')) by ring.
     eapply Rle_trans; [apply Rabs_triang|].
     pose proof (Rabs_triang ((z - x) * x') (x * (z' - x'))).
-    pose proof (product_below _ _ _ _ near within'). pose proof (product_below _ _ _ _ within near').
+    pose proof (product_below _ _ _ _ near within').
+    pose proof (product_below _ _ _ _ within near').
     pose proof (product_below _ _ _ _ near near').
     pose proof (Rmult_le_compat_l (Q2R (absolute a)) _ _ ltac:(assumption) (proj2 reach')).
     pose proof (Rmult_le_compat_l (Q2R (absolute b)) _ _ ltac:(assumption) (proj2 reach)). lra.

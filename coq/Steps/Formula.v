@@ -49,7 +49,8 @@ Fixpoint unrounded (side : number -> R) (f : formula) : R :=
   | Given x _ | Received _ x _ => x
   | Integer _ n => IZR n
   | Written _ _ exact => fraction exact
-  | Applied f _ a => match f with Fneg => Ropp | Fabs => Rabs | _ => fun x => x end (unrounded side a)
+  | Applied f _ a =>
+      match f with Fneg => Ropp | Fabs => Rabs | _ => fun x => x end (unrounded side a)
   | Combined op _ a b =>
       match op with
       | Fadd => Rplus | Fsub => Rminus | Fmul => Rmult | Fdiv => Rdiv | Fmin => Rmin | _ => Rmax
@@ -133,8 +134,8 @@ Fixpoint estimate_of (f : formula) : option estimate :=
 Definition has_precision (p : precision) (f : formula) : bool :=
   match f with
   | Given _ _ => true
-  | Stored q _ _ | Received q _ _ | Integer q _ | Written q _ _ | Applied _ q _ | Combined _ q _ _ =>
-      precision_beq p q
+  | Stored q _ _ | Received q _ _ | Integer q _ | Written q _ _ | Applied _ q _
+  | Combined _ q _ _ => precision_beq p q
   end.
 
 Definition check_error (p : precision) (f : formula) (size error : Q) : bool :=

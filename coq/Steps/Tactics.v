@@ -29,7 +29,8 @@ Ltac enter_machine at_entry shapes :=
       let listed := eval cbv delta [objects] in objects in
       let handed := as_given listed in
       let values := eval handing in (received_arguments types arguments) in
-      let M := constr:(Total (given 0) written (fun t z => received t (IZR z)) (unary m) (binary m)) in
+      let M :=
+        constr:(Total (given 0) written (fun t z => received t (IZR z)) (unary m) (binary m)) in
       let on_machine := fresh "on_machine" in
       let held_objects := fresh "objects" in
       describe_entry at_entry j objects shapes;
@@ -56,8 +57,8 @@ Ltac in_range :=
 (** Puts in for [computes f] its value with nothing rounded, plus [off]. *)
 Ltac unround m p f size error off :=
   let bound := fresh in let in_exact_run := fresh in let on_machine := fresh in
-  pose proof (check_error_sound m p f size error (@eq_refl bool true <: check_error p f size error = true))
-    as bound;
+  pose proof (check_error_sound m p f size error
+                (@eq_refl bool true <: check_error p f size error = true)) as bound;
   let stated := type of bound in let stated := eval formulas in stated in
   change stated in bound;
   destruct bound as (? & in_exact_run & off & on_machine & ?);

@@ -15,7 +15,7 @@ from certgen.provers.loops.rounded.estimates import estimate_of
 from certgen.tree import Precision, RealFn, RealOp
 
 UPWIND = """
-/*@ requires n >= 2 && steps >= 0 && 0 <= c <= 1;
+/*@ requires n >= 2 && 0 <= steps <= 1e5 && 0 <= c <= 1;
   @ requires forall {int i | 0 <= i < n} fabs(u[i]) <= 1;
   @ ensures error: forall {int i | 0 <= i < n} \\round_error(u[i]) <= steps * 2e-6;
   @*/
@@ -45,9 +45,15 @@ def test_the_example_is_proved_and_real_runs_keep_its_bounds(verify, tmp_path):
         assert total_bound / 20 < total <= total_bound
 
 
-def test_float_limits_the_steps_and_coq_rejects_a_smaller_error(emit):
+def test_too_many_steps_in_float_are_conditional_on_a_limit(emit):
+    claim = emit(changed("steps <= 1e5", "steps")).claim("error")
+    assert claim.verdict == "conditional"
+    assert re.fullmatch(r"steps <= \d{5,6}", claim.requires[0])
+
+
+def test_coq_rejects_a_smaller_error(emit):
     certificate = emit(UPWIND)
-    assert any(re.fullmatch(r"steps <= \d{5,6}", c) for c in certificate.claim("error").conditions)
+    assert certificate.claim("error").verdict == "emitted"
     proof = certificate.text("Proof.v")
     hint = re.search(r"\(Combined .*\n.*(\(\d+\) \d+)\) off\d+'", proof)
     certificate.replace("Proof.v", hint[0], hint[0].replace(f"{hint[1]})", f"{hint[1]}0)"))
@@ -57,7 +63,9 @@ def test_float_limits_the_steps_and_coq_rejects_a_smaller_error(emit):
 
 
 def test_an_instance_gets_a_number(emit):
-    source = changed("requires n >= 2 && steps >= 0 &&", "instance n = 500, steps = 1000; requires")
+    source = changed(
+        "requires n >= 2 && 0 <= steps <= 1e5 &&", "instance n = 500, steps = 1000; requires"
+    )
     claim = emit(source.replace("steps * 2e-6", "1e-3")).claim("error")
     assert claim.verdict == "emitted"
     assert 1000 * 2**-24 < claim.bound <= 1e-3

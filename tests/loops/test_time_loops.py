@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -36,6 +37,12 @@ double *smooth(double *u, double *next, int n, int steps, double r)
 
 def test_swapped_buffers_keep_the_ends_that_no_step_writes(verify):
     assert verify(SMOOTHER).claim("below").verdict == "proved"
+
+
+def test_other_shapes_of_time_loop(emit, verify):
+    source = Path(__file__).with_name("steppers.c")
+    assert [claim.verdict for claim in emit(source).report.claims] == ["emitted"] * 3
+    assert verify(source, function="history").claim("history").verdict == "proved"
 
 
 def test_coq_rejects_the_statement_without_its_cfl_condition(emit):

@@ -10,7 +10,7 @@ from certgen import tree
 from certgen.provers.loops.bounds import with_remedy
 from certgen.provers.loops.conditions import Condition, at_most, below, every
 from certgen.provers.loops.path import Mode, Path, Restart
-from certgen.provers.loops.polynomial import ONE, Polynomial, lift, product, quotient
+from certgen.provers.loops.polynomial import ONE, ZERO, Polynomial, lift, product, quotient
 from certgen.provers.loops.script import LayOut, Reshape
 from certgen.provers.loops.state import Array, ArrayKey, Cell, Index, Pointer, Region
 
@@ -75,10 +75,18 @@ def strides_of(array: Array) -> list[Polynomial]:
 
 def strides_in(flat: Polynomial, path: Path) -> list[Polynomial]:
     """The factors of the bound variables, if they tell of rows."""
-    parts = (flat.linear_in(name) for name in path.variables if name in flat.names)
+    parts = (_line(flat, name) for name in path.variables if name in flat.names)
     slopes = [s if s.terms[0][1] > 0 else -s for s, _ in filter(None, parts)]
     sizes = set(path.run.entry.types)
     return [s for s in slopes if s.names <= sizes and (s.value is None or len(slopes) > 1)]
+
+
+def _line(flat: Polynomial, name: str) -> tuple[Polynomial, Polynomial] | None:
+    """In `(k % 2)*n + i`, the factor of `k` is a row's length too."""
+    if line := flat.linear_in(name):
+        return line
+    line = flat.replace({atom: ZERO for atom in flat.atoms if atom.division}).linear_in(name)
+    return line if line and line[0] != ZERO else None
 
 
 def array_at(pointer: Pointer, type: tree.Scalar, path: Path) -> tuple[ArrayKey, Polynomial]:

@@ -6,7 +6,7 @@ from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.contract.terms import Operator, Sort, Term
 from certgen.provers.loops import clauses, goals, norms, reals
-from certgen.provers.loops.conditions import Formula
+from certgen.provers.loops.conditions import Formula, equal, every
 from certgen.provers.loops.counting import Counting
 from certgen.provers.loops.path import Path, Stuck
 from certgen.provers.loops.polynomial import ZERO, Polynomial, polynomial, variable
@@ -22,6 +22,7 @@ class Invariant:
     """Both are in terms of the array's coordinates."""
 
     range: Formula
+    """It has the trip in it if each step has a row of its own."""
     term: Term
     """Of `CELL` and the trip."""
 
@@ -48,10 +49,25 @@ def invariant_of(counting: Counting, array: Array, path: Path) -> Invariant:
     path.run.shapes[_OPEN] = (*((n,) for n in array.shape[:tables]), array.shape[tables:])
     clause = replace(parts[0], body=build.all_of(part.body for part in parts))
     clause = replace(clause, body=reals.replace_terms(clause.body, {element: CELL}))
-    if (instance := clauses.match(clause, element, array.coordinates, path.branch())) is None:
+    own = clauses.index_of(element, clauses.inside(clause, path)) or array.coordinates
+    axes = [*zip(own, array.coordinates, strict=True)]
+    index = tuple(mine if _is_level(mine, path) else coordinate for mine, coordinate in axes)
+    if (instance := clauses.match(clause, element, index, path.branch())) is None:
         raise _no_invariant(path)
+    so_far = _count_so_far(counting.last - counting.first, _done(counting))
+    levels = [equal(c, mine.substitute(so_far)) for mine, c in axes if _is_level(mine, path)]
+    covered = every([*levels, clauses.guard_of(instance)]) if levels else clauses.guard_of(instance)
     term = goals.Goals({}).resolve(clauses.body_of(instance), path.branch(), guard_only=False)
-    return Invariant(clauses.guard_of(instance), _so_far(term, counting, path))
+    return Invariant(covered, _so_far(term, counting, path))
+
+
+def _is_level(index: Polynomial, path: Path) -> bool:
+    """Whether the claim is of one row, as in `u[steps][i]` or `u[steps % 2][i]`."""
+    return index.names <= path.run.parameters
+
+
+def _done(counting: Counting) -> Polynomial:
+    return variable(counting.variable) - counting.first
 
 
 def _no_invariant(path: Path) -> Stuck:
@@ -73,7 +89,7 @@ def _subscripts(place: t.Place, unit: int) -> Index | None:
 
 
 def _so_far(term: Term, counting: Counting, path: Path) -> Term:
-    count, done = counting.last - counting.first, variable(counting.variable) - counting.first
+    count, done = counting.last - counting.first, _done(counting)
     if quotient := _time_step(term, count, path):
         step = t.Variable("@step", Sort.REAL)
         term = walk.rewrite(term, lambda node: step if node == quotient else node)
@@ -94,18 +110,29 @@ def _time_step(term: Term, count: Polynomial, path: Path) -> t.Binary | None:
 
 def _with_count(term: Term, count: Polynomial, done: Polynomial) -> Term:
     if count.value is not None:
-        if build.real(count.value) not in walk.descendants(term):
-            return _in_proportion(term, count.value, done)
-        literal = {build.real(count.value): reals.of_integer(done)}
-        return walk.rewrite(term, lambda n: literal.get(n, n) if isinstance(n, t.Number) else n)
+        literal: dict[Term, Term] = {build.real(count.value): reals.of_integer(done)}
+        counted = walk.rewrite(term, lambda node: _with_factors(node, literal))
+        return _in_proportion(term, count.value, done) if counted == term else counted
+    return reals.substitute(term, values) if (values := _count_so_far(count, done)) else term
+
+
+def _with_factors(node: walk.Node, values: dict[Term, Term]) -> walk.Node:
+    """A fixed number of steps stands as a factor. The 12 of `dx^2/12` is something else."""
+    if isinstance(node, t.Binary) and node.operator is Operator.MUL:
+        return t.Binary(Operator.MUL, *(values.get(side, side) for side in (node.left, node.right)))
+    return node
+
+
+def _count_so_far(count: Polynomial, done: Polynomial) -> dict[str, Polynomial]:
+    """The value of one parameter at which `count` would be `done`."""
     for name in sorted(count.names):
         slope, rest = count.linear_in(name) or (ZERO, ZERO)
         if (
             slope.value in (1, -1)
             and slope.value * (1 if len(count.names) > 1 else slope.value) > 0
         ):
-            return reals.substitute(term, {name: (done - rest) * slope})
-    return term
+            return {name: (done - rest) * slope}
+    return {}
 
 
 def _in_proportion(term: Term, count: int, done: Polynomial) -> Term:

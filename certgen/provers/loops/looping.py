@@ -14,7 +14,7 @@ from certgen.provers.loops.arbitrary import arbitrary_summary
 from certgen.provers.loops.conditions import at_most
 from certgen.provers.loops.counting import Counting, count_trips, value_at
 from certgen.provers.loops.outcomes import Endings, Outcome, Trip
-from certgen.provers.loops.path import Mode, NoClosedForm, Path, Restart, Stuck, explore
+from certgen.provers.loops.path import Mode, NoClosedForm, Path, Recurrence, Restart, Stuck, explore
 from certgen.provers.loops.polynomial import Polynomial, variable
 from certgen.provers.loops.progressions import progressions
 from certgen.provers.loops.script import Arrive, Changes, Restate, Summarise
@@ -190,8 +190,10 @@ def _summarised(
         if id(loop) in path.run.knowledge.formless:
             raise path.no_closed_form(loop, "its arrays")
         return _Skip(_Next.LAST_TRIP, _by_summary(loop, counting, path, trip))
-    except NoClosedForm as failure:
+    except (NoClosedForm, Recurrence) as failure:
         if path.mode is not Mode.PROVE or path.variables or is_aside or not has_sweep(loop):
+            raise
+        if isinstance(failure, Recurrence) and id(loop) not in path.run.knowledge.too_long:
             raise
         checked = partial(_checked_trip, trip=trip)
         phases, left = step_through(loop, counting, path, checked, failure)

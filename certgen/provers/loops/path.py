@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from enum import Enum
-from fractions import Fraction
 from typing import TypeVar
 
 from certgen import tree
@@ -76,10 +75,16 @@ class NoClosedForm(Stuck):
     loop: tree.Loop
 
 
+class Recurrence(Stuck):
+    """Each guess at a summary leads to a larger one."""
+
+
 class Lacks(Stuck):
     """The proof needs these further `requires`, such as a CFL condition."""
 
-    requires: tuple[Term, ...] = ()
+    def __init__(self, requires: tuple[Term, ...], span: Span) -> None:
+        super().__init__("the contract lacks a hypothesis", span)
+        self.requires = requires
 
 
 class Restart(Exception):
@@ -157,8 +162,8 @@ class Run:
     is_rounded: bool = False
     """Whether it is a machine's run, not exact execution."""
     notes: dict[str, None] = field(default_factory=dict)
-    bound: Fraction | None = None
-    """On the rounding error of a time loop whose number of steps is fixed."""
+    bound: float | None = None
+    """On the rounding error of a fixed number of steps. Infinite if more is rounded after them."""
 
     @property
     def parameters(self) -> frozenset[str]:

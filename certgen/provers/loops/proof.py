@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf
 
 from certgen.contract import build
 from certgen.contract.model import Claim
@@ -57,7 +58,7 @@ def proof_of(claim: Claim, found: Found[Hints], analyst: Analyst[Hints], name: s
         text=text,
         queries=lemmas.queries,
         notes=(*lemmas.notes, *execution.run.notes),
-        bound=None if execution.run.bound is None else float(execution.run.bound),
+        bound=None if execution.run.bound == inf else execution.run.bound,
         growing_mode=growing_mode(execution) if found.frame.further_requires else None,
         constants=lemmas.constants,
         figures=lemmas.figures,

@@ -11,7 +11,7 @@ from certgen.provers.loops import arrays, goals, looping, memory, reals
 from certgen.provers.loops.conditions import at_most
 from certgen.provers.loops.expressions import as_real, evaluate, integer, test
 from certgen.provers.loops.outcomes import Endings, Flow, Jump, Outcome, Returned
-from certgen.provers.loops.path import Mode, Path, explore
+from certgen.provers.loops.path import Mode, Path, Recurrence, explore
 from certgen.provers.loops.polynomial import polynomial, variable
 from certgen.provers.loops.script import Act, Hint, Introduce
 from certgen.provers.loops.state import Function, Unknown, Value, block_name
@@ -126,7 +126,7 @@ def _chosen(target: tree.Register, low: int, high: int, path: Path) -> Path:
 
 def _modest(value: Value, path: Path) -> Value:
     if isinstance(value, t.Binary | t.Rounded) and reals.is_larger(value, LARGEST_TERM):
-        raise path.stuck("a value grows too large to write out")
+        raise path.stuck("a value grows too large to write out", kind=Recurrence)
     return value
 
 

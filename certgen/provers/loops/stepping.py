@@ -11,19 +11,21 @@ from certgen import tree
 from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.contract.terms import Sort, Term
+from certgen.frontend import traverse
 from certgen.provers.loops import clauses, goals, memory, reals, rows, truncation, writes
 from certgen.provers.loops.agreement import any_index, require_state
 from certgen.provers.loops.conditions import (
     Condition,
     Formula,
     Junction,
+    conditions_in,
     equal,
     every,
 )
 from certgen.provers.loops.counting import Counting, value_at
 from certgen.provers.loops.invariants import CELL, Invariant, invariant_of
 from certgen.provers.loops.outcomes import Endings, Trip
-from certgen.provers.loops.path import Lacks, NoClosedForm, Path, Stuck, explore
+from certgen.provers.loops.path import Lacks, NoClosedForm, Path, Recurrence, Stuck, explore
 from certgen.provers.loops.polynomial import ZERO, Polynomial, variable
 from certgen.provers.loops.rounded.drift import Computed, Drift, drift_of
 from certgen.provers.loops.rounded.formulas import as_number
@@ -80,7 +82,7 @@ def step_through(
     )
     summaries, written, read = _cycle(loop, counting, path, trip)
     for key in sorted(read & set(written), key=lambda key: (key.region, key.array)):
-        invariant = invariant_of(counting, path.state.array(key), path)
+        invariant = invariant_of(_with_every_step(loop, counting), path.state.array(key), path)
         keys = [
             _moved(key, summaries[0].values, summary.values, path.state) for summary in summaries
         ]
@@ -91,8 +93,14 @@ def step_through(
         except Lacks:
             raise
         except Stuck as stuck:
-            failure = stuck if isinstance(failure, NoClosedForm) else failure
+            failure = stuck if isinstance(failure, NoClosedForm | Recurrence) else failure
     raise failure
+
+
+def _with_every_step(loop: tree.Loop, counting: Counting) -> Counting:
+    """The last step of a `do ... while` does not come back to the head."""
+    is_tested_last = any(isinstance(node, tree.Break) for node in traverse.walk(loop.step))
+    return replace(counting, last=counting.last + 1) if is_tested_last else counting
 
 
 def _cycle(
@@ -180,6 +188,15 @@ class _TimeLoop:
     def _sort(self) -> Sort:
         return Sort.MACHINE if self.before.run.is_rounded else Sort.REAL
 
+    @property
+    def _moves(self) -> bool:
+        """Whether the open cells lie in another row at each step."""
+        parts = conditions_in(self.invariant.range)
+        return any(self.counting.variable in part.value.names for part in parts)
+
+    def _open_at(self, key: ArrayKey, trip: Polynomial) -> Formula:
+        return self._kept_open(key).substitute({self.counting.variable: trip})
+
     def explicit(self) -> "_TimeLoop":
         """For a claim with `O(...)`. A first pass tells the error of one step."""
 
@@ -248,7 +265,7 @@ class _TimeLoop:
         """The claim's cells, and those with a sample on entry that no step writes."""
         covered = self.invariant.range
         sampled = self.before.run.sampled.get(self.keys[0])
-        if sampled is None or self._implies(every(sampled), covered):
+        if sampled is None or self._moves or self._implies(every(sampled), covered):
             return covered
         wider = Junction(False, (covered, every([*sampled, self._written(key).negation])))
         is_same = self._implies(every(sampled), wider) and self._implies(wider, every(sampled))
@@ -260,7 +277,7 @@ class _TimeLoop:
     def _kept_open(self, key: ArrayKey) -> Formula:
         """A buffer that will be scratch space next keeps the cells that no step writes."""
         covered, written = self._covered(key), self._written(key)
-        if len(self.keys) == 1 or self._implies(covered, written):
+        if (len(self.keys) == 1 and not self._moves) or self._implies(covered, written):
             return covered
         return every([covered, written])
 
@@ -273,20 +290,21 @@ class _TimeLoop:
         cycles, name = f"{counting.variable}cycles", self._name("now")
         if trip == variable(counting.variable):
             enter_trip(counting, path)
+            path.variables += (cycles,) if len(self.keys) > 1 else ()
         else:
             path.serial += 1
         if len(self.keys) > 1:
             path.assume(equal(trip, counting.first + variable(cycles) * len(self.keys) + phase))
         path.steps.append(InPhase(cycles, name))
         path.state = self.summaries[phase].state_at(trip, path.state)
-        self._know(name, self.keys[phase], self._kept_open(self.keys[phase]), trip, path)
+        self._know(name, self.keys[phase], self._open_at(self.keys[phase], trip), trip, path)
         return path
 
     def _step(self, phase: int, head: Path) -> Endings:
         key, name = self.keys[phase], self.counting.variable
         now, following = variable(name), (phase + 1) % len(self.keys)
         kept = head.state.array(key)
-        is_widened = self._kept_open(key) != self._covered(key)
+        is_widened = self._kept_open(key) != self._covered(key) and not self._moves
         if is_widened:
             self._open(self._name("wider"), key, self._covered(key), now, head)
         start = replace(head)
@@ -303,7 +321,7 @@ class _TimeLoop:
         self, path: Path, phase: int, trip: Polynomial, cycles: Polynomial, head: Path | None
     ) -> None:
         key, summary = self.keys[phase], self.summaries[phase]
-        name, guard = self._name("next"), self._kept_open(key)
+        name, guard = self._name("next"), self._open_at(key, trip)
         path.span = self.before.span
         clause = self._open(name, key, guard, trip, path)
         wanted = self._opened(name, key, guard, summary.state_at(trip, self.before.state))

@@ -15,7 +15,7 @@ from certgen.provers.loops import reals, writes
 from certgen.provers.loops.conditions import at_most, below, equal, every
 from certgen.provers.loops.counting import Counting, trial_of, value_at
 from certgen.provers.loops.outcomes import Trip
-from certgen.provers.loops.path import Mode, Path, explore
+from certgen.provers.loops.path import Mode, Path, Recurrence, explore
 from certgen.provers.loops.polynomial import Polynomial, quotient, variable
 from certgen.provers.loops.script import Changes, Witness
 from certgen.provers.loops.state import (
@@ -206,7 +206,9 @@ def summarise(
             return replace(summary, layers=layers)
         guess = replace(guess, layers=layers)
     help = "a recurrence through an array, as in an implicit or iterative solver, is not covered"
-    raise path.stuck("a trip of the loop reads cells that earlier trips have written", help)
+    raise path.stuck(
+        "a trip of the loop reads cells that earlier trips have written", help, Recurrence
+    )
 
 
 def with_arbitrary_reals(loop: tree.Loop, summary: Summary, path: Path) -> Summary:

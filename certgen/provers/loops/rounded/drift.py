@@ -133,7 +133,7 @@ Case = tuple[Formula, Path]
 def drift_of(
     survey: Sequence[Computed], precision: Precision, counting: Counting, path: Path
 ) -> Drift:
-    """Also limits the number of steps on `path`, if the contract does not."""
+    """Raises `Lacks` if the contract allows too many steps, or an unstable one."""
     cases = [
         (one.is_initial, (formula_of(one.value, one.path, precision), one.path)) for one in survey
     ]
@@ -157,8 +157,7 @@ def drift_of(
             raise UnsupportedError(
                 f"rounding is bounded for {sized.most_steps} steps at most", path.span
             )
-        path.run.limits[limit] = None
-        path.assume(limit)
+        raise Lacks((limit.term,), path.span)
     _report(sized, count, path)
     return sized
 
@@ -188,9 +187,7 @@ def _require_stable(formula: Formula, path: Path) -> None:
     if not follows(goal, supposed):
         analysis = ANALYST.analyse(path.run.claim, [obligation_for(goal, supposed)])
         if isinstance(analysis, Analysis) and analysis.further_requires:
-            lack = Lacks("the time step may be unstable", path.span)
-            lack.requires = analysis.further_requires
-            raise lack
+            raise Lacks(analysis.further_requires, path.span)
 
 
 def _staying_within(formula: Formula, size: Fraction, path: Path) -> tuple[Term, Path]:
@@ -231,4 +228,5 @@ def _report(drift: Drift, count: Polynomial, path: Path) -> None:
     )
     path.run.notes[note] = None
     if count.value is not None:
-        path.run.bound = max(path.run.bound or _ZERO, drift.first_error + count.value * drift.error)
+        total = drift.first_error + count.value * drift.error
+        path.run.bound = max(path.run.bound or 0, float(total))

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from math import inf
 
 from certgen.contract import build, walk
 from certgen.contract import terms as t
@@ -27,6 +28,8 @@ def in_goal(goal: Term, path: Path) -> Term:
     """Leaves no value of the machine in it but open cells."""
     for measure in walk.find(t.Measure, goal):
         if isinstance(measure.operand, t.Rounded) and measure in walk.descendants(goal):
+            if measure.operand.operation is not t.Origin.GIVEN:
+                path.run.bound = inf
             goal = unround(measure.operand, measure.operand.precision, goal, path)
     return goal
 
