@@ -41,7 +41,8 @@ Lemma key_step q p : to_Z q = Zpos p ->
 Proof.
   intros value. pose proof (masked q 1 1 ltac:(easy) eq_refl) as parity.
   pose proof (lsr_spec q 1) as halved. change (2 ^ to_Z 1)%Z with 2%Z in halved.
-  change (2 ^ 1)%Z with 2%Z in parity. generalize dependent (q land 1). generalize dependent (q >> 1).
+  change (2 ^ 1)%Z with 2%Z in parity. generalize dependent (q land 1).
+  generalize dependent (q >> 1).
   destruct p; intros; Z.div_mod_to_equations; lia.
 Qed.
 
@@ -125,13 +126,16 @@ Proof.
     assert (word : to_Z (word_number at_) = ((to_Z at_ - to_Z near_origin + 8) / 8)%Z).
     { unfold word_number, near_origin. rewrite lsr_spec. f_equal. clear -near natural. lia. }
     exists (Z.to_pos (to_Z (word_number at_))). rewrite byte, word. clear byte word inside.
-    apply leb_spec in natural. unfold near_origin. change (to_Z 1099511627776) with 1099511627776%Z in *.
+    apply leb_spec in natural. unfold near_origin.
+    change (to_Z 1099511627776) with 1099511627776%Z in *.
     generalize dependent (to_Z at_). intros z _ natural.
     split; [|apply word_and_byte_complete; unfold address]; Z.div_mod_to_equations; lia.
 Qed.
 
 Lemma word_at_spec r q p : to_Z q = Zpos p -> word_at r q = word r p.
-Proof. intros same. unfold word_at, word. now rewrite (find_at_spec _ _ _ same), (key_of_spec _ _ same). Qed.
+Proof.
+  intros same. unfold word_at, word. now rewrite (find_at_spec _ _ _ same), (key_of_spec _ _ same).
+Qed.
 
 Context {V : Type} (denotes : A -> V -> Prop).
 Notation related := (stands_for denotes).
@@ -153,7 +157,8 @@ Lemma store_item_sound t h m address u a v :
   simulates (heap_holds denotes) (store_item t h address a)
     match u with Vpointer b offset => store m t b offset v | _ => None end.
 Proof.
-  intros holds [| | | |b offset| | | |b at_ near] stored; try exact I; [now apply heap_store_sound|].
+  intros holds [| | | |b offset| | | |b at_ near] stored; try exact I;
+    [now apply heap_store_sound|].
   generalize (heap_store_sound denotes h m t b (to_Z at_ - to_Z near_origin) a v holds stored).
   unfold store_item, heap_store, region_store, placed. destruct (writable h b) as [r|]; [|easy].
   destruct (lies_in _ _ _) eqn:inside; [|now rewrite andb_false_r].

@@ -139,7 +139,8 @@ Fixpoint compile_statement (c : stmt) : routine :=
   | Scontinue => fun _ s => Done Continued s
   | Sblock label b =>
       let b := compile_statement b in
-      let ends e := match e with Jumped target => if Pos.eqb target label then Next else e | _ => e end in
+      let ends e :=
+        match e with Jumped target => if Pos.eqb target label then Next else e | _ => e end in
       fun run s => after (b run s) (fun e s => Done (ends e) s)
   | Sgoto label => fun _ s => Done (Jumped label) s
   | Sreturn es =>

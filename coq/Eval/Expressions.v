@@ -164,7 +164,8 @@ Fixpoint compile (e : expr) : computation :=
   | Eto_int t a =>
       let a := compile a in let wide := is_wide t in
       settled (fun r h =>
-        do v <- a r h; match v, wide with Small _, true => Some v | _, _ => to_integer t (widen v) end)
+        do v <- a r h;
+        match v, wide with Small _, true => Some v | _, _ => to_integer t (widen v) end)
   | Eto_real t a => let a := compile a in settled (fun r h => do v <- a r h; to_real t (widen v))
   | Eshift pointer unit count =>
       let pointer := compile pointer in let count := compile count in
@@ -192,7 +193,8 @@ Fixpoint compile_list (es : list expr) : locals A -> heap A -> option (list (ite
   end.
 
 Definition compile_test (test : expr) : locals A -> heap A -> answer :=
-  let test := compile test in fun r h => match test r h with Some v => truth_of v | None => Fails end.
+  let test := compile test in fun r h =>
+    match test r h with Some v => truth_of v | None => Fails end.
 
 Context {V : Type} (arith : arithmetic V) (w : world V) (denotes : A -> V -> Prop).
 Hypothesis laws : sound D arith w denotes.
@@ -208,7 +210,8 @@ Lemma compare_items_sound h m r a b u v : regions_hold denotes h m -> related a 
   answers (compare_items h r a b) (compare_values arith m r u v).
 Proof.
   assert (decides : forall result, answers (decided result) result) by now intros [].
-  intros holds [| | | |b1 o1| | | |] [| | | |b2 o2| | | |]; cbn [compare_items compare_values Z.eqb];
+  intros holds [| | | |b1 o1| | | |] [| | | |b2 o2| | | |];
+    cbn [compare_items compare_values Z.eqb];
     try easy; try (apply compare_ranges_sound; lia).
   - now apply laws.
   - destruct (Pos.eqb b1 b2); [reflexivity|].
@@ -228,7 +231,8 @@ Qed.
 
 Lemma comparison_operation_sound h m r a b u v :
   regions_hold denotes h m -> related a u -> related b v ->
-  simulates related (comparison_operation r h a b) (option_map truth (compare_values arith m r u v)).
+  simulates related (comparison_operation r h a b)
+    (option_map truth (compare_values arith m r u v)).
 Proof.
   intros holds first second. pose proof (item_of_answer_sound _ _
     (compare_items_sound h m r _ _ _ _ holds (widen_sound _ _ _ first) (widen_sound _ _ _ second)))
@@ -317,7 +321,8 @@ Proof.
     destruct (is_wide t) eqn:wide; [|exact general]. unfold wrap.
     rewrite (small_fits t _ wide (conj (proj1 (Uint63.to_Z_bounded n)) small)).
     apply simulates_some. now constructor.
-  - operand left first. destruct (widen_sound _ _ _ first); try exact I; now apply as_item_sound, laws.
+  - operand left first.
+    destruct (widen_sound _ _ _ first); try exact I; now apply as_item_sound, laws.
   - operand left first. specialize (right r h values m registers_hold holds).
     destruct (compile b r h); [|exact I]. destruct right as (v & -> & second).
     exact (pointer_operation_sound denotes unit _ _ _ _ first second).

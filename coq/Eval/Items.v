@@ -187,7 +187,8 @@ Qed.
 
 Lemma narrow_sound a v : related a v -> related (narrow a) v.
 Proof.
-  intros both. pose proof both as kept. destruct both as [z| | | |b z| | | |]; try exact kept; cbn [narrow].
+  intros both. pose proof both as kept.
+  destruct both as [z| | | |b z| | | |]; try exact kept; cbn [narrow].
   - destruct (_ && _) eqn:small; [|exact kept].
     assert (same : to_Z (of_Z z) = z)
       by (rewrite of_Z_spec; apply Z.mod_small; change wB with (2 ^ 63); lia).
@@ -277,7 +278,8 @@ Proof.
   - now destruct z.
   - replace (negb (z =? 0)) with (relation_holds Cne (z ?= 0)) by now destruct z.
     apply compare_ranges_sound; lia.
-  - cbn [truth_of]. destruct (eqbP n 0) as [zero|nonzero]; rewrite to_Z_0 in *; cbn [answers]; f_equal; lia.
+  - cbn [truth_of]. destruct (eqbP n 0) as [zero|nonzero]; rewrite to_Z_0 in *; cbn [answers];
+      f_equal; lia.
 Qed.
 
 Lemma join_items_sound D arith w a b v : sound D arith w denotes ->

@@ -98,7 +98,8 @@ Lemma run_paths_sound watch claim st c : observer_sound watch denotes claim ->
 Proof.
   intros checks [program setup function arguments objects]. unfold run_paths.
   rewrite program, setup, function.
-  pose proof (run_body_sound D watch (call_program c) fuel arith w denotes claim laws checks) as runs.
+  pose proof (run_body_sound D watch (call_program c) fuel arith w denotes claim laws checks)
+    as runs.
   eapply some_path_after.
   { apply (compile_statement_sound _ _ _ _ _ _ _ _ laws checks _ runs _ _ (initial_state c)).
     split; [apply no_locals_hold|]. split; [exact objects|]. split; [constructor | discriminate]. }

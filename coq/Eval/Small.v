@@ -137,7 +137,8 @@ Definition value_shift (unit : Z) (pointer count : value V) : option (value V) :
 Lemma pointer_operation_sound unit : simulates_binary (pointer_operation unit) (value_shift unit).
 Proof.
   assert (general : simulates_binary (on_narrow_items (shift_pointer unit)) (value_shift unit)).
-  { apply on_narrow_items_sound. intros a b u v [] []; try exact I. apply simulates_some. constructor. }
+  { apply on_narrow_items_sound. intros a b u v [] []; try exact I. apply simulates_some.
+    constructor. }
   unfold pointer_operation. destruct (_ && _) eqn:short; [|exact general].
   intros a b u v first second. specialize (general a b u v first second).
   destruct first as [| | | | | | | |block at_ near]; try exact general.

@@ -244,7 +244,8 @@ Proof.
     by (unfold root, half; rewrite <- !turn_plus, plus_IZR, mult_IZR; f_equal; field; lra).
   assert (unit : half * Cconj half = 1) by (unfold half; rewrite <- turn_opp; apply turn_inverse).
   set (input := root _ k j). set (output := root _ k i).
-  transitivity ((/ IZR (2 * n))%R * ((Cconj input * (half * Cconj half) + input * half * half) * output
+  transitivity ((/ IZR (2 * n))%R
+    * ((Cconj input * (half * Cconj half) + input * half * half) * output
      + (input * (half * Cconj half) + Cconj (input * half * half)) * Cconj output)).
   - rewrite unit. ring.
   - rewrite mult_IZR. destruct input, output, half. complex_parts; field; lra.
@@ -270,7 +271,8 @@ Qed.
 
 Lemma kernel_of_extension a (D M : Z -> C) j i : valid_axis a ->
   (forall k K, (0 <= k < axis_points a)%Z -> In K (mirrors (layout_of a) k) -> D K = M k) ->
-  sum_below (Z.to_nat (extended_points (layout_of a))) (fun K => extended_kernel (layout_of a) K j i * D K)
+  sum_below (Z.to_nat (extended_points (layout_of a)))
+    (fun K => extended_kernel (layout_of a) K j i * D K)
   = sum_below (Z.to_nat (axis_points a)) (fun k => kernel a k j i * M k).
 Proof.
   intros valid. pose proof (proj1 valid) as size.
@@ -310,7 +312,8 @@ Proof.
   - simpl. now rewrite Rmult_0_r, turn_0.
   - apply inside_cons in within as (first & K & -> & _ & within).
     cbn [map extended_shape shape_of sum_over folded_wave extend phase].
-    pose (F i := sum_over (shape_of axes) (fun j => g (i :: j) * folded_wave (map layout_of axes) K j)).
+    pose (F i := sum_over (shape_of axes)
+      (fun j => g (i :: j) * folded_wave (map layout_of axes) K j)).
     pose (T J := root (extended_points (layout_of a)) (- J) first).
     etransitivity; [|etransitivity; [apply (sum_of_extension (layout_of a) F T), valid|]];
       apply sum_below_ext; intros i _; unfold F.
@@ -372,7 +375,8 @@ Qed.
 Lemma shape_of_layouts axes : map snd (map layout_of axes) = shape_of axes.
 Proof. apply map_map. Qed.
 
-Lemma embed_inside grid : forall j, inside (map snd grid) j -> inside (extended_shape grid) (embed grid j).
+Lemma embed_inside grid : forall j, inside (map snd grid) j ->
+inside (extended_shape grid) (embed grid j).
 Proof.
   induction grid as [|a grid IH]; intros index within; [constructor|].
   apply inside_cons in within as (i & j & -> & range & within). constructor; [|now apply IH].

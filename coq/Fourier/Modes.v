@@ -137,18 +137,22 @@ Proof.
   apply inside_cons in k_within as (first & k & -> & _ & k_within).
   apply inside_cons in j_within as (i & j & -> & _ & j_within).
   assert (inner : forall frequency,
-    over_waves axes k (fun f => r (frequency :: f) * wave (frequency :: f) (grid_point (a :: axes) (i :: j)))
+    over_waves axes k (fun f => r (frequency :: f)
+      * wave (frequency :: f) (grid_point (a :: axes) (i :: j)))
     = turn (frequency * coordinate a i)
-      * (alias_mean axes k (fun f => r (frequency :: f)) * basis_product axes k (grid_point axes j))).
+      * (alias_mean axes k (fun f => r (frequency :: f))
+          * basis_product axes k (grid_point axes j))).
   { intros frequency. rewrite <- IH by (assumption || apply even).
-    apply over_waves_factor. intros f. simpl. change (fun i => grid_point axes j i) with (grid_point axes j). ring. }
+    apply over_waves_factor. intros f. simpl.
+    change (fun i => grid_point axes j i) with (grid_point axes j). ring. }
   cbn [over_waves hd tl]. rewrite !inner. simpl. rewrite basis_as_waves by exact valid.
   change (fun i => grid_point axes j i) with (grid_point axes j).
   destruct (has_walls a) eqn:walls.
   - rewrite (alias_mean_ext _ _ _ _ (proj1 (even _) walls)).
     unfold is_nyquist. rewrite walls. simpl. ring.
   - unfold forward_weight, backward_weight. unfold has_walls in walls.
-    destruct (axis_boundary a); try discriminate. destruct (is_nyquist a first) eqn:nyquist; [|ring].
+    destruct (axis_boundary a); try discriminate.
+    destruct (is_nyquist a first) eqn:nyquist; [|ring].
     rewrite nyquist_aliases by assumption. complex_parts; field.
 Qed.
 
@@ -158,7 +162,8 @@ Lemma over_waves_vanish (s : R -> C) a axes : forall i k r x,
   nth_error axes i = Some a -> even_at_walls axes r ->
   (forall first A B, (has_walls a = true -> B = A) ->
      forward_weight a first * s (frequency a first) * turn (frequency a first * x i) * A
-     + backward_weight a first * s (- frequency a first)%R * turn (- frequency a first * x i) * B = 0) ->
+     + backward_weight a first * s (- frequency a first)%R * turn (- frequency a first * x i) * B
+         = 0) ->
   over_waves axes k (fun f => r f * s (nth i f 0%R) * wave f x) = 0.
 Proof.
   induction axes as [|b axes IH]; intros [|i] k r x found even cancels; try discriminate; simpl.
@@ -190,19 +195,24 @@ Lemma expands_linear axes c first second : expands axes first -> expands axes se
   expands axes (fun h => first h + c * second h).
 Proof.
   intros (s & s_sized & s_total) (t & t_sized & t_total). exists (s ++ weighted (fun _ => c) t).
-  split; [apply Forall_app; split; [exact s_sized | apply (made_of_weighted _ (fun _ => True)), t_sized]|].
+  split; [apply Forall_app; split;
+    [exact s_sized | apply (made_of_weighted _ (fun _ => True)), t_sized]|].
   intros h. now rewrite total_app, total_weighted, total_scale, s_total, t_total.
 Qed.
 
-Lemma expands_ext axes sum sum' : (forall h, sum h = sum' h) -> expands axes sum -> expands axes sum'.
-Proof. intros same (s & sized & value). exists s. split; [exact sized|]. intros h. now rewrite value. Qed.
+Lemma expands_ext axes sum sum' : (forall h, sum h = sum' h) -> expands axes sum ->
+expands axes sum'.
+Proof.
+  intros same (s & sized & value). exists s. split; [exact sized|]. intros h. now rewrite value.
+Qed.
 
 Lemma expands_zero axes : expands axes (fun _ => 0).
 Proof. exists []. split; constructor. Qed.
 
 Lemma expands_scale axes c sum : expands axes sum -> expands axes (fun h => c * sum h).
 Proof.
-  intros expansion. eapply expands_ext; [|apply (expands_linear _ c _ _ (expands_zero _) expansion)].
+  intros expansion. eapply expands_ext;
+    [|apply (expands_linear _ c _ _ (expands_zero _) expansion)].
   intros h. apply Cplus_0_l.
 Qed.
 
@@ -224,7 +234,8 @@ Lemma expands_sum_over axes shape : forall sums, (forall k, expands axes (sums k
 Proof.
   induction shape as [|n shape IH]; intros sums each; simpl; [apply each|].
   induction (Z.to_nat n) as [|m earlier]; simpl; [apply expands_zero|].
-  eapply expands_ext; [|apply (expands_linear _ 1 _ _ earlier (IH _ (fun k => each (Z.of_nat m :: k))))].
+  eapply expands_ext;
+    [|apply (expands_linear _ 1 _ _ earlier (IH _ (fun k => each (Z.of_nat m :: k))))].
   intros h. simpl. now rewrite Cmult_1_l.
 Qed.
 

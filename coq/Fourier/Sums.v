@@ -112,7 +112,10 @@ Proof.
 Qed.
 
 Lemma sum_below_first n f : sum_below (S n) f = f 0%Z + sum_below n (fun i => f (1 + i)%Z).
-Proof. rewrite (sum_below_split 1 n). cbn [sum_below]. change (Z.of_nat 1) with 1%Z. simpl (Z.of_nat 0). ring. Qed.
+Proof.
+  rewrite (sum_below_split 1 n). cbn [sum_below]. change (Z.of_nat 1) with 1%Z.
+  simpl (Z.of_nat 0). ring.
+Qed.
 
 Lemma sum_below_reverse n f : sum_below n (fun i => f (Z.of_nat n - 1 - i)%Z) = sum_below n f.
 Proof.
@@ -151,7 +154,8 @@ Lemma cell_count_positive shape : positive_shape shape -> (0 < cell_count shape)
 Proof. unfold cell_count. induction 1; simpl; lia. Qed.
 
 Lemma inside_cons n shape index :
-  inside (n :: shape) index -> exists i rest, index = i :: rest /\ (0 <= i < n)%Z /\ inside shape rest.
+  inside (n :: shape) index ->
+  exists i rest, index = i :: rest /\ (0 <= i < n)%Z /\ inside shape rest.
 Proof. inversion 1. eauto. Qed.
 
 (** The index [-k], on every axis. *)

@@ -150,7 +150,8 @@ Proof.
   induction path as [|i path IH]; intros h F D expansion; simpl.
   - split; intros same x; rewrite same, expansion; apply total_ext; intros; ring.
   - assert (derivative : partial i F (fun x => total s (fun f => h f * slope i f * wave f x))).
-    { eapply partial_ext; [| |apply partial_series]; intros x; [now rewrite expansion | reflexivity]. }
+    { eapply partial_ext; [| |apply partial_series]; intros x;
+        [now rewrite expansion | reflexivity]. }
     split.
     + intros (F' & first & rest) x.
       rewrite (proj1 (IH _ _ _ (partial_unique _ _ _ _ first derivative)) rest).
@@ -179,7 +180,8 @@ Qed.
 
 Theorem annihilates_symbol P f : annihilates P f <-> symbol P f = 0.
 Proof.
-  unfold annihilates. rewrite (applies_series P [(RtoC 1, f)]) by (intros; unfold field_of; simpl; ring).
+  unfold annihilates.
+  rewrite (applies_series P [(RtoC 1, f)]) by (intros; unfold field_of; simpl; ring).
   simpl. split.
   - intros zero. rewrite (zero (fun _ => 0%R)) at 1. rewrite wave_origin. ring.
   - intros -> x. ring.

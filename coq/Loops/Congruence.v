@@ -90,7 +90,8 @@ Ltac recall :=
   end.
 
 Ltac evident :=
-  lazymatch goal with |- ?P => tryif about_reals P then first [assumption | recall | lra] else arith end.
+  lazymatch goal with |- ?P =>
+    tryif about_reals P then first [assumption | recall | lra] else arith end.
 
 (** Goes on with [next] in each case of [when P yes no] that can occur. The goal is [Q] of it. *)
 Ltac by_cases Q P yes no next :=

@@ -68,7 +68,8 @@ Definition met_so_far (passed : bool) (s : state V) : Prop :=
   match at_ with
   | Exit => True
   | Inside label =>
-      let seen := scenes_at (Inside label) j [] s in (passed = true -> seen <> []) /\ Forall claim seen
+      let seen := scenes_at (Inside label) j [] s in
+      (passed = true -> seen <> []) /\ Forall claim seen
   end.
 
 Definition describes (a : sketch) (s : state V) : Prop :=
@@ -86,7 +87,8 @@ Proof.
 Qed.
 
 Lemma leads_loop test b step s rest :
-  eval_test (arithmetic_of M) w s test = Some true -> leads b s (resumes (InBody test b step :: rest)) ->
+  eval_test (arithmetic_of M) w s test = Some true ->
+  leads b s (resumes (InBody test b step :: rest)) ->
   leads (Sloop test b step) s (resumes rest).
 Proof.
   intros entered (o & s1 & ran & later). cbn in later. destruct (repeats o) eqn:again.

@@ -82,7 +82,8 @@ Definition check_allocation (a : sketch) (k : storage) (x : ident) (size : expr)
     | _, _ => False
     end).
 
-Definition check_effect (c : stmt) (a : sketch) (hints : list hint) (next : sketch -> Prop) : Prop :=
+Definition check_effect (c : stmt) (a : sketch) (hints : list hint)
+    (next : sketch -> Prop) : Prop :=
   match c with
   | Sset x e => evaluate a e hints (fun v _ => next (with_value a x v))
   | Sstore t address e =>
@@ -118,7 +119,8 @@ Definition check_effect (c : stmt) (a : sketch) (hints : list hint) (next : sket
         computed (row = []) /\
         next (with_region a key (Region (directory r) ReadOnly (bytes r) (layouts r) (views r)))))
   | Sdiscard values => check_list w (known a) (regions a) values hints (fun _ _ => next a)
-  | Schoose x low high => low <= high /\ forall z, low <= z <= high -> next (with_value a x (Vint z))
+  | Schoose x low high =>
+      low <= high /\ forall z, low <= z <= high -> next (with_value a x (Vint z))
   | _ => False
   end.
 
@@ -175,7 +177,8 @@ Qed.
 Lemma check_copy_sound may_overlap target source count hints next :
   check_copy a may_overlap target source count hints next ->
   exists b1 o1 b2 o2 copied, target = Vpointer b1 o1 /\ source = Vpointer b2 o2 /\
-    may_overlap || negb (overlap b1 o1 b2 o2 count) = true /\ read (mem s) b2 o2 count = Some copied /\
+    may_overlap || negb (overlap b1 o1 b2 o2 count) = true /\
+    read (mem s) b2 o2 count = Some copied /\
     reaches (option_map (with_mem s) (write (mem s) b1 o1 count copied)) next.
 Proof.
   intros (key & r & row & n & to & more & -> & found & placed & checked)%check_region_sound.
@@ -218,13 +221,15 @@ Proof.
     destruct (live _ _ memory_known _ _ _ _ found placed) as (_ & [] & -> & [_ kind_is _ _ _]).
     cbn in kind_is. rewrite kind_is, heap. eauto using free_holds.
   - intros (pointer & ? & -> & ([] & rest & -> & checked)%evaluate_sound)%evaluate_sound; try easy.
-    apply check_region_sound in checked as (key & r & row & n & from & _ & -> & ? & ? & ? & ? & later).
+    apply check_region_sound in checked
+      as (key & r & row & n & from & _ & -> & ? & ? & ? & ? & later).
     eapply reaches_memory; [|exact later]. rewrite zero_in_sound. now apply write_range.
   - intros (to & ? & -> & (from & ? & -> & checked)%evaluate_sound)%evaluate_sound.
     apply evaluate_sound in checked as ([] & rest & -> & checked); try easy.
     now apply check_copy_sound in checked as (? & ? & ? & ? & ? & -> & -> & -> & -> & ?).
   - intros (? & ? & -> & checked)%evaluate_sound.
-    apply check_region_sound in checked as (key & r & ? & n & ? & _ & -> & found & placed & -> & later).
+    apply check_region_sound in checked
+      as (key & r & ? & n & ? & _ & -> & found & placed & -> & later).
     eapply reaches_memory; [|exact later]. unfold freeze.
     destruct (live _ _ memory_known _ _ _ _ found placed) as (_ & b & -> & []).
     eexists. split; [reflexivity|]. apply (replace_holds _ _ key r _ []); auto.

@@ -44,7 +44,8 @@ Definition check_call targets callee arguments rest (a : sketch) hints (next : c
                  (with_known a locals))
         | None, Some xs, Gives y :: _ =>
             callback w f xs = Some y /\
-            check_receive targets [Vreal y] (known a) (fun new => next rest Normal (with_known a new))
+            check_receive targets [Vreal y] (known a)
+              (fun new => next rest Normal (with_known a new))
         | _, _, _ => False
         end
     | _ => False
@@ -63,7 +64,8 @@ Definition perform (c : stmt) (rest : list frame) (a : sketch) hints (next : con
       next (Then scope :: InScope key b :: rest) Normal)
   | Sobserve label =>
       if is_at at_ label
-      then claimed claim (known a) (regions a) /\ next rest Normal (Sketch (known a) (regions a) true)
+      then claimed claim (known a) (regions a)
+        /\ next rest Normal (Sketch (known a) (regions a) true)
       else next rest Normal a
   | _ => check_effect w c a hints (next rest Normal)
   end.
@@ -106,7 +108,8 @@ Definition move (next : continuation) (blocked : stmt -> list frame -> sketch ->
       check_block r [] b (next rest o (with_regions a (drop (regions a) key))))
   | InCall targets saved :: rest =>
       match results_of o with
-      | Some results => check_receive targets results saved (fun new => next rest Normal (with_known a new))
+      | Some results =>
+          check_receive targets results saved (fun new => next rest Normal (with_known a new))
       | None => False
       end
   | Enter f arguments :: rest =>
@@ -162,13 +165,16 @@ Lemma check_call_sound targets callee es rest a hints next :
   sound next -> check_call targets callee es rest a hints next ->
   goes_well (Then (Scall targets callee es) :: rest) Normal a.
 Proof.
-  intros next_sound checked s described. move checked at bottom. pose proof described as (in_regs & in_mem & _).
+  intros next_sound checked s described. move checked at bottom.
+  pose proof described as (in_regs & in_mem & _).
   apply (evaluate_sound w _ _ _ _ _ described) in checked as (f & ? & is_f & checked).
   apply (check_list_sound w _ _ _ _ in_regs in_mem) in checked as (vs & left & are_vs & checked).
   destruct f as [| | | |f]; try easy. rewrite evaluated in checked.
   destruct (find_function p f) as [definition|] eqn:found.
-  - apply (check_bind_sound _ _ _ _ _ no_registers_hold) in checked as (? & locals & ? & bound & later).
-    destruct (next_sound _ _ _ later _ (describes_known _ _ _ _ described bound)) as (o & s1 & ? & back).
+  - apply (check_bind_sound _ _ _ _ _ no_registers_hold) in checked
+      as (? & locals & ? & bound & later).
+    destruct (next_sound _ _ _ later _ (describes_known _ _ _ _ described bound))
+      as (o & s1 & ? & back).
     destruct (back _ in_regs) as (results & r & ? & ? & ?).
     exists Normal, (with_regs s1 r). eauto using exec_call.
   - destruct (reals_of vs) as [xs|] eqn:are_reals, left as [|[] left]; try easy.
@@ -194,13 +200,15 @@ Lemma perform_sound c rest a hints next :
   sound next -> perform c rest a hints next -> goes_well (Then c :: rest) Normal a.
 Proof.
   intros next_sound.
-  assert (by_effect : check_effect w c a hints (next rest Normal) -> goes_well (Then c :: rest) Normal a).
+  assert (by_effect :
+    check_effect w c a hints (next rest Normal) -> goes_well (Then c :: rest) Normal a).
   { intros checked s described. move checked at bottom.
     apply (check_effect_sound w _ _ _ _ _ described) in checked as (s' & a' & ? & ? & later).
     exists Normal, s'. split; [now apply exec_effect | now apply (next_sound _ _ _ later)]. }
   destruct c; try exact by_effect; clear by_effect;
     [| | |now apply check_call_sound| |now apply observe_sound];
-    intros checked s described; move checked at bottom; pose proof described as (in_regs & in_mem & _).
+    intros checked s described; move checked at bottom;
+      pose proof described as (in_regs & in_mem & _).
   - apply (check_test_sound w _ _ _ _ in_regs in_mem) in checked as (holds & _ & ? & later).
     destruct (next_sound _ _ _ later _ described) as (o & s' & ? & ?).
     exists o, s'. split; [now apply exec_if with holds | assumption].
@@ -210,7 +218,8 @@ Proof.
     + exists Normal, s. split; [now apply exec_loop_end | assumption].
   - apply (check_list_sound w _ _ _ _ in_regs in_mem) in checked as (vs & _ & ? & later).
     exists (Return vs), s. split; [now apply exec_return | now apply (next_sound _ _ _ later)].
-  - apply (check_allocation_sound w _ _ _ _ _ described) in checked as (key & s1 & ? & ? & now & later).
+  - apply (check_allocation_sound w _ _ _ _ _ described) in checked
+      as (key & s1 & ? & ? & now & later).
     destruct (next_sound _ _ _ later _ now) as (o & s2 & ? & released).
     do 2 eexists. split; [eauto using exec_local | exact released].
 Qed.
@@ -241,14 +250,16 @@ Lemma move_sound next (blocked : stmt -> list frame -> sketch -> Prop) :
   sound next -> (forall c rest a, blocked c rest a -> goes_well (Then c :: rest) Normal a) ->
   sound (move next blocked).
 Proof.
-  intros next_sound blocked_sound [|[c|test b step|test b step|label|key b|targets saved|f vs] rest] o a;
+  intros next_sound blocked_sound
+    [|[c|test b step|test b step|label|key b|targets saved|f vs] rest] o a;
     cbn [move].
   - apply finish_sound.
   - destruct o; try exact (next_sound rest _ a).
     destruct c; try apply blocked_sound; intros later%next_sound s described.
     + exists Normal, s. split; [now apply exec_effect | auto].
     + do 2 eexists. split; [now apply exec_effect|]. apply later, describes_known; [assumption|].
-      intros y v. rewrite find_drop. unfold set_register. destruct (Pos.eqb y x); [easy | apply described].
+      intros y v. rewrite find_drop. unfold set_register.
+      destruct (Pos.eqb y x); [easy | apply described].
     + now apply leads_seq, later.
     + exists Break, s. split; [apply exec_break | auto].
     + exists Continue, s. split; [apply exec_continue | auto].
@@ -261,11 +272,13 @@ Proof.
   - intros (r & found & [placed later%next_sound]%check_block_sound)%lookup_found s (? & ? & ?).
     apply later. split; [assumption|]. split; [now apply release_holds with r [] | assumption].
   - intros checked s described r in_saved. destruct (results_of o) as [results|]; [|easy].
-    apply (check_receive_sound _ _ _ _ _ in_saved) in checked as (? & r' & ? & ? & later%next_sound).
+    apply (check_receive_sound _ _ _ _ _ in_saved) in checked
+      as (? & r' & ? & ? & later%next_sound).
     exists results, r'. auto using describes_known.
   - rewrite evaluated. destruct o; try easy. intros checked s described. split; [reflexivity|].
     destruct (find_function p f) as [definition|]; [|easy].
-    apply (check_bind_sound _ _ _ _ _ no_registers_hold) in checked as (? & r & ? & ? & later%next_sound).
+    apply (check_bind_sound _ _ _ _ _ no_registers_hold) in checked
+      as (? & r & ? & ? & later%next_sound).
     exists definition, r. do 2 (split; [easy|]). now apply later, describes_known.
 Qed.
 

@@ -184,14 +184,16 @@ Qed.
 Lemma check_equality_sound c same : yields (check_equality c same) (equality c same).
 Proof. intros hints next. unfold check_equality. destruct (equality c same); [eauto | easy]. Qed.
 
-Lemma check_compare_sound c a b : yields (check_compare c a b) (compare_values (arithmetic_of M) m c a b).
+Lemma check_compare_sound c a b :
+  yields (check_compare c a b) (compare_values (arithmetic_of M) m c a b).
 Proof.
   intros hints next.
   destruct a as [| | |b1 o1|], b as [| | |b2 o2|]; try easy; try apply check_equality_sound.
   - apply decide_sound, integers_relate_iff.
   - apply check_relation_sound.
   - assert (one_block : computed (b1 = b2) /\ decide (integers_relate c o1 o2) hints next ->
-      exists x rest, compare_values (arithmetic_of M) m c (Vpointer b1 o1) (Vpointer b2 o2) = Some x /\ next x rest).
+      exists x rest, compare_values (arithmetic_of M) m c (Vpointer b1 o1) (Vpointer b2 o2) = Some x
+        /\ next x rest).
     { intros [-> decided]. cbn. rewrite Z.eqb_refl. revert decided.
       apply decide_sound, integers_relate_iff. }
     destruct hints as [|[] rest]; try exact one_block. cbn.
@@ -222,7 +224,8 @@ Proof.
   induction e as [| | | | | |t a first|op t a first b second|op t a first b second|f t a first
                   |c a first b second|test first a yes b no|t a first|t a first
                   |a first unit b second|unit a first b second|name a first];
-    intros hints next; cbn [check eval]; try (evaluate first); try (evaluate second); eauto; try easy.
+    intros hints next; cbn [check eval]; try (evaluate first); try (evaluate second); eauto;
+      try easy.
   - rewrite literal_in_sound. cbn. eauto.
   - intros (v & ? & ?)%lookup_found. eauto.
   - apply check_load_sound.
@@ -230,7 +233,8 @@ Proof.
   - by_value. evaluate (check_binary_sound M). cbn. eauto.
   - by_value. evaluate (check_unary_sound M). cbn. eauto.
   - evaluate check_compare_sound. cbn. eauto.
-  - by_value. intros (? & ? & [= <-] & branch)%check_truth_sound. destruct (z =? 0); [apply (no _ _ branch) | apply (yes _ _ branch)].
+  - by_value. intros (? & ? & [= <-] & branch)%check_truth_sound.
+    destruct (z =? 0); [apply (no _ _ branch) | apply (yes _ _ branch)].
   - by_value. intros (? & ? & [= <-] & ?)%check_wrap_sound. eauto.
   - by_value. match goal with |- match ?h with _ => _ end -> _ => destruct h as [|[]] end; try easy.
     intros [-> ?]. rewrite integer_in_sound. cbn. eauto.
@@ -245,7 +249,10 @@ Qed.
 
 Lemma check_test_sound e :
   yields (check_test e)
-         match eval (arithmetic_of M) w r m e with Some (Vint z) => Some (negb (z =? 0)) | _ => None end.
+         match eval (arithmetic_of M) w r m e with
+         | Some (Vint z) => Some (negb (z =? 0))
+         | _ => None
+         end.
 Proof. intros hints next. unfold check_test. evaluate check_sound. apply check_truth_sound. Qed.
 
 Lemma check_list_sound es : yields (check_list es) (eval_list (arithmetic_of M) w r m es).

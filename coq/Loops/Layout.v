@@ -73,7 +73,8 @@ Proof.
   intros [_ ?]. now apply shorter.
 Qed.
 
-Lemma position_nonnegative outer shape index : inside shape index -> 0 <= position outer shape index.
+Lemma position_nonnegative outer shape index :
+  inside shape index -> 0 <= position outer shape index.
 Proof. now intros ?%(inside_trailing outer)%flat_bounds. Qed.
 
 Lemma position_injective outer shape a b :

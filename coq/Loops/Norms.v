@@ -19,7 +19,8 @@ Lemma real_modulus s t locate index :
 Proof. apply Cmod_R. Qed.
 
 Lemma norm_at_most shape s t locate bound :
-  0 <= bound /\ Summaries.every_index shape (fun index => Rabs (real_at s t (locate index)) <= bound) ->
+  0 <= bound /\
+  Summaries.every_index shape (fun index => Rabs (real_at s t (locate index)) <= bound) ->
   max_abs shape (vector_at s (View t locate None)) <= bound.
 Proof.
   intros [nonnegative cells]. apply max_abs_le; [assumption|]. intros index in_shape%inside_iff.

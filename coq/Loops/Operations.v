@@ -72,7 +72,8 @@ Lemma wrap_unique t z times :
 Proof.
   unfold wrap, in_range, fits. intros range. destruct (_ && _) eqn:fitting.
   - assert (times = 0) by nia. lia.
-  - rewrite <- (Z.mod_unique_pos _ _ times (z - times * (int_max t - int_min t + 1) - int_min t)); lia.
+  - rewrite <- (Z.mod_unique_pos _ _ times
+      (z - times * (int_max t - int_min t + 1) - int_min t)); lia.
 Qed.
 
 Lemma check_wrap_sound t z : yields (check_wrap t z) (Some (wrap t z)).
@@ -125,7 +126,8 @@ Proof.
   - destruct hints as [|[] rest]; try easy. destruct checked as [[-> ?] ?].
     rewrite Z.sub_1_r, <- Z.ones_equiv, Z.land_ones by assumption.
     rewrite <- (Z.mod_unique_pos x _ z (x - z * 2 ^ count)) by lia. eauto.
-  - destruct checked as [[->%Z.leb_le ->] checked]. rewrite allowed, Z.shiftl_mul_pow2 by assumption.
+  - destruct checked as [[->%Z.leb_le ->] checked].
+    rewrite allowed, Z.shiftl_mul_pow2 by assumption.
     now apply check_result_sound in checked.
   - destruct hints as [|[] rest]; try easy. destruct checked as [[-> ?] ?].
     rewrite allowed, Z.shiftr_div_pow2 by assumption.

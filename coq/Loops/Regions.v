@@ -84,7 +84,8 @@ Lemma put_holds all m m' key r :
   memory_holds all m -> next_block m <= next_block m' ->
   (forall k other row n, k <> key -> find all k = Some other -> lies other row n ->
      blocks m' n = blocks m n /\ forall row', ~ lies r row' n) ->
-  (forall row n, lies r row n -> row_holds m' r row n /\ forall row', lies r row' n -> row = row') ->
+  (forall row n, lies r row n ->
+     row_holds m' r row n /\ forall row', lies r row' n -> row = row') ->
   memory_holds (put all key r) m'.
 Proof.
   intros [old_live old_distinct] grows others own. split.
@@ -96,7 +97,8 @@ Proof.
     destruct (Pos.eqb_spec k key) as [->|differ], (Pos.eqb_spec k' key) as [->|differ']; eauto.
     + intros [= <-] [= <-] [_ alone]%own. auto.
     + intros [= <-] found placed also. now destruct (proj2 (others _ _ _ _ differ' found also) row).
-    + intros found [= <-] placed also. now destruct (proj2 (others _ _ _ _ differ found placed) row').
+    + intros found [= <-] placed also.
+      now destruct (proj2 (others _ _ _ _ differ found placed) row').
 Qed.
 
 (** The region gains no block, and no other region's block changes. *)
@@ -123,7 +125,8 @@ Lemma replace_holds all m key r r' row n new :
   memory_holds all m -> find all key = Some r -> lies r row n ->
   (forall row' n', lies r' row' n' -> lies r row' n') ->
   (lies r' row n -> exists b, new = Some b /\ region_holds r' row b) ->
-  (forall row' n' b, lies r row' n' -> row' <> row -> region_holds r row' b -> region_holds r' row' b) ->
+  (forall row' n' b, lies r row' n' -> row' <> row ->
+     region_holds r row' b -> region_holds r' row' b) ->
   memory_holds (put all key r') (set_block m n new).
 Proof.
   intros holds found placed fewer here others. apply (revise_holds all m _ key r); try easy; cbn.
@@ -191,7 +194,8 @@ Proof.
   apply (replace_holds all m key r _ (i :: rest)); try assumption.
   - intros row' n' [? listed]. split; [assumption|]. revert listed. cbn -[same_index].
     now apply when_cases.
-  - intros [_ listed]. cbn -[same_index] in listed. now rewrite when_true in listed by now apply same_index_iff.
+  - intros [_ listed]. cbn -[same_index] in listed.
+    now rewrite when_true in listed by now apply same_index_iff.
   - now intros row' n' b _ _ [].
 Qed.
 
@@ -207,7 +211,8 @@ Lemma write_holds all m key r row n from count new seen :
              memory_holds (put all key (with_views r seen)) m'.
 Proof.
   intros holds found placed can_write in_block changed others.
-  destruct (live _ _ holds _ _ _ _ found placed) as (_ & [s k old] & here & [size_is kind_is ? ? ?]).
+  destruct (live _ _ holds _ _ _ _ found placed)
+    as (_ & [s k old] & here & [size_is kind_is ? ? ?]).
   cbn in *. subst s k. unfold write. rewrite here. unfold writable in can_write.
   eexists. split.
   - cbn. rewrite in_block. destruct (duration r) eqn:lasts at 1; [reflexivity.. | ].

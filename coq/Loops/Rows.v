@@ -1,4 +1,5 @@
-(** Regions of many blocks: the rows that a loop allocates, and those of a parameter. Not trusted. *)
+(** Regions of many blocks: the rows that a loop allocates, and those of a parameter.
+    Not trusted. *)
 From Coq Require Import ZArith List Lia.
 From Certgen Require Import C.Syntax C.Memory C.Semantics Spec.Call Spec.Copies.
 From Certgen Require Import Loops.Table Loops.Layout Loops.Regions Loops.Operations.
@@ -19,7 +20,10 @@ Definition no_rows (shape : list Z) : view := Seen shape (fun _ => None).
 (** [new] has one axis less than [old], and becomes its part [k]. *)
 Definition with_row (k : Z) (new old : view) : view :=
   Seen (shape old) (fun index =>
-    match index with i :: rest => when (i = k) (content new rest) (content old index) | [] => None end).
+    match index with
+    | i :: rest => when (i = k) (content new rest) (content old index)
+    | [] => None
+    end).
 
 Definition adopted (k : Z) (new r : region) : region :=
   Region (with_row k (directory new) (directory r)) (duration r) (bytes r) (layouts r)
@@ -52,7 +56,8 @@ Proof.
   change (outer (adopted k new r)) with (outer r).
   destruct (find (views r) array) as [v|] eqn:found_v; [|easy].
   destruct (lookup_found _ _ _ (shapes _ _ found_v)) as (u & found_u & deeper). rewrite found_u.
-  intros [= <-] [|i' index] in_shape here; [now rewrite axes in here|]. cbn [with_row shape content] in *.
+  intros [= <-] [|i' index] in_shape here; [now rewrite axes in here|].
+  cbn [with_row shape content] in *.
   assert (i' = i) as -> by (rewrite axes in here; now injection here).
   destruct either as [[-> [_ _ _ _ hold]]|[differ [_ _ _ _ hold]]].
   - rewrite when_true, axes, deeper in * by reflexivity. rewrite laid in found_l.
@@ -138,7 +143,8 @@ Fixpoint with_groups key (first : Z) (groups : list group) (all : table region) 
   match groups with
   | [] => all
   | g :: rest =>
-      with_groups (Pos.succ key) (first + Z.max 0 (group_size g)) rest (put all key (rows_of first g))
+      with_groups (Pos.succ key) (first + Z.max 0 (group_size g)) rest
+        (put all key (rows_of first g))
   end.
 
 Fixpoint followed_by (before : list (object V)) (groups : list group) : list (object V) :=
@@ -166,7 +172,8 @@ Lemma row_of_group_holds first g row :
 Proof.
   intros outline alike laid. rewrite <- alike in laid.
   destruct (object_holds 1 _ laid) as [? ? ? ? hold]. injection alike as lasts sized placed.
-  split; cbn [rows_of region_of duration bytes layouts] in *; rewrite <- ?lasts, <- ?sized, <- ?placed;
+  split; cbn [rows_of region_of duration bytes layouts] in *;
+    rewrite <- ?lasts, <- ?sized, <- ?placed;
     try assumption.
   intros array l v found_l. cbn [rows_of views]. rewrite find_map.
   cbn [rows_of layouts] in found_l. rewrite found_l. cbn [region_of layouts] in found_l.
@@ -202,10 +209,12 @@ Proof.
   - intros k other row n _ found [below _]%(live _ _ holds _ _ _ _ found). cbn in below. split.
     + cbn. destruct (Z.ltb_spec 0 n); [|reflexivity]. now rewrite nth_error_app1 by lia.
     + intros row' [range%flat_bounds [= <-]]. cbn in range. lia.
-  - intros row n [in_axes [= <-]]. pose proof (flat_bounds _ _ in_axes) as range. cbn in range. split.
+  - intros row n [in_axes [= <-]]. pose proof (flat_bounds _ _ in_axes) as range.
+    cbn in range. split.
     + split; cbn [memory_of next_block blocks]; [rewrite app_length; lia|].
       rewrite (proj2 (Z.ltb_lt _ _)), nth_error_app2 by lia.
-      replace (_ - _)%nat with (Z.to_nat (flat (group_shape g) row)) by lia. rewrite nth_copy by lia.
+      replace (_ - _)%nat with (Z.to_nat (flat (group_shape g) row)) by lia.
+      rewrite nth_copy by lia.
       eexists. split; [reflexivity|]. apply row_of_group_holds; [|assumption].
       exact (f_equal (fun f => f _) alike).
     + intros row' [also [= equal]]. apply (flat_injective _ _ _ in_axes also). cbn. lia.
@@ -218,14 +227,17 @@ Proof. destruct groups; cbn; now rewrite ?app_assoc. Qed.
 Theorem entry_shows_rows j lone groups :
   let key := Pos.of_succ_nat (List.length lone) in
   well_placed (regions_of lone) /\ well_grouped groups ->
-  shows [] (with_groups key (Zpos key) groups (regions_of lone)) (on_entry j (followed_by lone groups)).
+  shows [] (with_groups key (Zpos key) groups (regions_of lone))
+    (on_entry j (followed_by lone groups)).
 Proof.
   intros key [holds%objects_hold grouped]. split; [easy|]. cbn [on_entry scene_mem].
   replace (Zpos key) with (Z.of_nat (List.length lone) + 1) by lia. clearbody key.
   revert key holds. generalize (regions_of lone). revert lone.
   induction groups as [|g rest shorter]; intros lone all key holds; [assumption|].
-  destruct grouped as (? & ? & ? & others). cbn [with_groups followed_by]. rewrite <- followed_by_app.
-  replace (_ + Z.max 0 _) with (Z.of_nat (List.length (lone ++ copies (group_size g) (group_row g))) + 1)
+  destruct grouped as (? & ? & ? & others). cbn [with_groups followed_by].
+  rewrite <- followed_by_app.
+  replace (_ + Z.max 0 _) with
+    (Z.of_nat (List.length (lone ++ copies (group_size g) (group_row g))) + 1)
     by (rewrite app_length, Nat2Z.inj_add, copies_length; lia).
   now apply shorter, group_holds.
 Qed.

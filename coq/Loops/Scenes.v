@@ -45,14 +45,16 @@ Proof.
     destruct (_ && _) eqn:hit; [exfalso|].
     + assert (apart : disjoint (layout_of from head) k (layout_of key s) i).
       { apply (tidy_head _ _ _ key _ _ _ neat); [|cbn; lia | easy].
-        change (find (map_table layout_of (numbered (Pos.succ from) rest)) key = Some (layout_of key s)).
+        change (find (map_table layout_of (numbered (Pos.succ from) rest)) key
+          = Some (layout_of key s)).
         now rewrite find_map, found. }
       pose proof (size_positive (cell_type s)). pose proof (size_positive (cell_type head)).
       unfold disjoint, address, width in apart. cbn in apart. lia.
     + cbn in neat. apply andb_true_iff in neat. now apply (shorter (Pos.succ from)).
 Qed.
 
-Lemma object_holds key o : well_laid (region_of key o) -> region_holds (region_of key o) [] (block_of o).
+Lemma object_holds key o :
+  well_laid (region_of key o) -> region_holds (region_of key o) [] (block_of o).
 Proof.
   intros [neat [fitting _]%each_holds]. split; try easy.
   intros array l v. cbn. rewrite !find_map. destruct (find _ array) as [s|] eqn:is_segment; [|easy].

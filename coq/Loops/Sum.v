@@ -33,7 +33,8 @@ Lemma sum_ext low high f g :
   (forall i, (low <= i < high)%Z -> f i = g i) -> sum low high f = sum low high g.
 Proof.
   intros agree. unfold sum.
-  enough (prefixes : forall n, (n <= Z.to_nat (high - low))%nat -> sum_from low n f = sum_from low n g)
+  enough (prefixes : forall n, (n <= Z.to_nat (high - low))%nat ->
+    sum_from low n f = sum_from low n g)
     by now apply prefixes.
   induction n as [|n shorter]; intros within; cbn [sum_from]; [reflexivity|].
   rewrite shorter, agree by lia. reflexivity.

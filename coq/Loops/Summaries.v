@@ -52,7 +52,8 @@ Definition view_entails (key array : positive) (given wanted : view) : Prop :=
   refines key array (shape wanted) (content given) (content wanted).
 
 Definition region_entails (key : positive) (given wanted : region) : Prop :=
-  each (views wanted) (fun array v => lookup (views given) array (fun u => view_entails key array u v))
+  each (views wanted)
+    (fun array v => lookup (views given) array (fun u => view_entails key array u v))
     match outer wanted with
     | [] => computed (with_views given [] = with_views wanted [])
     | _ => computed ((duration given, bytes given, layouts given)
@@ -62,7 +63,8 @@ Definition region_entails (key : positive) (given wanted : region) : Prop :=
 
 Definition entails (given wanted : sketch) : Prop :=
   each (known wanted) (fun x v => lookup (known given) x (fun u => u = v))
-    (each (regions wanted) (fun key r => lookup (regions given) key (fun u => region_entails key u r))
+    (each (regions wanted)
+      (fun key r => lookup (regions given) key (fun u => region_entails key u r))
        (computed (implb (passed wanted) (passed given) = true))).
 
 Lemma view_entails_sound key array given wanted :
@@ -85,7 +87,8 @@ Proof.
     destruct same as [? [? weaker]%view_entails_sound]. repeat split; auto. now apply weaker. }
   destruct alike as ([= <- <- <-] & same_axes & ?). rewrite same_axes. split; [easy|].
   intros b [? ? ? ? hold]. split; try assumption.
-  intros array l v found_l (u & found_u & [same_shape weaker]%view_entails_sound)%arrays%lookup_found.
+  intros array l v found_l
+    (u & found_u & [same_shape weaker]%view_entails_sound)%arrays%lookup_found.
   intros index in_shape here. pose proof (hold _ _ _ found_l found_u index) as held.
   unfold outer in *. cbn in *. rewrite same_shape, same_axes in held.
   destruct (held in_shape here) as [? is_known]. split; [assumption|].
@@ -197,7 +200,10 @@ Proof. intros from ordered enters trip leaves. now apply enters, (descend from f
 (** * Choosing how to see a region *)
 
 Fixpoint blank (all : table layout) : table view :=
-  match all with [] => [] | (key, l) :: rest => (key, Seen [length l] (fun _ => None)) :: blank rest end.
+  match all with
+  | [] => []
+  | (key, l) :: rest => (key, Seen [length l] (fun _ => None)) :: blank rest
+  end.
 
 Lemma redescribe a key r r' :
   find (regions a) key = Some r -> directory r' = directory r ->
@@ -212,19 +218,22 @@ Qed.
 Theorem declare key all a :
   lookup (regions a) key (fun r =>
     computed ((outer r, tidy all) = ([], true)) /\ each all (fun _ => fits_in (bytes r))
-      (goes_well (with_region a key (Region (directory r) (duration r) (bytes r) all (blank all))))) ->
+      (goes_well (with_region a key
+        (Region (directory r) (duration r) (bytes r) all (blank all))))) ->
   goes_well a.
 Proof.
   intros (r & found & [= alone neat] & [fitting later]%each_holds)%lookup_found.
   eapply redescribe; [exact found | | | exact later]; [reflexivity|].
-  intros row b _ []. split; try assumption. unfold views_hold, outer in *. cbn. rewrite alone. clear.
+  intros row b _ []. split; try assumption. unfold views_hold, outer in *. cbn.
+  rewrite alone. clear.
   intros array l v. induction all as [|[k first] rest shorter]; cbn; [easy|].
   destruct (Pos.eqb array k); [|assumption].
   intros [= ->] [= <-] [|i []]; cbn; try easy. split; [lia | easy].
 Qed.
 
 Lemma flattened axes old n dimensions index :
-  trailing axes old = [n] -> volume dimensions <= n -> inside (leading axes old ++ dimensions) index ->
+  trailing axes old = [n] -> volume dimensions <= n ->
+  inside (leading axes old ++ dimensions) index ->
   let before := leading axes index ++ [flat dimensions (trailing axes index)] in
   inside old before /\ leading axes before = leading axes index /\
   position axes old before = position axes (leading axes old ++ dimensions) index.
@@ -242,7 +251,8 @@ Theorem reshape key array dimensions a :
     | [n] => volume dimensions <= n /\
         goes_well (with_region a key (with_views r (put (views r) array
           (Seen (leading (outer r) (shape v) ++ dimensions) (fun index =>
-             content v (leading (outer r) index ++ [flat dimensions (trailing (outer r) index)]))))))
+             content v (leading (outer r) index
+                        ++ [flat dimensions (trailing (outer r) index)]))))))
     | _ => False
     end)) ->
   goes_well a.

@@ -92,7 +92,8 @@ Ltac conditions :=
   | |- input ?w ?name _ = _ =>
       lazymatch goal with entries := input w name |- _ => change (input w name) with entries end;
       first [recall | same]
-  | |- callback _ _ _ = _ => match goal with computes : context [callback] |- _ => apply computes end
+  | |- callback _ _ _ = _ =>
+      match goal with computes : context [callback] |- _ => apply computes end
   | |- _ <> 0%R => nonzero
   | |- (0 <= _)%R => first [evident | nonnegative]
   | |- _ => evident
@@ -225,13 +226,16 @@ Tactic Notation "adopt" uconstr(key) uconstr(new) uconstr(row) :=
 Tactic Notation "arrive" uconstr(later) := by_rule uconstr:(weaken _ _ _ _ _ _ _ _ later _).
 
 (** Leaves the first step's state, one step, and the rest of the run. *)
-Tactic Notation "step_through" uconstr(from) uconstr(to) uconstr(period) ident(invariant) uconstr(phases) :=
+Tactic Notation "step_through"
+    uconstr(from) uconstr(to) uconstr(period) ident(invariant) uconstr(phases) :=
   refine (converge _ _ _ _ _ _ from to period invariant phases _ _ _ _ _);
   [arith | unfold invariant; reduce ..].
 
 (** Leaves to show that the cells meet the invariant, and the rest of the run. *)
-Tactic Notation "open_cells" uconstr(key) uconstr(array) uconstr(guard) ident(invariant) uconstr(k) :=
-  refine (open_cells _ _ _ _ _ _ key array guard (invariant k) _ _); unfold invariant; reduce; split.
+Tactic Notation "open_cells"
+    uconstr(key) uconstr(array) uconstr(guard) ident(invariant) uconstr(k) :=
+  refine (open_cells _ _ _ _ _ _ key array guard (invariant k) _ _); unfold invariant;
+    reduce; split.
 
 Tactic Notation "cell_is" uconstr(x) := refine (holds_real_by x _ _ _ _); [same_cell | cbv beta].
 

@@ -10,7 +10,9 @@ Fixpoint cancel_twos (a b : positive) : positive * positive :=
 
 Lemma cancel_twos_sound a : forall b,
   Zpos (fst (cancel_twos a b)) * Zpos b = Zpos a * Zpos (snd (cancel_twos a b)).
-Proof. induction a as [|a IH|]; intros [|b|]; try reflexivity. specialize (IH b). simpl cancel_twos. lia. Qed.
+Proof.
+  induction a as [|a IH|]; intros [|b|]; try reflexivity. specialize (IH b). simpl cancel_twos. lia.
+Qed.
 
 Definition lowest_positive (sign : positive -> Z) (a b : positive) : Q :=
   match cancel_twos a b with
@@ -28,7 +30,8 @@ Definition reduce (q : Q) : Q :=
 Lemma reduce_correct q : (reduce q == q)%Q.
 Proof.
   destruct q as [[|a|a] b]; [reflexivity|..]; unfold reduce, lowest_positive; cbn [Qnum Qden];
-    generalize (cancel_twos_sound a b); destruct (cancel_twos a b) as [[] []]; rewrite ?Qred_correct;
+    generalize (cancel_twos_sound a b); destruct (cancel_twos a b) as [[] []];
+      rewrite ?Qred_correct;
     unfold Qeq; cbn [fst snd Qnum Qden]; lia.
 Qed.
 
@@ -61,7 +64,8 @@ Proof.
   assert (positive : forall d a, divides_positive d a = true <-> (Zpos d | Zpos a)).
   { clear. induction d as [d _|d IH|]; intros a.
     - cbn [divides_positive]. rewrite Z.eqb_eq. now apply Z.mod_divide.
-    - destruct a as [a|a|]; cbn [divides_positive]; rewrite ?IH; split; try easy; intros [q multiple];
+    - destruct a as [a|a|]; cbn [divides_positive]; rewrite ?IH; split; try easy;
+        intros [q multiple];
         try lia; exists q; lia.
     - split; [intros _; apply Z.divide_1_l|reflexivity]. }
   destruct d as [|d|]; try easy. intros _. destruct a as [|a|a]; cbn [divides].

@@ -51,7 +51,9 @@ Proof.
 Qed.
 
 Lemma pi_roughly : 3 < PI < 3.2.
-Proof. pose proof pi_between as bounds. revert bounds. unfold pi_below, pi_above. push_Q2R. lra. Qed.
+Proof.
+  pose proof pi_between as bounds. revert bounds. unfold pi_below, pi_above. push_Q2R. lra.
+Qed.
 
 Fixpoint power (q : Q) (n : nat) : Q := match n with O => 1%Q | S m => (q * power q m)%Q end.
 
@@ -68,7 +70,8 @@ Lemma pi_power_bounds_sound k :
 Proof.
   pose proof pi_between as bounds. pose proof pi_roughly as rough.
   assert (positive : 0 < Q2R pi_below) by (unfold pi_below; push_Q2R; lra).
-  unfold pi_power_bounds. destruct (Z.leb_spec 0 k) as [sign|sign]; cbn [fst snd]; rewrite !Q2R_power.
+  unfold pi_power_bounds.
+  destruct (Z.leb_spec 0 k) as [sign|sign]; cbn [fst snd]; rewrite !Q2R_power.
   - replace (IZR k) with (INR (Z.abs_nat k)) by (rewrite INR_IZR_INZ; f_equal; lia).
     fold (Rpower PI (INR (Z.abs_nat k))). rewrite Rpower_pow by lra. split; apply pow_incr; lra.
   - replace (IZR k) with (- INR (Z.abs_nat k)) by (rewrite INR_IZR_INZ, <- opp_IZR; f_equal; lia).
@@ -123,10 +126,12 @@ Lemma round_down_sound q : Q2R (round_down q) <= Q2R q.
 Proof.
   generalize (Qle_Rle _ _ (Qfloor_le (q * inject_Z (2 ^ 64)))). unfold round_down.
   rewrite Q2R_make, Q2R_mult, !Q2R_inject_Z. generalize (Qfloor (q * inject_Z (2 ^ 64))).
-  intros z. change (Zpos (2 ^ 64)) with (2 ^ 64)%Z. change (2 ^ 64)%Z with 18446744073709551616%Z. lra.
+  intros z. change (Zpos (2 ^ 64)) with (2 ^ 64)%Z.
+  change (2 ^ 64)%Z with 18446744073709551616%Z. lra.
 Qed.
 
-Definition taylor_below (x : Q) : Q := let a := (x * pi_above)%Q in round_down (cosine_series 5 1 (a * a)).
+Definition taylor_below (x : Q) : Q :=
+  let a := (x * pi_above)%Q in round_down (cosine_series 5 1 (a * a)).
 Definition taylor_above (x : Q) : Q :=
   let a := (x * pi_below)%Q in (- round_down (- cosine_series 6 1 (a * a)))%Q.
 
@@ -151,7 +156,8 @@ Proof.
          end.
   cbn [cosine_series]. push_Q2R. destruct bounds as [lower upper].
   split; [eapply Rle_trans; [|exact lower]|eapply Rle_trans; [exact upper|]];
-    apply Req_le; cbv [Pos.succ Pos.mul Pos.add Pos.sub Pos.sub_mask Pos.pred_double Nat.mul Nat.add];
+    apply Req_le;
+      cbv [Pos.succ Pos.mul Pos.add Pos.sub Pos.sub_mask Pos.pred_double Nat.mul Nat.add];
     field.
 Qed.
 
@@ -161,7 +167,8 @@ Proof.
   assert (3 < Q2R pi_below /\ Q2R pi_above < 3.2) by (unfold pi_below, pi_above; push_Q2R; lra).
   unfold taylor_below, taylor_above. cbv zeta. rewrite Q2R_opp.
   split; [eapply Rle_trans; [apply round_down_sound|]
-         |eapply Rle_trans; [|apply Ropp_le_contravar, round_down_sound]; rewrite Q2R_opp, Ropp_involutive];
+         |eapply Rle_trans; [|apply Ropp_le_contravar, round_down_sound];
+           rewrite Q2R_opp, Ropp_involutive];
     eapply Rle_trans.
   - apply cosine_series_sound. rewrite Q2R_mult. nra.
   - rewrite Q2R_mult. apply cos_decr_1; nra.
@@ -186,7 +193,8 @@ Proof.
     replace ((2 / 1 - Q2R x) * PI) with (2 * PI - Q2R x * PI) by field.
     rewrite cos_minus, cos_2PI, sin_2PI. ring. }
   destruct folded as [at_most_one ->].
-  destruct (Qle_bool_spec 0 y) as [nonnegative|_]; [|push_Q2R; pose proof (COS_bound (Q2R y * PI)); lra].
+  destruct (Qle_bool_spec 0 y) as [nonnegative|_];
+    [|push_Q2R; pose proof (COS_bound (Q2R y * PI)); lra].
   rewrite Q2R_0 in nonnegative.
   destruct (Qle_bool_spec y (1 # 2)) as [side|side]; rewrite Q2R_make in side.
   - apply encloses. lra.

@@ -193,7 +193,10 @@ Proof.
 Qed.
 
 Lemma term_value_opp t : term_value (term_opp t) = - (1) * term_value t.
-Proof. unfold term_value. cbn [term_opp with_weight weight powers angle mode]. rewrite Q2R_opp, RtoC_opp. ring. Qed.
+Proof.
+  unfold term_value. cbn [term_opp with_weight weight powers angle mode].
+  rewrite Q2R_opp, RtoC_opp. ring.
+Qed.
 
 Lemma term_value_mul s t : term_value (term_mul s t) = term_value s * term_value t.
 Proof.
@@ -210,10 +213,12 @@ Qed.
 Lemma term_value_inverse t : term_value t <> 0 -> term_value (term_inverse t) * term_value t = 1.
 Proof.
   intros nonzero.
-  assert (Q2R (weight t) <> 0%R) by (intros zero; apply nonzero; unfold term_value; rewrite zero; ring).
+  assert (Q2R (weight t) <> 0%R)
+    by (intros zero; apply nonzero; unfold term_value; rewrite zero; ring).
   rewrite <- term_value_mul. unfold term_value, magnitude.
   cbn [term_mul term_inverse weight powers angle mode].
-  rewrite !dot_vadd, !dot_vneg, !Rplus_opp_l, Z.add_opp_diag_l, Q2R_mult, Q2R_inverse, Rinv_l by assumption.
+  rewrite !dot_vadd, !dot_vneg, !Rplus_opp_l, Z.add_opp_diag_l, Q2R_mult, Q2R_inverse, Rinv_l
+    by assumption.
   rewrite exp_0, root_0, turn_0. ring.
 Qed.
 
@@ -274,7 +279,8 @@ Proof.
   assert (merged : forall stack q, value (fold_left add stack q) = value q + value (concat stack)).
   { induction stack as [|run stack IH]; intros q; cbn [fold_left concat value]; [ring|].
     rewrite IH, value_add, value_app. ring. }
-  assert (pushed : forall stack, value (concat (fold_left (fun stack t => push_run [t] stack) p stack))
+  assert (pushed : forall stack,
+    value (concat (fold_left (fun stack t => push_run [t] stack) p stack))
                                  = value p + value (concat stack)).
   { induction p as [|t p IH]; intros stack; cbn [fold_left value]; [ring|].
     rewrite IH, value_push_run. cbn [value]. ring. }
@@ -312,7 +318,8 @@ Qed.
 
 Lemma value_mul p q : value (mul p q) = value p * value q.
 Proof.
-  assert (general : value (normalise (flat_map (fun s => map (term_mul s) q) p)) = value p * value q).
+  assert (general :
+    value (normalise (flat_map (fun s => map (term_mul s) q) p)) = value p * value q).
   { rewrite value_normalise. apply value_flat_map. intros s. apply value_map, term_value_mul. }
   destruct p as [|[[|] v [| |] w] [|]]; try exact general.
   cbn [mul]. rewrite (value_map _ _ _ (term_value_mul _)). cbn [value]. ring.

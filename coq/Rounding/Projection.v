@@ -178,7 +178,8 @@ Proof.
 Qed.
 
 Lemma ideal_effect c s :
-  projects ideal_state (effect (ieee maths) (tracked_world w) c s) (effect exact w c (ideal_state s)).
+  projects ideal_state (effect (ieee maths) (tracked_world w) c s)
+    (effect exact w c (ideal_state s)).
 Proof.
   pose proof (ideal_eval (regs s) (mem s)) as value.
   assert (changes : forall m m', projects ideal_memory m m' ->

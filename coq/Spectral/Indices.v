@@ -15,7 +15,8 @@ Fixpoint indices (shape : list Z) : list (list Z) :=
   match shape with
   | [] => [[]]
   | n :: rest =>
-      let tails := indices rest in flat_map (fun i => map (cons i) tails) (range_from 0 (Z.to_nat n))
+      let tails := indices rest in
+      flat_map (fun i => map (cons i) tails) (range_from 0 (Z.to_nat n))
   end.
 
 Lemma in_indices shape : forall index, In index (indices shape) <-> inside shape index.
@@ -23,7 +24,8 @@ Proof.
   induction shape as [|n rest IH]; intros index; cbn [indices].
   - split; [intros [<-|[]]; constructor|inversion 1; now left].
   - rewrite in_flat_map. split.
-    + intros (i & range%in_range_from & (tail & <- & member%IH)%in_map_iff). constructor; [lia|easy].
+    + intros (i & range%in_range_from & (tail & <- & member%IH)%in_map_iff).
+      constructor; [lia|easy].
     + inversion 1 as [|? i ? tail range member]; subst. exists i.
       split; [apply in_range_from; lia|now apply in_map, IH].
 Qed.
@@ -33,7 +35,9 @@ Definition every_index (shape : list Z) (test : list Z -> bool) : bool :=
 
 Lemma every_index_sound shape test index :
   every_index shape test = true -> inside shape index -> test index = true.
-Proof. unfold every_index. rewrite forallb_forall. intros all member. now apply all, in_indices. Qed.
+Proof.
+  unfold every_index. rewrite forallb_forall. intros all member. now apply all, in_indices.
+Qed.
 
 Fixpoint same_index (a b : list Z) : bool :=
   match a, b with

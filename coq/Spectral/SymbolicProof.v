@@ -229,7 +229,8 @@ Proof.
   cbn [antilogarithm].
   destruct (coefficient _ a) as [[[|k|] [| |]]|] eqn:multiple; try discriminate.
   intros <-%Some_injective. apply (coefficient_sound _ _ _ _ _ _ is_x), RtoC_inj in multiple as ->.
-  cbn [approximates]. rewrite (Q2R_inject_Z (2 ^ _)), (Q2R_inject_Z (Zpos k) : Q2R (Zpos k # 1) = _). split.
+  cbn [approximates].
+  rewrite (Q2R_inject_Z (2 ^ _)), (Q2R_inject_Z (Zpos k) : Q2R (Zpos k # 1) = _). split.
   - now apply IZR_lt, Z.pow_gt_1.
   - rewrite <- (positive_nat_Z k), <- pow_IZR, ln_pow, <- INR_IZR_INZ by lra. f_equal.
     unfold magnitude. rewrite <- (exp_ln _ ln2_positive). f_equal. simpl. ring.

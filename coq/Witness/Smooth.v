@@ -10,7 +10,8 @@ Lemma zero_is_smooth p M : 0 <= M -> derivative_bound (S p) M (fun _ => 0).
 Proof.
   intros sign. induction p as [|p IH].
   - intros x y. rewrite Rminus_0_r, Rabs_R0. apply Rmult_le_pos; [exact sign | apply Rabs_pos].
-  - exists (fun _ => 0). split; [intros x; apply is_derive_Reals, derivable_pt_lim_const | exact IH].
+  - exists (fun _ => 0).
+    split; [intros x; apply is_derive_Reals, derivable_pt_lim_const | exact IH].
 Qed.
 
 Lemma zero_is_admissible a p M g : is_zero g -> 0 <= M -> exists G, admissible a [(S p, M)] g G.
