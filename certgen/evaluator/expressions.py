@@ -10,30 +10,14 @@ from certgen import tree
 from certgen.evaluator.domains import PRECISE
 from certgen.evaluator.memory import SCALARS
 from certgen.evaluator.source import Source
-from certgen.tree import IntOp, IntType, PointerType, Precision, RealOp, Relation
+from certgen.frontend.traverse import kind_of
+from certgen.tree import IntOp, IntType, Precision, RealOp, Relation
 
 _RELATIONS = dict(zip(Relation, ("==", "!=", "<", "<=", ">", ">="), strict=True))
 _OPERATORS = dict(zip(IntOp, ("+", "-", "*", "//", "%", "&", "|", "^", "<<", ">>"), strict=True))
 _INLINE = {RealOp.ADD: "+", RealOp.SUB: "-", RealOp.MUL: "*"}
 _ONE_DIGIT = (1 << 30) - 1
 """CPython compares integers up to this size fastest."""
-
-
-def kind_of(expression: tree.Expr) -> type:
-    """`IntType`, `Precision` or `PointerType`."""
-    match expression:
-        case tree.Var(register):
-            return type(register.type)
-        case tree.Load(scalar, _):
-            return type(scalar)
-        case tree.Cond(_, yes, _):
-            return kind_of(yes)
-        case tree.Real() | tree.RealBinary() | tree.RealUnary() | tree.ToReal() | tree.Input():
-            return Precision
-        case tree.Null() | tree.GlobalAddress() | tree.FunctionAddress() | tree.Shift():
-            return PointerType
-        case _:
-            return IntType
 
 
 def local(register: tree.Register) -> str:

@@ -30,17 +30,29 @@ def frame_of(runs: Iterable[Run], strays: Collection[Place]) -> Frame:
     )
 
 
-def strays_of(run: Run, sizes: Iterable[int]) -> list[Place]:
+def strays_of(run: Run, sizes: Collection[int]) -> list[Place]:
     """The arrays that the code touches beyond the size below which the contract indexes.
 
-    That is the least of `sizes` that covers what the contract reads, or else just what it reads.
     The goal must have been evaluated.
     """
     objects, counts = run.runner.entry.objects, _counts(run)
     named = {i: -(-reach // objects[i].unit) for i, reach in run.contract_reach.items()}
-    furthest = max(named.values(), default=0)
-    size = min((size for size in sizes if size >= furthest), default=furthest)
-    return [objects[i].pointer for i in sorted(named) if counts.get(i, 0) > size]
+
+    def is_stray(i: int) -> bool:
+        alike = [count for other, count in named.items() if objects[other].axis == objects[i].axis]
+        return counts[i] > _size_spoken_of(named[i], alike, counts[i], sizes)
+
+    return [objects[i].pointer for i in sorted(named.keys() & counts.keys()) if is_stray(i)]
+
+
+def _size_spoken_of(own: int, alike: list[int], touched: int, sizes: Collection[int]) -> int:
+    """The least size that covers what the contract reads of all such arrays, or else just that.
+
+    Just one cell too many is a slip even beside a longer array.
+    """
+    if own in sizes and touched == own + 1 and touched not in alike:
+        return own
+    return min((size for size in sizes if size >= max(alike)), default=max(alike))
 
 
 def _counts(run: Run) -> dict[int, int]:

@@ -61,6 +61,8 @@ class Run:
         self.stream_lengths: dict[int, int] = {}
         self.taken: list[bool] = []
         """Which arms of branches and bodies of loops the run has been through."""
+        self.decisions: list[int] = []
+        """After `execute_guarded`, the outcome of each comparison and truncation of reals."""
 
     @cached_property
     def before(self) -> State:
@@ -84,24 +86,26 @@ class Run:
     def execute_guarded(self, at_claim: Callable[[Scene], Seen]) -> list[Seen]:
         """As `execute`, but also raises `DataRace` and `HingesOnRounding`."""
         recording = Recording(self.domain)
+        self.decisions = recording.decisions
         is_parallel = has_parallel_loop(self.runner.executable.program)
         try:
             seen = self._execute(recording, at_claim, RaceFinder() if is_parallel else None)
         except UndefinedBehaviour:
-            self._replay(recording.decisions)
+            self.replay(self.inputs)
             raise
-        self._replay(recording.decisions)
+        self.replay(self.inputs)
         return seen
 
     def watch(self, watcher: Watcher, monitor: Monitor | None = None) -> None:
         """As `execute`, but stops at every contract in the body, and on exit."""
         self._watch(self.domain, watcher, monitor)
 
-    def _replay(self, decisions: list[int]) -> None:
-        if decisions:
+    def replay(self, inputs: Inputs) -> None:
+        """Raises `HingesOnRounding` unless IEEE-754 execution on `inputs` decides as this did."""
+        if self.decisions:
             with suppress(Agreed):
-                replaying = Replaying(Hardware(), decisions)
-                self.runner.start(self.inputs, replaying).execute(lambda _: None)
+                replaying = Replaying(Hardware(), self.decisions)
+                self.runner.start(inputs, replaying).execute(lambda _: None)
 
     def _start(self, domain: Domain[Any]) -> Start:
         return Start(self.runner.entry, self.inputs, domain, self.runner.executable.address_of)

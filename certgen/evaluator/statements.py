@@ -8,9 +8,10 @@ from functools import partial
 
 from certgen import tree
 from certgen.errors import UnsupportedError
-from certgen.evaluator.expressions import Expressions, cell_key, kind_of, local
+from certgen.evaluator.expressions import Expressions, cell_key, local
 from certgen.evaluator.memory import SCALARS
 from certgen.evaluator.source import Source
+from certgen.frontend.traverse import kind_of
 
 _BREAK, _CONTINUE, _RETURN = -1, -2, -3
 _DEEPEST_LOOP = 19

@@ -26,6 +26,47 @@ def walk(*roots: tree.Node) -> Iterator[tree.Node]:
             pending += reversed(item)
 
 
+def kind_of(expression: tree.Expr) -> type:
+    """`IntType`, `Precision` or `PointerType`."""
+    match expression:
+        case tree.Var(register):
+            return type(register.type)
+        case tree.Load(scalar, _):
+            return type(scalar)
+        case tree.Cond(_, yes, _):
+            return kind_of(yes)
+        case tree.Real() | tree.RealBinary() | tree.RealUnary() | tree.ToReal() | tree.Input():
+            return tree.Precision
+        case tree.Null() | tree.GlobalAddress() | tree.FunctionAddress() | tree.Shift():
+            return tree.PointerType
+        case _:
+            return tree.IntType
+
+
+def steers_by_reals(program: tree.Program) -> bool:
+    """Whether a comparison of reals may choose more than a real, such as a count or an index."""
+
+    def comparisons(*roots: tree.Node) -> set[int]:
+        found = (node for node in walk(*roots) if isinstance(node, tree.Compare))
+        return {id(node) for node in found if kind_of(node.left) is tree.Precision}
+
+    bodies = [function.body for function in program.functions.values()]
+    choices = (node for node in walk(*bodies) if isinstance(node, tree.If | tree.Cond))
+    harmless = (choice.test for choice in choices if _gives_only_reals(choice))
+    return bool(comparisons(*bodies) - comparisons(*harmless))
+
+
+def _gives_only_reals(node: tree.Node) -> bool:
+    match node:
+        case tree.If(_, yes, no):
+            return _gives_only_reals(yes) and _gives_only_reals(no)
+        case tree.Seq(parts) | tree.Return(parts):
+            return all(map(_gives_only_reals, parts))
+        case tree.Set(_, value) | tree.Store(_, _, value):
+            return _gives_only_reals(value)
+    return isinstance(node, tree.Expr) and kind_of(node) is tree.Precision
+
+
 def has_parallel_loop(program: tree.Program) -> bool:
     nodes = walk(*(function.body for function in program.functions.values()))
     return any(isinstance(node, tree.Loop) and node.parallel for node in nodes)

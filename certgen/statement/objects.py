@@ -84,3 +84,9 @@ class Object:
     """
     initialised: bool = False
     """A global that has no segments, and gets its values from `Entry.setup`."""
+
+    @property
+    def axis(self) -> object:
+        """Equal for arrays that one size may bound. A table and its rows have a size each."""
+        is_table = isinstance(self.element, ctype.Pointer)
+        return self.element if is_table else self.copies is not None

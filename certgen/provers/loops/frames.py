@@ -21,6 +21,8 @@ from certgen.provers.loops.polynomial import (
 from certgen.tree import IntType
 
 FEW_CELLS = 16
+_WIDEST_BORDER = 2
+"""How far short of a size a claim about the interior may end."""
 
 
 def assuming(frame: Frame, terms: Iterable[Term], is_convention: bool) -> Frame:
@@ -116,20 +118,47 @@ def _size_spoken_of(reach: Reach, draft: Execution) -> Polynomial | None:
 
 def _is_stray(reach: Reach, draft: Execution) -> bool:
     size = _size_spoken_of(reach, draft) or _instance_spoken_of(reach, draft)
-    beyond = (reach.limit - size).value if size else None
-    if size is None or reach.by_contract or beyond is None or beyond <= 0:
+    if size is None or reach.by_contract:
         return False
-    return not draft.run.oracle.implies(reach.facts, at_most(reach.end, size))
+    beyond = (reach.limit - size).value
+    if beyond is None:
+        return _runs_to_another_size(reach, size, draft)
+    return beyond > 0 and not draft.run.oracle.implies(reach.facts, at_most(reach.end, size))
+
+
+def _runs_to_another_size(reach: Reach, size: Polynomial, draft: Execution) -> bool:
+    """Such as `2*n`, or `nx` in a row of `ny`, where the contract keeps below `size`."""
+    implies = draft.run.oracle.implies
+    large = tuple(at_most(FEW_CELLS, variable(name)) for name in sorted(size.names))
+
+    def is_within(r: Reach) -> bool:
+        return any(implies((*r.facts, *large), at_most(end, size)) for end in (r.end, r.limit))
+
+    if not size.names or not all(atom.is_variable for atom in size.atoms) or is_within(reach):
+        return False
+    is_parameter = reach.limit in map(variable, reach.limit.names)
+    is_about_a_part = is_parameter and implies(reach.facts, at_most(size, reach.limit))
+    return not is_about_a_part and all(map(is_within, _spoken_alike(reach, draft)))
+
+
+def _spoken_alike(reach: Reach, draft: Execution) -> list[Reach]:
+    """What the contract indexes of this array, and of those that could be as long."""
+    objects = draft.run.entry.objects
+    axes = {number: o.axis for number, o in enumerate(objects, start=1)}
+    spoken = (r for r in draft.run.reaches if r.by_contract)
+    return [r for r in spoken if axes[r.array.region] == axes[reach.array.region]]
 
 
 def _instance_spoken_of(reach: Reach, draft: Execution) -> Polynomial | None:
-    spoken = [r for r in draft.run.reaches if r.by_contract]
-    limits = [r.limit.value for r in spoken if r.array == reach.array]
+    """The value of the instance at which the contract's indices end, or else the greatest."""
+    spoken = _spoken_alike(reach, draft)
+    limits = [r.limit.constant for r in spoken if r.array == reach.array]
     if not limits or any(r.limit.value is None for r in spoken):
         return None
-    sizes = [n for n in draft.run.entry.fixed.values() if all((m or 0) <= n for m in limits)]
-    sizes = [n for n in sizes if not any(r.limit.constant == n + 1 for r in spoken)]
-    return ZERO + max(sizes) if sizes else None
+    ends = {r.limit.constant for r in spoken}
+    sizes = [n for n in draft.run.entry.fixed.values() if max(limits) <= n and n + 1 not in ends]
+    near = [n for n in sizes if 0 <= n - max(ends) <= _WIDEST_BORDER]
+    return ZERO + min(near, default=max(sizes)) if sizes else None
 
 
 def with_extents(frame: Frame, draft: Execution) -> Frame:

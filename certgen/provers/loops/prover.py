@@ -6,6 +6,7 @@ from typing import Generic
 from certgen.contract import terms as t
 from certgen.contract import walk
 from certgen.contract.model import Claim
+from certgen.frontend.traverse import steers_by_reals
 from certgen.provers.interface import Found, Proof
 from certgen.provers.obligation import Analyst, Hints
 
@@ -30,6 +31,10 @@ class Loops(Generic[Hints]):
         from certgen.provers.loops.search import search
 
         frame, hints = search(claim, self.analyst)
+        if steers_by_reals(claim.subject.program):
+            from certgen.provers.counterexample.hinges import require_steady_course
+
+            require_steady_course(claim)
         return Found(frame, self.no_hints if hints is None else hints)
 
     def render(self, claim: Claim, found: Found[Hints], statement: str) -> Proof:

@@ -21,6 +21,7 @@ from certgen.provers.spectral.chains import Chain
 from certgen.provers.spectral.experiment import Experiment, Signal, Trial
 from certgen.provers.spectral.formulas import Expr
 from certgen.provers.spectral.goals import Goal, PlainGoal, SolverGoal, TransformGoal
+from certgen.provers.spectral.hinges import require_steady_course
 from certgen.provers.spectral.parameters import Parameters
 from certgen.provers.spectral.pilot import pilot_of
 from certgen.provers.spectral.refutation import refute
@@ -52,6 +53,7 @@ def search(claim: Claim, goal: Goal) -> Found[h.Hints] | Refuted:
         region = survey(study)
         if isinstance(region, Trial):
             return refute(experiment, parameters, region)
+        require_steady_course(study)
         traced = None if study.pilot else study.trace
         roots = Roots.of(traced) if traced else Roots.of_run(domain, study.trace)
         return Found(_frame(study, region), _hints(study, region, roots))

@@ -23,6 +23,7 @@ from certgen.tree import Precision, RealFn, RealOp, Relation
 
 MOST_NODES = 700_000
 SEEDS = (11, 12)
+_CANCELLED = 2.0**-40
 _PARTIAL = {RealFn.SQRT, RealFn.TAN, RealFn.ASIN, RealFn.ACOS, RealOp.POW, RealOp.MOD}
 _PARTIAL |= {RealFn.LOG, RealFn.LOG2, RealFn.LOG10}
 
@@ -228,12 +229,23 @@ class Trace:
     @cached_property
     def has_threshold(self) -> bool:
         """Whether the run's course may depend on the size of a parameter."""
-        return any(isinstance(n.source, t.Variable | t.Read) for n in ancestors(self.measured))
+        return _has_parameter(self.measured)
+
+    @property
+    def may_tie(self) -> bool:
+        """Whether rounding may turn a decision: also one on the sign of a sum that cancels."""
+        sums = (n for n in ancestors(self.compared) if n.operation in (RealOp.ADD, RealOp.SUB))
+        cancelled = (n for n in sums if abs(n.value) < abs(n.operands[0].value) * _CANCELLED)
+        return self.has_threshold or _has_parameter(cancelled)
 
     @property
     def steps(self) -> Iterator[Node]:
         """The operations on data that feed the output, in order."""
         return (n for n in self.everything if n.other is not None and n.site and n in self.feeding)
+
+
+def _has_parameter(nodes: Iterable[Node]) -> bool:
+    return any(isinstance(node.source, t.Variable | t.Read) for node in ancestors(nodes))
 
 
 def trace(experiment: Experiment, sample: Sample, claimed: Iterable[Index]) -> Trace | None:

@@ -1,0 +1,116 @@
+"""What only Python can withhold a proof for: stray accesses, and decisions that rounding turns."""
+
+import pytest
+
+VECTOR = "ensures claim: forall {int i | 0 <= i < n} b[i] == 2*a[i];"
+GRID = "ensures claim: forall {int i, j | 0 <= i < nx && 0 <= j < ny} b[i][j] == 2*a[i][j];"
+DOUBLE = "for (int i = 0; i < {}; i++) b[i] = 2 * a[i];"
+FILL = "for (int i = 0; i < {}; i++) for (int j = 0; j < {}; j++) b[i][j] = {};"
+COUNTED = "for (int j = 0; j < n; j++)"
+
+
+@pytest.fixture
+def claim(emit):
+    def claim(contract, parameters, body):
+        head = "#include <math.h>\n#include <string.h>\n"
+        return emit(f"{head}/*@ {contract} */\nvoid f({parameters})\n{{\n{body}\n}}\n").claim(
+            "claim"
+        )
+
+    return claim
+
+
+@pytest.fixture
+def transform(claim):
+    """A direct sum over `j`, which `loop` counts."""
+
+    def transform(n, loop=COUNTED, before=""):
+        contract = f"""instance n = {n}; requires L > 0; input g[i < n] = x[i];
+            output u[i < n] = z[2*i] + I*z[2*i + 1]; ensures claim: u == dft(g);"""
+        body = f"""double dx = L / n; {before}
+            for (int k = 0; k < n; k++) {{
+                double at = 0, left = L;
+                z[2*k] = z[2*k + 1] = 0;
+                {loop} {{
+                    z[2*k] += x[j] * cos(2 * M_PI * j * k / n);
+                    z[2*k + 1] -= x[j] * sin(2 * M_PI * j * k / n);
+                }}
+            }}"""
+        return claim(contract, "int n, double L, double *x, double *z", body)
+
+    return transform
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "first", "verdict"),
+    [
+        ("requires n >= 1;", "memset(b, 0, n * sizeof(float));", "emitted"),
+        ("requires n >= 1;", "memset(b, 0, n * sizeof(double));", "conditional"),
+        ("requires n >= 1 && m >= 1;", DOUBLE.format("m"), "conditional"),
+        ("requires 1 <= n <= m;", DOUBLE.format("m"), "emitted"),
+        ("instance n = 8, m = 100;", DOUBLE.format("n + 1"), "conditional"),
+        ("instance n = 8, m = 4;", "", "emitted"),
+    ],
+)
+def test_a_stray_access_by_any_distance(claim, hypothesis, first, verdict):
+    parameters = "int n, int m, float *a, float *b"
+    assert claim(hypothesis + VECTOR, parameters, first + DOUBLE.format("n")).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("sizes", "rows", "columns", "verdict"),
+    [
+        ("requires nx >= 1 && ny >= 1;", "nx", "nx", "conditional"),
+        ("instance nx = 3, ny = 4;", "nx + 1", "ny", "conditional"),
+        ("instance nx = 4, ny = 3;", "nx", "ny + 1", "conditional"),
+        ("instance nx = 4, ny = 3;", "nx", "ny", "emitted"),
+    ],
+)
+def test_a_table_and_its_rows_have_a_size_each(claim, sizes, rows, columns, verdict):
+    body = FILL.format(rows, columns, 0) + FILL.format("nx", "ny", "2 * a[i][j]")
+    assert claim(sizes + GRID, "int nx, int ny, double **a, double **b", body).verdict == verdict
+
+
+@pytest.mark.parametrize(("rows", "verdict"), [("nx", "emitted"), ("ny", "conditional")])
+def test_a_stray_row_in_a_transform(claim, rows, verdict):
+    contract = """instance nx = 1, ny = 2; input g[i < nx, j < ny] = a[i][j];
+        output u[i < nx, j < ny] = b[i][j]; ensures claim: u == dft(g);"""
+    body = FILL.format(rows, "ny", 0) + "b[0][0] = a[0][0] + a[0][1]; b[0][1] = a[0][0] - a[0][1];"
+    assert claim(contract, "int nx, int ny, double **a, double **b", body).verdict == verdict
+
+
+def test_one_cell_too_many_beside_a_longer_array(transform):
+    assert transform(4, before="double last = x[n];").requires == ("\\valid(x + (0..4))",)
+
+
+@pytest.mark.parametrize(
+    ("n", "loop"),
+    [
+        (8, "for (int j = 0; at < L; at += dx, j++)"),
+        (8, "for (int j = 0; left > 0; left -= dx, j++)"),
+        (14, "for (int j = 0; j < (int)(L / dx); j++)"),
+    ],
+)
+def test_a_count_that_rounding_turns_for_some_lengths(transform, n, loop):
+    result = transform(n, loop)
+    assert result.verdict == "unknown"
+    assert "hinges on rounding" in result.reason
+
+
+def test_a_count_with_room_to_spare_is_steady(transform):
+    assert transform(14, "for (int j = 0; j < (int)(L / dx + 0.5); j++)").verdict == "emitted"
+
+
+@pytest.mark.parametrize(
+    ("count", "verdict"),
+    [
+        ("double dt = 0.1; int m = 3 * dt <= 0.3 ? n : n - 1;", "unknown"),
+        ("double dt = 0.1; int m = n; if (3 * dt > 0.3) m--;", "unknown"),
+        ("double dt = 0.1; int m = n; if (3 * dt > 0.4) m--;", "emitted"),
+    ],
+)
+def test_a_count_that_a_comparison_sets(claim, count, verdict):
+    contract, parameters = "requires n >= 1;" + VECTOR, "int n, double *a, double *b"
+    result = claim(contract, parameters, count + DOUBLE.format("m"))
+    assert result.verdict == verdict
+    assert ("hinges on rounding" in result.reason) == (verdict == "unknown")
