@@ -2,7 +2,8 @@
 
     The true solution nearly meets the three-point equation, whose multiplier is near the
     spectral one: that gives first order. For smoother [F], the solutions on [n] and [2 n]
-    points differ only through its high modes, and these differences form a geometric series. *)
+    points differ only through its high modes, and these differences form a geometric series.
+    Not trusted. *)
 From Coq Require Import ZArith Reals Lia Lra.
 From Coquelicot Require Import Rcomplements Hierarchy Derive Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation Spec.Error.

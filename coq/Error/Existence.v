@@ -1,5 +1,5 @@
 (** [U'' = decay U + F] has a periodic solution for continuous periodic [F] and [decay >= 0],
-    once [F] has lost its mean if [decay = 0]. *)
+    once [F] has lost its mean if [decay = 0]. Not trusted. *)
 From Coq Require Import Reals Lra.
 From Coquelicot Require Import Hierarchy Continuity Derive RInt RInt_analysis.
 From Certgen Require Import Error.Periodic.

@@ -1,5 +1,5 @@
 (** A solver on one axis, with or without walls, as a periodic spectral solver on the samples of
-    the continued function, plus what an inexact scheme adds. *)
+    the continued function, plus what an inexact scheme adds. Not trusted. *)
 From Coq Require Import ZArith Reals List Bool Lia Lra.
 From Coquelicot Require Import Rcomplements Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation Spec.Error.

@@ -1,4 +1,5 @@
-(** Real sums, Cauchy-Schwarz, and Parseval's identity for the spectrum along one axis. *)
+(** Real sums, Cauchy-Schwarz, and Parseval's identity for the spectrum along one axis.
+    Not trusted. *)
 From Coq Require Import ZArith Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation.

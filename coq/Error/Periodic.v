@@ -1,4 +1,4 @@
-(** Calculus of periodic and Lipschitz functions of one variable. *)
+(** Calculus of periodic and Lipschitz functions of one variable. Not trusted. *)
 From Coq Require Import ZArith Reals Lia Lra.
 From Coquelicot Require Import Rcomplements Hierarchy Continuity Derive AutoDerive.
 From Certgen Require Import Spec.Error.

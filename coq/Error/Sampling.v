@@ -1,4 +1,5 @@
-(** The spectrum of the samples of a periodic function: differences, and decay with smoothness. *)
+(** The spectrum of the samples of a periodic function: differences, and decay with smoothness.
+    Not trusted. *)
 From Coq Require Import ZArith Reals Lia Lra.
 From Coquelicot Require Import Hierarchy Derive Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation Spec.Error Numbers.Enclosure.

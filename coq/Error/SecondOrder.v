@@ -1,4 +1,5 @@
-(** Equations [A u'' + B u = q g]: their symbols, and their true solutions as periodic ones. *)
+(** Equations [A u'' + B u = q g]: their symbols, and their true solutions as periodic ones.
+    Not trusted. *)
 From Coq Require Import ZArith Reals List Lia Lra.
 From Coquelicot Require Import Hierarchy Derive RInt Complex.
 From Certgen Require Import Spec.Equation Spec.Error Fourier.Sums Fourier.Waves Numbers.Formula.

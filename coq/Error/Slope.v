@@ -1,4 +1,5 @@
-(** The true solution's own Lipschitz constant, which grows as the square of the period. *)
+(** The true solution's own Lipschitz constant, which grows as the square of the period.
+    Not trusted. *)
 From Coq Require Import ZArith Reals Lia Lra.
 From Coquelicot Require Import Rcomplements Hierarchy Derive Complex.
 From Certgen Require Import Spec.Error Error.Periodic Error.Norms Error.Sampling

@@ -1,4 +1,4 @@
-(** The evaluator at work: what it proves, and undefined behaviour that it rejects. *)
+(** The evaluator at work: what it proves, and undefined behaviour that it rejects. Not trusted. *)
 From Coq Require Import ZArith QArith Reals List Lia.
 From Certgen Require Import C.Syntax C.Memory C.Semantics C.Exact Spec.Call.
 From Certgen Require Import Eval.Items Eval.Run Eval.Rational.

@@ -1,7 +1,7 @@
 (** The change of basis [B] between a Poisson solver and the three-point Laplacian's pseudoinverse.
 
     That an invertible [B] exists says little: a solver with the wrong sign has one too. What
-    matters is its distance from the identity. *)
+    matters is its distance from the identity. Not trusted. *)
 From Coq Require Import ZArith Reals List Bool Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation.
@@ -94,20 +94,6 @@ Proof.
   set (w := squared_norm _) in *.
   assert (product : - eigenvalue axes k / w * w = - eigenvalue axes k) by (field; lra).
   repeat split; [apply Rdiv_lt_0_compat; lra | apply (Rmult_le_reg_r w); lra..].
-Qed.
-
-(** On one axis it is [(sin t / t)^2], and the distance above is [t^2 / 3]. *)
-Theorem spectral_witness_on_one_axis a k : valid_axis a -> (0 <= k < axis_points a)%Z ->
-  mode_angle a k <> 0 ->
-  let t := mode_angle a k in
-  spectral_witness [a] [k] = (sin t / t) ^ 2 /\
-  coarseness_squared [a] (frequencies_of [a] [k]) / 12 = t ^ 2 / 3.
-Proof.
-  intros valid [_ vanishes]%mode_angle_range wavy. pose proof (spacing_nonzero a valid).
-  unfold spectral_witness.
-  cbn [map is_constant frequencies_of squared_norm fold_right eigenvalue coarseness_squared].
-  rewrite (proj2 (Z.eqb_neq _ _)), (Rpow_mult_distr (2 * PI * _)), squared_angle by tauto.
-  split; cbn [andb]; now field.
 Qed.
 
 (** * Solvers *)

@@ -1,5 +1,5 @@
 (** The chord [2 sin (pi |k| / n)] that a first difference multiplies mode [k] by, against its
-    arc. *)
+    arc. Not trusted. *)
 From Coq Require Import ZArith Reals Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation Fourier.Sums Fourier.Turn Fourier.Extension.

@@ -1,5 +1,5 @@
 (** Multiplying each basis function's coefficient by a number is a periodic chain on an extended
-    vector: odd along a Dirichlet axis, and even along a Neumann axis. *)
+    vector: odd along a Dirichlet axis, and even along a Neumann axis. Not trusted. *)
 From Coq Require Import ZArith Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation.

@@ -1,4 +1,4 @@
-(** The inverse of the discrete Fourier transform, and chains [idft (d * dft g)]. *)
+(** The inverse of the discrete Fourier transform, and chains [idft (d * dft g)]. Not trusted. *)
 From Coq Require Import ZArith Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Fourier.Sums Fourier.Turn.
@@ -112,13 +112,6 @@ Qed.
 
 Definition chain (shape : list Z) (d g : vector) : vector :=
   idft shape (fun k => d k * dft (-1) shape g k).
-
-Lemma chain_ext shape d d' g g' j :
-  equal_on shape d d' -> equal_on shape g g' -> chain shape d g j = chain shape d' g' j.
-Proof.
-  intros same_diagonal same_input. unfold chain, idft. f_equal. apply dft_ext.
-  intros k within. now rewrite same_diagonal, (dft_ext _ _ _ _ _ same_input).
-Qed.
 
 Lemma chain_identity shape g : equal_on shape (chain shape (fun _ => 1) g) g.
 Proof.

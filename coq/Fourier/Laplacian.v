@@ -1,5 +1,5 @@
 (** The three-point Laplacian on a grid with any boundaries, its eigenvalues and its
-    pseudoinverse. *)
+    pseudoinverse. Not trusted. *)
 From Coq Require Import ZArith Reals List Bool Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation Spec.Vectors.

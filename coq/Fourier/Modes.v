@@ -1,4 +1,5 @@
-(** The basis functions of a grid as sums of waves, and multipliers that act on them one by one. *)
+(** The basis functions of a grid as sums of waves, and multipliers that act on them one by one.
+    Not trusted. *)
 From Coq Require Import ZArith Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation Fourier.Sums Fourier.Turn Fourier.Waves.

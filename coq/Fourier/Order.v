@@ -1,4 +1,5 @@
-(** A multiplier that is close to the exact one on every mode solves the equation to that order. *)
+(** A multiplier that is close to the exact one on every mode solves the equation to that order.
+    Not trusted. *)
 From Coq Require Import ZArith Reals List Bool Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation.

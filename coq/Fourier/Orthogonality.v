@@ -1,4 +1,4 @@
-(** The basis functions of a grid are orthogonal on it, so coefficients are unique. *)
+(** The basis functions of a grid are orthogonal on it, so coefficients are unique. Not trusted. *)
 From Coq Require Import ZArith Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation Fourier.Sums Fourier.Modes Fourier.Extension.

@@ -1,5 +1,5 @@
 (** What [solves] says of the periodic Poisson equation, with nothing left implicit:
-    [U'' = G - mean g] everywhere, and [U] is periodic with mean zero. *)
+    [U'' = G - mean g] everywhere, and [U] is periodic with mean zero. Not trusted. *)
 From Coq Require Import ZArith Reals List Lia Lra.
 From Coquelicot Require Import Hierarchy Derive RInt RInt_analysis Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation Spec.Vectors.

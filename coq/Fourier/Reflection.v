@@ -1,5 +1,5 @@
 (** Each of the eight cosine and sine transforms is a sum over one period of a vector that is
-    reflected, evenly or oddly, at two walls. *)
+    reflected, evenly or oddly, at two walls. Not trusted. *)
 From Coq Require Import ZArith Reals List Bool Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Spec.Trigonometric Fourier.Sums Fourier.Extension.

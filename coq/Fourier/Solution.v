@@ -1,5 +1,5 @@
 (** Multiplying each coefficient of the input by the ratio of the two symbols solves the equation,
-    for all sizes, any number of axes and every boundary. *)
+    for all sizes, any number of axes and every boundary. Not trusted. *)
 From Coq Require Import ZArith Reals List Bool Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation.

@@ -1,5 +1,6 @@
 (** Finite sums of complex numbers, along one axis and over a shape.
-    [ring] and [field] work on [C]; [complex_parts] and [push_RtoC] connect it with [R]. *)
+    [ring] and [field] work on [C]; [complex_parts] and [push_RtoC] connect it with [R].
+    Not trusted. *)
 From Coq Require Import ZArith Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier.
@@ -22,9 +23,6 @@ Proof. complex_parts; ring. Qed.
 Lemma conj_mult (a b : C) : Cconj (a * b) = Cconj a * Cconj b.
 Proof. complex_parts; ring. Qed.
 
-Lemma conj_opp (a : C) : Cconj (- a) = - Cconj a.
-Proof. complex_parts; ring. Qed.
-
 Lemma conj_real (x : R) : Cconj x = x.
 Proof. complex_parts; ring. Qed.
 
@@ -33,9 +31,6 @@ Proof. complex_parts; ring. Qed.
 
 Lemma real_part_conj (a : C) : RtoC (Re a) = (/ 2)%R * (a + Cconj a).
 Proof. unfold Re. complex_parts; field. Qed.
-
-Lemma Ci_square : Ci * Ci = - (1).
-Proof. complex_parts; ring. Qed.
 
 Lemma RtoC_nonzero (x : R) : x <> 0%R -> RtoC x <> 0.
 Proof. intros nonzero equal. apply nonzero, RtoC_inj, equal. Qed.

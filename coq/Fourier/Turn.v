@@ -1,4 +1,4 @@
-(** Laws of [turn t = e^(2 pi i t)], and the sum of the roots of unity. *)
+(** Laws of [turn t = e^(2 pi i t)], and the sum of the roots of unity. Not trusted. *)
 From Coq Require Import ZArith Reals Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Fourier.Sums.
@@ -43,9 +43,6 @@ Qed.
 
 Lemma turn_inverse (t : R) : turn t * turn (- t) = 1.
 Proof. now rewrite <- turn_plus, Rplus_opp_r, turn_0. Qed.
-
-Lemma turn_nonzero (t : R) : turn t <> 0.
-Proof. intros zero. apply (RtoC_nonzero 1 R1_neq_R0). rewrite <- (turn_inverse t), zero. ring. Qed.
 
 Lemma turn_modulus (t : R) : Cmod (turn t) = 1%R.
 Proof.

@@ -1,4 +1,5 @@
-(** [solves] pins the output down: every solution is the one that [Fourier/Solution.v] builds. *)
+(** [solves] pins the output down: every solution is the one that [Fourier/Solution.v] builds.
+    Not trusted. *)
 From Coq Require Import ZArith Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation.
@@ -124,13 +125,4 @@ Proof.
   destruct (combination_exists axes (coefficient axes g)) as [s combination].
   rewrite sampled, sampled' by exact within. unfold field_of.
   now rewrite (solution_unique P Q axes g U s), (solution_unique P Q axes g U' s).
-Qed.
-
-(** The converse of [filtered_solves]. *)
-Theorem solves_filtered P Q axes g u :
-  valid_axes axes -> respects_walls axes P -> respects_walls axes Q -> solves P Q axes g u ->
-  equal_on (shape_of axes) u (filtered axes (exact_multiplier P Q axes) g).
-Proof.
-  intros valid on_output on_input solved. apply (solves_unique P Q axes g _ _ valid solved).
-  now apply filtered_solves.
 Qed.

@@ -1,4 +1,5 @@
-(** Calculus of finite sums of waves: an operator multiplies each wave by its symbol. *)
+(** Calculus of finite sums of waves: an operator multiplies each wave by its symbol.
+    Not trusted. *)
 From Coq Require Import ZArith Reals List Lia Lra.
 From Coquelicot Require Import Hierarchy Derive Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation Fourier.Sums Fourier.Turn.

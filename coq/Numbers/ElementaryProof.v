@@ -1,4 +1,4 @@
-(** The functions of [Elementary] agree with exact execution. *)
+(** The functions of [Elementary] agree with exact execution. Not trusted. *)
 From Coq Require Import ZArith QArith Qround Qreals Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Syntax C.Semantics C.Exact Spec.Fourier Fourier.Sums Fourier.Turn.

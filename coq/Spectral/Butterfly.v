@@ -120,9 +120,6 @@ Notation base_value := (base_value P parameters X multiplier).
 
 Definition yields (result : option quick) (x : R) : Prop := forall u, result = Some u -> is u x.
 
-Lemma yields_none x : yields None x.
-Proof. easy. Qed.
-
 Lemma yields_some u x : is u x -> yields (Some u) x.
 Proof. now intros is_x ? [= <-]. Qed.
 

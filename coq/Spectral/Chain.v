@@ -1,6 +1,6 @@
 (** Operator chains: what a spectral routine computes, as a list of links in the order in
     which they act. These definitions give the theorem "the code equals the chain" its
-    meaning. A claim's own statement does not depend on them. *)
+    meaning. A claim's own statement does not depend on them. Not trusted. *)
 From Coq Require Import ZArith Reals List.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation Spec.Trigonometric Fourier.Extension

@@ -1,4 +1,4 @@
-(** What a piece means, and that the operations of [Coset] keep its meaning. *)
+(** What a piece means, and that the operations of [Coset] keep its meaning. Not trusted. *)
 From Coq Require Import ZArith QArith Qreals Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Semantics Spec.Fourier Fourier.Sums Fourier.Turn.

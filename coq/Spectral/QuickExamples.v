@@ -1,5 +1,5 @@
 (** The short cuts at work. One that declines costs time and changes no verdict, so these
-    examples run with no general operation to fall back on. *)
+    examples run with no general operation to fall back on. Not trusted. *)
 From Coq Require Import ZArith QArith List Uint63.
 From Certgen Require Import C.Syntax C.Semantics Numbers.Roots Numbers.Polynomial Numbers.Number
   Numbers.Formula.

@@ -1,4 +1,4 @@
-(** Diagonals that [check_solver] accepts, each beside a near miss that it rejects. *)
+(** Diagonals that [check_solver] accepts, each beside a near miss that it rejects. Not trusted. *)
 From Coq Require Import ZArith QArith List.
 From Certgen Require Import Spec.Equation Numbers.Roots Numbers.Polynomial Numbers.Number
   Numbers.Formula.

@@ -1,4 +1,4 @@
-(** The symbolic domain is sound for exact execution. *)
+(** The symbolic domain is sound for exact execution. Not trusted. *)
 From Coq Require Import ZArith QArith Qreals Reals List Lia Lra FMapPositive.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Syntax C.Semantics C.Exact Eval.Domain Spec.Fourier Fourier.Sums.
