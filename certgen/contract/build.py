@@ -93,6 +93,16 @@ def compare(relation: Relation, left: Term, right: Term) -> Term:
     return t.Compare(relation, *balance(left, right))
 
 
+def ascending(term: Term) -> Term:
+    """Turns a `>` or a `>=` round. Any other term stays as it is."""
+    match term:
+        case t.Compare(Relation.GE, left, right):
+            return t.Compare(Relation.LE, right, left)
+        case t.Compare(Relation.GT, left, right):
+            return t.Compare(Relation.LT, right, left)
+    return term
+
+
 def plus(left: Term, right: Term) -> Term:
     """A sum of integers, with literals folded."""
     if isinstance(left, t.Number) and isinstance(right, t.Number):

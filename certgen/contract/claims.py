@@ -21,7 +21,6 @@ from certgen.tree import GlobalAddress
 
 _NAMING = ("function", "constants", "let", "input", "output")
 _IGNORED = "this loop annotation is neither used nor checked: certgen finds its own invariants"
-_ERRORS = (t.MeasureKind.ERROR, t.MeasureKind.ERROR_BETWEEN)
 
 
 def claims_of(subject: Subject, overrides: Mapping[str, int]) -> tuple[Claim, ...]:
@@ -35,7 +34,7 @@ def claims_of(subject: Subject, overrides: Mapping[str, int]) -> tuple[Claim, ..
     claims += reader.frame_claim([clause for clause in before if clause.node.kind == "assigns"])
     _check_names(claims)
     measured = {measure.kind for claim in claims for measure in walk.find(t.Measure, claim.goal)}
-    errors = frozenset(measured & {*_ERRORS, t.MeasureKind.ROUND_ERROR})
+    errors = frozenset(measured & t.ERRORS)
     claims = [replace(claim, errors_claimed=errors) for claim in claims]
     ignored = tuple((c.node.span, _IGNORED) for c in clauses if c.node.kind == "hint")
     claims[:1] = [replace(claim, warnings=ignored) for claim in claims[:1]]
@@ -266,7 +265,9 @@ class _Reader:
         hypotheses = [item for item in assumed if isinstance(item, Hypothesis)]
         obstacles = [item for item in assumed if isinstance(item, UnsupportedError)]
         solved = tuple(solves for label, solves in self.equations if label == claim.label)
-        needs_all = any(measure.kind in _ERRORS for measure in walk.find(t.Measure, claim.goal))
+        needs_all = any(
+            measure.kind in t.SOLUTION_ERRORS for measure in walk.find(t.Measure, claim.goal)
+        )
         written = [fact for h in hypotheses for fact in walk.conjuncts(h.term)]
         for solves in solved if needs_all else walk.find(t.Solves, claim.goal):
             implied = equations.positive_lengths(solves)

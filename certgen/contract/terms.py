@@ -354,6 +354,7 @@ class MeasureKind(Enum):
 
 SOLUTION_ERRORS = frozenset({MeasureKind.ERROR, MeasureKind.ERROR_BETWEEN})
 """The distances from the true solution of an equation."""
+ERRORS = SOLUTION_ERRORS | {MeasureKind.ROUND_ERROR}
 
 
 @dataclass(frozen=True, slots=True)

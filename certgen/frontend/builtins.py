@@ -16,6 +16,7 @@ from certgen.frontend.code import NOTHING, SKIP, Value, scalar
 from certgen.frontend.complexes import Parts
 from certgen.frontend.conversions import convert, plain
 from certgen.frontend.layout import find_member
+from certgen.frontend.literals import PRECISION_OF_SUFFIX
 from certgen.frontend.syntax import Node
 from certgen.tree import Expr, IntType, Precision, RealFn, RealOp, Relation
 
@@ -27,7 +28,6 @@ Builtin = Callable[["Context", list[Node], bool], Value]
 
 ADDRESS = Pointer(Void())
 _SIZE = IntType.U64
-_SUFFIXES = {"f": Precision.SINGLE, "": Precision.DOUBLE, "l": Precision.EXTENDED}
 _UNARY = {"fabs": RealFn.ABS} | {
     function.name.lower(): function
     for function in RealFn
@@ -77,7 +77,7 @@ def _table() -> dict[str, Builtin]:
         "__certgen_assume": partial(_with_text, lambda c, text: c.assume(text)),
         **output.FUNCTIONS,
     }
-    for suffix, precision in _SUFFIXES.items():
+    for suffix, precision in PRECISION_OF_SUFFIX.items():
         table |= {name + suffix: builtin for name, builtin in _mathematics(precision).items()}
     return table
 

@@ -13,7 +13,7 @@ from certgen.tree import IntType, Precision
 _DECIMAL = re.compile(r"(\d*)\.?(\d*)(?:e([-+]?\d{1,4}))?([fl]?)")
 _HEXADECIMAL = re.compile(r"0x([\da-f]*)\.?([\da-f]*)p([-+]?\d{1,5})([fl]?)")
 _LONGEST = 1000
-_PRECISIONS = {"f": Precision.SINGLE, "": Precision.DOUBLE, "l": Precision.EXTENDED}
+PRECISION_OF_SUFFIX = {"f": Precision.SINGLE, "": Precision.DOUBLE, "l": Precision.EXTENDED}
 _EXPONENTS = {
     Precision.SINGLE: (-149, 128),
     Precision.DOUBLE: (-1074, 1024),
@@ -45,7 +45,7 @@ def real_literal(text: str, span: Span = NOWHERE) -> tree.Real:
     base, scale = (16, 2) if is_hexadecimal else (10, 10)
     written = Fraction(int(whole + fraction, base), base ** len(fraction))
     written *= Fraction(scale) ** int(exponent or 0)
-    precision = _PRECISIONS[suffix]
+    precision = PRECISION_OF_SUFFIX[suffix]
     lowest, highest = _EXPONENTS[precision]
     if written and not Fraction(2) ** (lowest - 1) < written < 2**highest:
         raise UnsupportedError(f"the literal {text} is outside the range of its type")

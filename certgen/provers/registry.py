@@ -15,6 +15,7 @@ from certgen.contract import walk
 from certgen.contract.model import Claim
 from certgen.provers.interface import Found, Proof, Prover, Refuted, Unknown
 from certgen.provers.time_loops import has_time_loop
+from certgen.statement.machine import is_about_the_machine
 
 
 @dataclass(frozen=True)
@@ -88,8 +89,7 @@ def _counterexample() -> Prover[Any]:
 
 
 def _measures_an_error(claim: Claim) -> bool:
-    errors = {t.MeasureKind.ROUND_ERROR, *t.SOLUTION_ERRORS}
-    return any(measure.kind in errors for measure in walk.find(t.Measure, claim.goal))
+    return is_about_the_machine(claim.goal)
 
 
 def _may_round_in_steps(claim: Claim) -> bool:

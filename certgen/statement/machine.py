@@ -1,31 +1,27 @@
 """Goals that bound an error, which speak of IEEE-754 execution. Trusted."""
 
+from certgen.contract import build, walk
 from certgen.contract import terms as t
-from certgen.contract import walk
 from certgen.contract.model import Claim
 from certgen.errors import UnsupportedError
 from certgen.statement import continuum, program, repeatable, rounding
 from certgen.statement.coq_terms import ATOM, TermPrinter, coq_list
 from certgen.tree import Relation
 
-_ERRORS = (t.MeasureKind.ROUND_ERROR, t.MeasureKind.ERROR, t.MeasureKind.ERROR_BETWEEN)
 _AT_MOST = {Relation.LE: "<=", Relation.LT: "<"}
-_MIRRORED = {Relation.GE: Relation.LE, Relation.GT: Relation.LT}
 
 
 def is_about_the_machine(goal: t.Term) -> bool:
-    return any(measure.kind in _ERRORS for measure in walk.find(t.Measure, goal))
+    return any(measure.kind in t.ERRORS for measure in walk.find(t.Measure, goal))
 
 
 def error_bounds(goal: t.Term) -> list[tuple[t.Measure, Relation, t.Term]]:
     """The goal's conjuncts, each as `error <= bound` or `error < bound`."""
     bounds: list[tuple[t.Measure, Relation, t.Term]] = []
     for part in walk.conjuncts(goal):
-        if isinstance(part, t.Compare) and part.relation in _MIRRORED:
-            part = t.Compare(_MIRRORED[part.relation], part.right, part.left)
-        match part:
+        match build.ascending(part):
             case t.Compare(Relation.LE | Relation.LT as relation, t.Measure() as error, bound) if (
-                error.kind in _ERRORS
+                error.kind in t.ERRORS
                 and walk.is_on_entry(bound)
                 and not is_about_the_machine(bound)
             ):

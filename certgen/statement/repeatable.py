@@ -17,7 +17,6 @@ CONDITIONS = (
     "repeatable: an operation on the same values is fused in the same way wherever it occurs "
     "(always so with -ffp-contract=off)",
 )
-_MIRRORED = {Relation.GE: Relation.LE, Relation.GT: Relation.LT}
 
 
 def is_about_one_run(claim: Claim, frame: Frame) -> bool:
@@ -47,10 +46,8 @@ def round_error(cell: Term) -> Term:
 
 def _cell_by_cell(node: walk.Node) -> walk.Node:
     match node:
-        case t.Compare(relation, bound, t.Measure(MeasureKind.ROUND_ERROR) as error) if (
-            relation in _MIRRORED
-        ):
-            return _cell_by_cell(t.Compare(_MIRRORED[relation], error, bound))
+        case t.Compare(Relation.GE | Relation.GT, _, t.Measure(MeasureKind.ROUND_ERROR)):
+            return _cell_by_cell(build.ascending(node))
         case t.Compare(
             Relation.LE | Relation.LT as relation,
             t.Measure(MeasureKind.ROUND_ERROR as kind, t.View(imaginary=None) as view),

@@ -11,8 +11,6 @@ from certgen.errors import UnsupportedError
 from certgen.statement.entry import Entry
 from certgen.tree import RealFn, Relation
 
-_MIRRORED = {Relation.GE: Relation.LE, Relation.GT: Relation.LT}
-
 
 @dataclass(frozen=True, slots=True)
 class Fact:
@@ -93,10 +91,10 @@ def _whole(fact: Fact) -> Term:
 
 def at_most(term: Term) -> t.Compare | None:
     """An inequality, with its smaller side on the left."""
-    if isinstance(term, t.Compare) and term.relation in _MIRRORED:
-        return t.Compare(_MIRRORED[term.relation], term.right, term.left)
-    is_ordered = isinstance(term, t.Compare) and term.relation in _MIRRORED.values()
-    return term if isinstance(term, t.Compare) and is_ordered else None
+    match build.ascending(term):
+        case t.Compare(Relation.LE | Relation.LT) as inequality:
+            return inequality
+    return None
 
 
 def signed(term: Term) -> list[Term]:

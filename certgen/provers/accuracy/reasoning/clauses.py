@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from certgen.contract import build
 from certgen.contract import terms as t
 from certgen.contract.terms import Connective, Term, Variable
 from certgen.provers.accuracy.algebra.facts import Fact, Move, Step
 from certgen.provers.accuracy.reasoning import integers
 from certgen.tree import RealFn, Relation
 
-_MIRRORED = {Relation.GE: Relation.LE, Relation.GT: Relation.LT}
 _NEGATED = {
     Relation.EQ: Relation.NE,
     Relation.NE: Relation.EQ,
@@ -46,9 +46,7 @@ def oriented(term: Term) -> Term:
     match term:
         case t.Not(t.Compare(relation, left, right)):
             return oriented(t.Compare(_NEGATED[relation], left, right))
-        case t.Compare(relation, left, right) if relation in _MIRRORED:
-            return t.Compare(_MIRRORED[relation], right, left)
-    return term
+    return build.ascending(term)
 
 
 def restated(fact: Fact, statement: Term) -> Fact:
