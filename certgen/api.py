@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import TypedDict, Unpack
 
 from certgen.certificate import commands
+from certgen.certificate.basis_change import show_witnesses
 from certgen.certificate.failures import reporting
 from certgen.certificate.shipped import find_certificates
 from certgen.certificate.sources import Options
 from certgen.certificate.store import write_atomically
-from certgen.certificate.witness import show_witnesses
 from certgen.errors import InputError
 from certgen.inference.model import Finding
 from certgen.report.depfile import dependency_rule

@@ -7,6 +7,7 @@ from pathlib import Path
 import jinja2
 from jinja2.bccache import Bucket
 
+from certgen.text import printable
 from certgen.user_cache import Entry
 
 
@@ -24,12 +25,6 @@ def coq_comment(text: object) -> str:
 def smt_comment(text: object) -> str:
     """Makes users' text safe after a `;`: one line of ASCII."""
     return " ".join(str(text).split()).encode("ascii", "backslashreplace").decode()
-
-
-def printable(text: object) -> str:
-    """Users' text on one line, with nothing that a terminal would obey."""
-    one_line = " ".join(str(text).split())
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in one_line)
 
 
 class _CompiledTemplates(jinja2.BytecodeCache):

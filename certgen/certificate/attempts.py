@@ -10,7 +10,7 @@ from typing import Any
 
 from certgen.certificate.codec import CodecError, decode, encode
 from certgen.certificate.derive import Derived
-from certgen.certificate.memory import search_record
+from certgen.certificate.earlier_runs import search_record
 from certgen.contract.model import Claim, Frame
 from certgen.errors import CertgenError, InputError, Span, UnsupportedError
 from certgen.frontend.traverse import has_parallel_loop
@@ -20,7 +20,6 @@ from certgen.statement.conditions import conditions_of, requires_of
 from certgen.statement.consistency import checked
 from certgen.statement.render import Stated, program_file, statement_file
 from certgen.statement.witness import Witness, find_witness
-from certgen.toolchain.smt import Answer, ask_z3
 from certgen.toolchain.workers import Crashed, Limits, TimedOut, describe_crash, run_tasks
 
 MORE_TIME = "raise --timeout"
@@ -242,33 +241,3 @@ def _certified(name: str, claim: Claim, prover: Prover[Any], record: dict[str, A
     proof = prover.render(claim, found, f"Statement.{name}.claim")
     conditions, requires = conditions_of(claim, frame), requires_of(claim, frame)
     return Certified(frame, witness, proof, conditions, requires, record)
-
-
-def second_opinion(attempts: list[Attempt], limits: Limits) -> tuple[list[Attempt], list[Attempt]]:
-    """Withdraws each proof that Z3 contradicts. Also lists those that it cannot decide."""
-    queries = [
-        (attempt, query)
-        for attempt in attempts
-        if isinstance(attempt.outcome, Certified)
-        for query in attempt.outcome.proof.queries
-    ]
-    activities = {q.text: f"{a.claim.name}: Z3 is checking {q.name}" for a, q in queries}
-    results = run_tasks(
-        lambda text: ask_z3(text, limits.timeout),
-        list(activities),
-        jobs=limits.jobs,
-        activity=activities.__getitem__,
-        progress=limits.progress,
-    )
-    answers = dict(zip(activities, results, strict=True))
-    revised = {attempt.name: attempt for attempt in attempts}
-    undecided = {}
-    for attempt, query in queries:
-        answer = answers[query.text]
-        if answer is Answer.UNDECIDED:
-            undecided[attempt.name] = attempt
-        elif answer is not Answer.UNSAT:
-            verb = "contradicts" if answer is Answer.SAT else "failed on"
-            doubt = Unknown(f"Z3 {verb} the query {query.name}", help=OUR_BUG)
-            revised[attempt.name] = replace(attempt, outcome=doubt)
-    return list(revised.values()), list(undecided.values())

@@ -1,4 +1,4 @@
-"""The steps of `emit`, `verify`, `check` and `archive`, in order."""
+"""The steps of `emit`, `verify`, `check`, `archive`, `lift` and `prepare`, in order."""
 
 import shutil
 from collections.abc import Callable, Mapping
@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from certgen.certificate.attempts import Attempt, search, second_opinion
+from certgen.certificate.attempts import Attempt, search
 from certgen.certificate.contents import contents, report_page
 from certgen.certificate.coq_files import modules_required
 from certgen.certificate.derive import Derived, derive, inferred
@@ -15,6 +15,7 @@ from certgen.certificate.kernel import check_proofs
 from certgen.certificate.manifest import BUILD, REPORT, SOURCES, this_generator
 from certgen.certificate.origin import find_origin, origin_file, require_fresh
 from certgen.certificate.regenerate import Regenerated, regenerate, stored_sources
+from certgen.certificate.second_opinion import second_opinion
 from certgen.certificate.shipped import Shipped, pack, read_certificate
 from certgen.certificate.sources import Options, gather
 from certgen.certificate.store import files_owned, store, write_atomically
@@ -22,7 +23,7 @@ from certgen.certificate.verdicts import relocated, result_of
 from certgen.errors import InputError, Span
 from certgen.provers.interface import Unknown
 from certgen.results import Diagnostic, Report, merge
-from certgen.toolchain.cache import CompiledLibrary
+from certgen.toolchain.compiled_library import CompiledLibrary
 from certgen.toolchain.coq import find_coq
 from certgen.toolchain.launcher import leave_launcher
 from certgen.toolchain.library import Library
@@ -36,7 +37,7 @@ def emit(options: Options, output: Path, limits: Limits, *, then_check: bool) ->
 
     def work() -> Report:
         derived = derive(sources, limits)
-        attempts, doubts = _ask_z3(search(derived, limits), limits)
+        attempts, doubts = second_opinion(search(derived, limits), limits)
         origin = origin_file(originals.root, output)
         store(output, contents(derived, attempts) | origin)
         leave_launcher(this_generator().digest)
@@ -60,7 +61,7 @@ def emit(options: Options, output: Path, limits: Limits, *, then_check: bool) ->
 
 def check(path: Path, limits: Limits) -> Report:
     def work(_: Shipped, regenerated: Regenerated) -> Report:
-        attempts, doubts = _ask_z3(regenerated.attempts, limits)
+        attempts, doubts = second_opinion(regenerated.attempts, limits)
         failures = check_proofs(attempts, regenerated.derived.sources, limits)
         attempts = _revised(attempts, {name: f.outcome for name, f in failures.items()})
         written = Report(outputs=_leave_report(path, regenerated.derived, attempts))
@@ -154,12 +155,6 @@ def _withdraw_report(folder: Path) -> None:
     if not (folder / BUILD).is_symlink():
         with suppress(OSError):
             (folder / BUILD / REPORT).unlink()
-
-
-def _ask_z3(attempts: list[Attempt], limits: Limits) -> tuple[list[Attempt], Report]:
-    attempts, undecided = second_opinion(attempts, limits)
-    message = "Z3 could not decide a query, so this claim has no second opinion"
-    return attempts, Report(warnings=tuple(Diagnostic(message, a.claim.span) for a in undecided))
 
 
 def _revised(attempts: list[Attempt], outcomes: Mapping[str, Unknown]) -> list[Attempt]:

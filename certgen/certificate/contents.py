@@ -57,6 +57,7 @@ def contents(
             query_seconds=smt.QUERY_SECONDS,
             flags=coq.FLAGS,
             tuning=coq.TUNING,
+            how_to_install=coq.HOW_TO_INSTALL,
             audit=audit,
             with_library=with_library,
             library=needed,

@@ -7,7 +7,7 @@ from certgen.certificate.manifest import AlteredError
 from certgen.certificate.origin import StaleError
 from certgen.errors import CertgenError, Span, UnsupportedError
 from certgen.results import Diagnostic, Problem, Report
-from certgen.toolchain.cache import LibraryError
+from certgen.toolchain.compiled_library import LibraryError
 from certgen.toolchain.process import ToolError
 from certgen.toolchain.workers import describe_crash
 

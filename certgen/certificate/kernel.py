@@ -8,10 +8,10 @@ from pathlib import Path
 from certgen.certificate import audit
 from certgen.certificate.attempts import OUR_BUG, Attempt, Certified, timed_out
 from certgen.certificate.coq_files import MILESTONE, CoqFiles, modules_required
-from certgen.certificate.memory import acceptance
+from certgen.certificate.earlier_runs import acceptance
 from certgen.certificate.sources import Sources
 from certgen.provers.interface import Unknown
-from certgen.toolchain.cache import CompiledLibrary
+from certgen.toolchain.compiled_library import CompiledLibrary
 from certgen.toolchain.coq import Coq, find_coq
 from certgen.toolchain.library import Library
 from certgen.toolchain.process import Finished
@@ -101,8 +101,9 @@ def _check(
         for batch, result in zip(batches, results, strict=True):
             if result is None:
                 continue
-            if isinstance(result, Crashed | TimedOut):
-                result = Failure(Unknown(f"could not run Coq: {result}"), rejected=False)
+            assert not isinstance(result, TimedOut)  # `coq.compile` keeps the time.
+            if isinstance(result, Crashed):
+                result = Failure(Unknown(f"could not run Coq: {result.description}"), False)
             position = 0 if len(batch) == 1 else result.position
             if position is None:
                 again += [batch[::2], batch[1::2]]

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from certgen.errors import InputError, Span
 from certgen.frontend.load import Loaded, files_read, load
-from certgen.report.terminal import source_lines
+from certgen.text import source_lines
 
 
 @dataclass(frozen=True, slots=True)

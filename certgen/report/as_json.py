@@ -5,7 +5,7 @@ import json
 from certgen.errors import Span
 from certgen.inference.model import Finding
 from certgen.provers.interface import GrowingMode
-from certgen.report.terminal import contracts_of
+from certgen.report.wording import contracts_of
 from certgen.results import ClaimResult, Diagnostic, Report
 
 FORMAT = 1

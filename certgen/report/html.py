@@ -12,9 +12,10 @@ from certgen.inference.model import Finding
 from certgen.provers.figures import ChainFigure, Figure
 from certgen.report import drawing
 from certgen.report.mathml import mathml
-from certgen.report.terminal import contracts_of, describe_witness, source_lines
+from certgen.report.wording import contracts_of, describe_witness
 from certgen.results import ClaimResult
 from certgen.templating import render
+from certgen.text import source_lines
 
 
 @dataclass(frozen=True, slots=True)

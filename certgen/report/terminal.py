@@ -1,14 +1,14 @@
 """A report as text, with diagnostics in the manner of a compiler's."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from certgen.errors import Span
 from certgen.inference.model import Finding
+from certgen.report.wording import contracts_of, describe_witness
 from certgen.results import ClaimResult, Diagnostic, Report, Verdict
-from certgen.templating import printable
+from certgen.text import printable, source_lines
 
 _MOST_BLAMED = 3
 _LONGEST_LINE = 200
@@ -36,25 +36,10 @@ def paragraphs(report: Report) -> Iterator[tuple[str, bool]]:
         yield _joined(["; ".join(filter(None, [tally, *written]))]), False
 
 
-def source_lines(content: bytes) -> list[str]:
-    """Only what ends a line for a C compiler ends one here."""
-    return re.split(r"\r\n|\r|\n", content.decode("utf-8-sig", errors="replace"))
-
-
 def _joined(lines: Iterator[str] | list[str]) -> str:
     return "\n".join(
         "".join(c if c.isprintable() else printable(c) or " " for c in line) for line in lines
     )
-
-
-def contracts_of(finding: Finding) -> list[tuple[int, str]]:
-    """Each comment to paste, and the line that it goes above."""
-    clauses = [(finding.span.line, finding.before), *sorted(finding.inside.items())]
-    return [
-        (line, "/*@ " + "\n    ".join(text.strip().splitlines()) + " */")
-        for line, text in clauses
-        if text
-    ]
 
 
 def _finding(finding: Finding) -> Iterator[str]:
@@ -92,39 +77,6 @@ def _explanation(claim: ClaimResult, sources: Mapping[str, bytes]) -> Iterator[s
     if claim.reproducer:
         yield f"note: {claim.reproducer} shows the failure"
     yield from _labelled("help", claim.help)
-
-
-def describe_witness(witness: Mapping[str, object]) -> Iterator[str]:
-    def listing(*keys: str) -> str:
-        groups = [group for key in keys if isinstance(group := witness.get(key), Mapping)]
-        pairs = [pair for group in groups for pair in group.items()]
-        return ", ".join(f"{name} = {_brief(value)}" for name, value in pairs)
-
-    if inputs := listing("arguments", "constants", "functions", "objects"):
-        yield f"with {inputs}"
-    if "expected" in witness and "actual" in witness:
-        place = f"at {listing('at')}: " if listing("at") else ""
-        yield f"{place}expected {_number(witness['expected'])}, got {_number(witness['actual'])}"
-
-
-def _number(value: object) -> str:
-    match value:
-        case [float() | int() as real, float() | int() as imaginary]:
-            return f"{real:.9g} {'-' if imaginary < 0 else '+'} {abs(imaginary):.9g}i"
-    return _brief(value)
-
-
-def _brief(value: object) -> str:
-    if isinstance(value, Mapping) and "length" in value:
-        cells = value.get("cells") or {}
-        chosen = [f"[{index}] = {_brief(cell)}" for index, cell in list(cells.items())[:3]]
-        rest = "..." if len(cells) > 3 else f"others {_brief(value.get('fill', 0))}"
-        return "{" + ", ".join([*chosen, rest]) + "}"
-    if isinstance(value, list):
-        return "{" + ", ".join([*map(_brief, value[:6]), *["..."] * (len(value) > 6)]) + "}"
-    if isinstance(value, float):
-        return f"{value:.9g}"
-    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _diagnostic(diagnostic: Diagnostic, sources: Mapping[str, bytes]) -> Iterator[str]:

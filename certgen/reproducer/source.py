@@ -8,7 +8,7 @@ from certgen import tree
 from certgen.certificate.sources import Sources
 from certgen.contract.model import Claim
 from certgen.errors import Span, UnsupportedError
-from certgen.report.terminal import source_lines
+from certgen.text import source_lines
 
 _UP_TO_SEMICOLON = re.compile(r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|/\*.*?\*/|[^;])*;""", re.S)
 

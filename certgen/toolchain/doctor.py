@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from certgen import __version__
 from certgen.results import Diagnostic, Problem, Report
-from certgen.toolchain.cache import CompiledLibrary
+from certgen.toolchain.compiled_library import CompiledLibrary
 from certgen.toolchain.coq import LIBRARIES, find_coq
 from certgen.toolchain.library import Library
 from certgen.toolchain.process import ToolError, run

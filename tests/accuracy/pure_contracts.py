@@ -11,7 +11,7 @@ from certgen.contract.claims import claims_of
 from certgen.frontend.load import load
 from certgen.provers.accuracy.analyst import ANALYST
 from certgen.provers.obligation import Analysis, Obligation
-from certgen.toolchain.cache import CompiledLibrary
+from certgen.toolchain.compiled_library import CompiledLibrary
 from certgen.toolchain.coq import find_coq
 from certgen.toolchain.library import Library
 

@@ -1,3 +1,5 @@
+"""The algebra under the accuracy analysis: rational functions and Peano kernels."""
+
 from collections import Counter
 from fractions import Fraction
 from math import factorial, prod

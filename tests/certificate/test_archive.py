@@ -1,3 +1,5 @@
+"""`certgen archive`, and checking what it writes."""
+
 import os
 import shutil
 import subprocess

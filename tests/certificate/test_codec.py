@@ -1,3 +1,5 @@
+"""Hints as JSON: what survives the trip, and what is refused."""
+
 import json
 from dataclasses import dataclass
 from fractions import Fraction

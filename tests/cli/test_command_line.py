@@ -1,3 +1,5 @@
+"""What the commands print, and their exit statuses."""
+
 import json
 import os
 import shutil

@@ -1,3 +1,5 @@
+"""The commands on code with no contract."""
+
 import json
 import re
 from pathlib import Path

@@ -7,7 +7,7 @@ from certgen.contract.claims import claims_of
 from certgen.frontend.load import load
 from certgen.statement.consistency import checked
 from certgen.statement.render import program_file, statement_file
-from certgen.toolchain.cache import CompiledLibrary
+from certgen.toolchain.compiled_library import CompiledLibrary
 from certgen.toolchain.coq import find_coq
 from certgen.toolchain.library import Library
 

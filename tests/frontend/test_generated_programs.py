@@ -12,7 +12,7 @@ from certgen.contract.claims import claims_of
 from certgen.contract.model import Frame
 from certgen.statement.program import module_name
 from certgen.statement.render import Stated, program_file
-from certgen.toolchain.cache import CompiledLibrary
+from certgen.toolchain.compiled_library import CompiledLibrary
 from certgen.toolchain.coq import find_coq
 from certgen.toolchain.library import Library
 from tests.frontend import harness

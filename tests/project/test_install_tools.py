@@ -1,3 +1,5 @@
+"""`scripts/install-tools.sh`, where it cannot install."""
+
 import shutil
 import subprocess
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""Forked workers and child processes: results, time-outs and crashes."""
+
 import os
 import signal
 import subprocess

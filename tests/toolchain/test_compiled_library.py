@@ -1,9 +1,11 @@
+"""The cache of the compiled Coq library."""
+
 import dataclasses
 import multiprocessing
 
 import pytest
 
-from certgen.toolchain.cache import CompiledLibrary, LibraryError
+from certgen.toolchain.compiled_library import CompiledLibrary, LibraryError
 from certgen.toolchain.coq import find_coq
 from certgen.toolchain.library import Library
 from certgen.toolchain.process import ToolError

@@ -7,7 +7,7 @@ import pytest
 from sample_program import PROVED, edit, verdicts, write_program
 
 from certgen import api
-from certgen.certificate import attempts, kernel, memory
+from certgen.certificate import attempts, earlier_runs, kernel
 from certgen.toolchain.coq import Coq, find_coq
 from certgen.toolchain.process import Finished
 from certgen.user_cache import Entry, cache_folder
@@ -82,15 +82,15 @@ def test_a_long_search_is_not_repeated(coq_runs, tmp_path, monkeypatch):
 def test_a_record_is_for_one_text_one_library_and_one_coq(tmp_path, monkeypatch):
     monkeypatch.setenv("CERTGEN_CACHE", str(tmp_path))
     coq = find_coq()
-    memory.acceptance("text", coq, ["A-1"]).write(b"")
-    assert memory.acceptance("text", coq, ["A-1"]).read() == b""
+    earlier_runs.acceptance("text", coq, ["A-1"]).write(b"")
+    assert earlier_runs.acceptance("text", coq, ["A-1"]).read() == b""
     others = [
         ("text ", coq, ["A-1"]),
         ("text", coq, ["A-2"]),
         ("text", dataclasses.replace(coq, version="0"), ["A-1"]),
         ("text", dataclasses.replace(coq, command=("true",)), ["A-1"]),
     ]
-    assert [memory.acceptance(*inputs).read() for inputs in others] == [None] * len(others)
+    assert [earlier_runs.acceptance(*inputs).read() for inputs in others] == [None] * len(others)
 
 
 @pytest.mark.parametrize("kept", [0, 10, -1])
