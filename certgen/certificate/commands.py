@@ -12,7 +12,15 @@ from certgen.certificate.coq_files import modules_required
 from certgen.certificate.derive import Derived, derive, inferred
 from certgen.certificate.failures import reporting
 from certgen.certificate.kernel import check_proofs
-from certgen.certificate.manifest import BUILD, REPORT, SOURCES, this_generator
+from certgen.certificate.manifest import (
+    BUILD,
+    MANIFEST,
+    REPORT,
+    SOURCES,
+    AlteredError,
+    parse_manifest,
+    this_generator,
+)
 from certgen.certificate.origin import find_origin, origin_file, require_fresh
 from certgen.certificate.regenerate import Regenerated, regenerate, stored_sources
 from certgen.certificate.second_opinion import second_opinion
@@ -101,6 +109,12 @@ def prepare(path: Path, limits: Limits) -> Report:
     compiled.link_into(path / BUILD)
     (path / BUILD / "z3").unlink(missing_ok=True)
     (path / BUILD / "z3").symlink_to(find_z3())
+    with suppress(AlteredError, OSError):  # The Makefile judges the files.
+        manifest = parse_manifest((path / MANIFEST).read_bytes(), str(path / MANIFEST))
+        if manifest.certgen.digest != this_generator().digest:
+            message = "another build of certgen wrote these proofs, so Coq may now reject them"
+            help = "`certgen check` derives them again, and `certgen emit` replaces them"
+            return Report(warnings=(Diagnostic(message, help=help),))
     return Report()
 
 

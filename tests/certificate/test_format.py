@@ -23,6 +23,13 @@ def test_an_old_certificate_is_derived_again_and_says_so(frozen):
     assert any("the stored Coq text was not checked" in note for note in report.notes)
 
 
+def test_make_is_told_when_stored_proofs_meet_another_library(frozen):
+    [warning] = api.prepare(frozen).warnings
+    assert "another build of certgen" in warning.message
+    assert api.emit(frozen / "sources/scale.c", frozen.with_name("new.cert")).ok
+    assert api.prepare(frozen.with_name("new.cert")) == api.Report()
+
+
 def test_an_old_certificate_must_still_match_its_digests(frozen):
     edit(frozen / "Proof.v", "Qed.", "Admitted.")
     report = api.check(frozen)
