@@ -1,10 +1,14 @@
 """The HTML report: one file that works offline, with no script."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from markupsafe import Markup
+
 from certgen.contract import terms as t
+from certgen.contract import walk
 from certgen.contract.model import Claim
 from certgen.contract.printing import show, show_pointer
 from certgen.errors import Span
@@ -16,6 +20,16 @@ from certgen.report.wording import contracts_of, describe_witness
 from certgen.results import ClaimResult
 from certgen.templating import render
 from certgen.text import source_lines
+from certgen.tree import IntType
+
+_OF_THE_MACHINE = {
+    t.MeasureKind.MACHINE: "the number that IEEE-754 execution leaves in a cell",
+    t.MeasureKind.ROUND_ERROR: "the greatest distance between IEEE-754 and exact execution",
+    t.MeasureKind.ERROR: "the greatest distance from IEEE-754 execution to the true solution, "
+    "at the grid points",
+    t.MeasureKind.ERROR_BETWEEN: "the greatest distance from IEEE-754 execution to the true "
+    "solution, with straight lines between the grid points",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +37,22 @@ class Section:
     claim: Claim
     result: ClaimResult
     figures: tuple[Figure, ...]
+
+    @property
+    def machine_words(self) -> dict[str, str]:
+        """The claim's words that speak of rounding, and what each means."""
+        kinds = (measure.kind for measure in walk.find(t.Measure, self.claim.goal))
+        return {kind.value: _OF_THE_MACHINE[kind] for kind in kinds if kind in _OF_THE_MACHINE}
+
+    @property
+    def has_sizes(self) -> bool:
+        return any(isinstance(p.type, IntType) for p in self.claim.subject.parameters)
+
+
+def _prose(text: str) -> Markup:
+    """A message, with what it has between backticks set as code."""
+    parts = enumerate(re.split("`([^`]+)`", text))
+    return Markup().join(Markup("<code>{}</code>").format(p) if n % 2 else p for n, p in parts)
 
 
 def _definition(vector: t.View | t.Stream, claim: Claim) -> str:
@@ -77,6 +107,7 @@ def html_report(
         blamed=set(map(anchor, blamed)),
         linked={anchor(span) for link in links for span in link.lines},
         mathml=mathml,
+        prose=_prose,
         definition=_definition,
         show_pointer=show_pointer,
         describe_witness=describe_witness,

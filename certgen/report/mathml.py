@@ -14,19 +14,16 @@ from certgen.tree import RealFn, Relation
 
 _LOGIC, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = range(6)
 _RELATIONS = dict(zip(Relation, "=≠<≤>≥", strict=True))
-_CONNECTIVES = {t.Connective.AND: "∧", t.Connective.OR: "\N{LOGICAL OR}", t.Connective.IMPLIES: "⇒"}
+_CONNECTIVES = {t.Connective.AND: "and", t.Connective.OR: "or", t.Connective.IMPLIES: "⇒"}
 _MINUS = "\N{MINUS SIGN}"
-_GREEK = dict(
-    zip(
-        ["alpha", "beta", "kappa", "lambda", "mu", "nu", "omega", "phi", "psi", "rho", "theta"],
-        "αβκλμνωφψρθ",
-        strict=True,
-    )
-)
+_LETTERS = "alpha beta gamma delta epsilon eta theta kappa lambda mu nu rho sigma tau phi psi omega"
+_GREEK = dict(zip(_LETTERS.split(), "αβγδεηθκλμνρστφψω", strict=True))
 
 
 def mathml(term: t.Term, subject: Subject) -> Markup:
-    return Markup('<math displaystyle="true">{}</math>').format(_Printer(subject).at(term))
+    """Browsers break no line inside a `math` element, so a long formula is several."""
+    element = Markup('<math displaystyle="true">{}</math>')
+    return Markup("<wbr>").join(map(element.format, _Printer(subject).pieces(term)))
 
 
 def _tag(name: str, *children: object) -> Markup:
@@ -57,7 +54,7 @@ def _call(head: Markup, *arguments: Markup) -> Markup:
 
 
 def _raised(base: Markup, power: int) -> Markup:
-    return base if power == 1 else _tag("msup", base, _tag("mn", power))
+    return base if power == 1 else _tag("msup", base, _tag("mn", str(power).replace("-", _MINUS)))
 
 
 def _derivative(name: str, arguments: tuple[str, ...], orders: tuple[int, ...]) -> Markup:
@@ -73,10 +70,15 @@ def _number(value: Fraction) -> tuple[Markup, int]:
         return _row(_MINUS, _number(-value)[0]), _SUM
     if value.denominator == 1:
         return _tag("mn", value), _ATOM
-    if value.denominator > 100 and Fraction(short := f"{float(value):.12g}") == value:
+    looks_decimal = value.denominator > 100 or value.denominator % 5 == 0
+    if looks_decimal and Fraction(short := f"{float(value):.12g}") == value:
         digits, _, exponent = short.partition("e")
-        scale = ["·", _raised(_tag("mn", 10), int(exponent))] if exponent else []
-        return _row(_tag("mn", digits), *scale), _PRODUCT
+        if not exponent:
+            return _tag("mn", digits), _ATOM
+        scale = _raised(_tag("mn", 10), int(exponent))
+        return (
+            (scale, _POWER) if digits == "1" else (_row(_tag("mn", digits), "·", scale), _PRODUCT)
+        )
     return _tag("mfrac", _tag("mn", value.numerator), _tag("mn", value.denominator)), _POWER
 
 
@@ -87,6 +89,24 @@ class _Printer:
     def at(self, term: t.Term, least: int = _LOGIC) -> Markup:
         text, level = self._arithmetic(term) or self._logic(term) or (self._atom(term), _ATOM)
         return text if level >= least else _row("(", text, ")")
+
+    def pieces(self, term: t.Term) -> list[Markup]:
+        """The parts of a formula between which a line may end."""
+        match term:
+            case t.Forall():
+                scope, body = self._scope(term)
+                return [scope, *self.pieces(body)]
+            case t.Compare(relation, left, right):
+                return [self.at(left, _SUM), _row(_RELATIONS[relation], self.at(right, _SUM))]
+        return [self.at(term)]
+
+    def _scope(self, term: t.Forall) -> tuple[Markup, t.Term]:
+        """The words up to the colon, and what follows it."""
+        start = _words("for all "), _separated(",", map(self.at, term.variables))
+        match term.body:
+            case t.Logic(t.Connective.IMPLIES, guard, body):
+                return _row(*start, _words(" with "), self.at(guard), _words(":   ")), body
+        return _row(*start, _words(":   ")), term.body
 
     def _arithmetic(self, term: t.Term) -> tuple[Markup, int] | None:
         match term:
@@ -119,14 +139,10 @@ class _Printer:
                 return _row(self.at(a), _RELATIONS[b.relation], self.at(b.right, _SUM)), _COMPARE
             case t.Logic(connective, left, right):
                 parts = (self._operand(side, connective) for side in (left, right))
-                return _separated(_CONNECTIVES[connective], parts), _LOGIC
-            case t.Forall(variables, t.Logic(t.Connective.IMPLIES, guard, body)):
-                names = _separated(",", map(self.at, variables))
-                scope = _row(_words("for all "), names, _words(" with "), self.at(guard))
-                return _row(scope, _words(":   "), self.at(body)), _LOGIC
-            case t.Forall(variables, body):
-                names = _separated(",", map(self.at, variables))
-                return _row(_words("for all "), names, _words(":   "), self.at(body)), _LOGIC
+                return _separated(_words(f"  {_CONNECTIVES[connective]}  "), parts), _LOGIC
+            case t.Forall():
+                scope, body = self._scope(term)
+                return _row(scope, self.at(body)), _LOGIC
             case t.BigO(error, orders):
                 bound = _separated("+", (_call(_name("O"), self._steps(o)) for o in orders))
                 return _row(self.at(error, _SUM), "=", bound), _COMPARE

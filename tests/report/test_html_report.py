@@ -14,12 +14,15 @@ from hypothesis import strategies as st
 
 from certgen.provers.figures import PlotFigure, Series
 from certgen.report.drawing import draw_plot
+from certgen.report.html import _prose
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+FAULTS = ("fetched", "overflows", "clipped", "scripts", "brokenLinks")
 PROBE = """<script>addEventListener("load", () => document.body.textContent = JSON.stringify({
     text: document.body.innerText,
     fetched: performance.getEntriesByType("resource").length,
     overflows: document.documentElement.scrollWidth > innerWidth,
+    clipped: [...document.querySelectorAll(".formula")].some(f => f.scrollWidth > f.clientWidth),
     scripts: document.scripts.length - 1,
     brokenLinks: [...document.links].filter(a => !document.getElementById(a.hash.slice(1))).length,
     chainLines: [...document.querySelectorAll(".chain a")].map(
@@ -43,7 +46,7 @@ def in_browser(page, scratch):
     ]
     dom = subprocess.run(command, capture_output=True, text=True, timeout=600, check=True).stdout
     seen = json.loads(html.unescape(re.search(r"<body>(.*)</body>", dom, re.DOTALL)[1]))
-    assert not any(seen[fault] for fault in ("fetched", "overflows", "scripts", "brokenLinks"))
+    assert not any(seen[fault] for fault in FAULTS)
     return seen
 
 
@@ -53,6 +56,8 @@ def test_a_solvers_report(emit, tmp_path):
     assert "does not show that Coq has checked anything" in seen["text"]
     assert "proved" not in seen["text"]
     assert all(condition in seen["text"] for condition in certificate.claim("poisson").conditions)
+    assert "for n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}16 and all inputs" in seen["text"]
+    assert "exact real arithmetic" in seen["text"]
     assert seen["fractionsStack"] == [True]
     assert any("*= factor" in line for line in seen["chainLines"])
     assert seen["drawings"] >= 1
@@ -63,8 +68,16 @@ def test_a_stencils_report_shows_users_text_as_text(emit, tmp_path):
     certificate = emit((EXAMPLES / "velocity.c").read_text() + f"// {markup}\n")
     seen = in_browser(certificate.folder / "report.html", tmp_path)
     assert markup in seen["text"]
+    assert _prose("<b> & `a <i> b`") == "&lt;b&gt; &amp; <code>a &lt;i&gt; b</code>"
     assert "the constant of dt^4 is 1/30" in seen["text"]
     assert seen["drawings"] == 2
+
+
+def test_a_long_claim_about_the_machine_fits_and_is_explained(emit, tmp_path):
+    seen = in_browser(emit(EXAMPLES / "heat_rounded.c").folder / "report.html", tmp_path)
+    assert "\\machine is the number that IEEE-754 execution leaves" in seen["text"]
+    assert "for all sizes and inputs" in seen["text"]
+    assert "exact real arithmetic" not in seen["text"]
 
 
 @pytest.mark.parametrize("logarithmic", [False, True])
