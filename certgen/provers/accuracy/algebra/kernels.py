@@ -7,6 +7,8 @@ from functools import cache
 from itertools import pairwise
 from math import comb, factorial
 
+from certgen.arithmetic import rounded_up
+
 Weights = Mapping[tuple[Fraction, int], Fraction]
 """By position and order of derivative."""
 Polynomial = list[Fraction]
@@ -89,7 +91,7 @@ def constant(rule: Rule) -> Fraction:
     for piece in pieces(rule):
         above = (piece.sign * c if piece.sign else abs(c) for c in piece.kernel)
         cost += sum(c * piece.width ** (k + 1) / (k + 1) for k, c in enumerate(above))
-    return cost if all(piece.sign for piece in pieces(rule)) else _rounded_up(cost)
+    return cost if all(piece.sign for piece in pieces(rule)) else rounded_up(cost, _DIGITS)
 
 
 def lagrange_constant(rule: Rule) -> Fraction:
@@ -106,13 +108,6 @@ def with_cuts(rule: Rule) -> tuple[Node, ...]:
     """The nodes, and one of weight 0 wherever else a piece starts."""
     cuts = {piece.start for piece in pieces(rule)} - {node.position for node in rule.nodes}
     return tuple(sorted((*rule.nodes, *(Node(cut, 0, Fraction(0)) for cut in cuts))))
-
-
-def _rounded_up(value: Fraction) -> Fraction:
-    scale = 1
-    while value * scale < 10 ** (_DIGITS - 1):
-        scale *= 10
-    return Fraction(-(-value * scale // 1), scale)
 
 
 def _piece(rule: Rule, start: Fraction, end: Fraction) -> Piece:

@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from fractions import Fraction
 from functools import lru_cache
-from math import ceil, floor, log10
 
 from certgen.contract import build, walk
 from certgen.contract import terms as t
@@ -36,19 +35,6 @@ def _is_provable(obligation: Obligation) -> bool:
     if not walk.find(t.Apply, *facts) and Solver(facts).values([]) is not None:
         return False
     return outcome_of(obligation, frozenset(), thorough=False).fact is not None
-
-
-def _unit(value: Fraction, digits: int) -> Fraction:
-    exponent = floor(log10(value.numerator) - log10(value.denominator))
-    return Fraction(10) ** (exponent + 1 - digits)
-
-
-def rounded_up(value: Fraction, digits: int = 2) -> Fraction:
-    return value and ceil(value / _unit(value, digits)) * _unit(value, digits)
-
-
-def rounded_down(value: Fraction) -> Fraction:
-    return value and floor(value / _unit(value, 2)) * _unit(value, 2)
 
 
 def _candidate(position: int) -> Fraction:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
 
+from certgen.arithmetic import rounded_up
 from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.contract.terms import MeasureKind, Operator, Sort, Term
@@ -26,8 +27,6 @@ from certgen.provers.loops.rounded.ceilings import (
     at_most,
     ceiling,
     follows,
-    rounded_down,
-    rounded_up,
 )
 from certgen.provers.loops.rounded.formulas import Formula, Leaf, Stored
 from certgen.provers.loops.rounded.unrounding import bounds_of, formula_of, unround
@@ -68,7 +67,7 @@ class Drift:
     @property
     def most_steps(self) -> int:
         room = self.size - self.start - self.sourced
-        return int(rounded_down(room / self.error)) if self.error else 2**64
+        return int(-rounded_up(-room / self.error, digits=2)) if self.error else 2**64
 
     def _growth(self, trip: Polynomial) -> Term:
         total = _grown(self.start, self._done(trip), self.error)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 from math import inf
 
+from certgen.arithmetic import rounded_up
 from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.contract.printing import show
@@ -14,7 +15,7 @@ from certgen.provers.loops.obligations import establish
 from certgen.provers.loops.path import Path
 from certgen.provers.loops.polynomial import polynomial
 from certgen.provers.loops.rounded import formulas
-from certgen.provers.loops.rounded.ceilings import at_most, ceiling, rounded_up
+from certgen.provers.loops.rounded.ceilings import at_most, ceiling
 from certgen.provers.loops.rounded.estimates import estimate_of
 from certgen.provers.loops.rounded.formulas import Constant, Formula, Leaf, Operation, Stored
 from certgen.provers.loops.script import Instance, Pose, Unround
@@ -78,7 +79,7 @@ def bounds_of(formula: Formula, path: Path) -> tuple[Fraction, Fraction]:
     size = ceiling(formulas.size_of(formula), _without_cells(path))
     if size is None:
         raise UnsupportedError("no bound on the size of what is computed here is found", path.span)
-    return size, rounded_up(estimate.error(size))
+    return size, rounded_up(estimate.error(size), digits=2)
 
 
 def formula_of(value: Term, path: Path, unkept: Precision = Precision.DOUBLE) -> Formula:
