@@ -148,7 +148,7 @@ def compared(sign: Syntax, left: Operand, right: Operand) -> Term:
         raise UnsupportedError("a comparison of pointers", sign.span)
     if relation not in (Relation.EQ, Relation.NE):
         a, b = (ordered(_scalar(side, sign), sign) for side in (left, right))
-        return build.compare(relation, a, b)
+        return _of_reals(relation, a, b)
     if isinstance(left, t.Vector) and isinstance(right, t.Vector):
         if len(build.shape_of(left)) != len(build.shape_of(right)):
             raise sign.error("these vectors have different numbers of axes")
@@ -157,11 +157,22 @@ def compared(sign: Syntax, left: Operand, right: Operand) -> Term:
     return _equality(relation, _scalar(left, sign), _scalar(right, sign))
 
 
+def _of_reals(relation: Relation, left: Term, right: Term) -> Term:
+    """`n <= 1e6` compares integers, so that it counts as a limit on a size."""
+
+    def beside(other: Term, side: Term) -> Term:
+        if isinstance(side, t.Number) and build.sort_of(other) is Sort.INT:
+            return build.integer(int(side.value)) if side.value.denominator == 1 else side
+        return side
+
+    return build.compare(relation, beside(right, left), beside(left, right))
+
+
 def _equality(relation: Relation, left: Term, right: Term) -> Term:
     """Complex numbers are compared part by part, where they have parts."""
     a, b = complex_parts.as_real(left), complex_parts.as_real(right)
     if a is not None and b is not None:
-        return build.compare(relation, a, b)
+        return _of_reals(relation, a, b)
     if (first := complex_parts.split(left)) and (second := complex_parts.split(right)):
         equal = build.all_of(
             t.Compare(Relation.EQ, *pair) for pair in zip(first, second, strict=True)
