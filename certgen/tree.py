@@ -347,6 +347,9 @@ class Parallel:
     """The registers that the threads share, reduction variables apart."""
     private_objects: frozenset[Register]
     """Pointers to the local objects of which each thread has its own copy."""
+    private_globals: frozenset[str] = frozenset()
+    is_certain: bool = True
+    """False with an `if` clause, under which the loop may be serial."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -505,3 +508,7 @@ class Program:
     globals: dict[str, Global]
     doubtful_copies: frozenset[tuple[str, int]] = frozenset()
     """The files and lines at which an uninitialised read may be a harmless copy of a struct."""
+    exclusive_lines: frozenset[tuple[str, int]] = frozenset()
+    """Those under an OpenMP `critical`, `atomic` or `ordered`."""
+    team_lines: frozenset[tuple[str, int]] = frozenset()
+    """Those under an OpenMP `parallel`, which each thread runs."""

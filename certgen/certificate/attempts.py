@@ -14,6 +14,7 @@ from certgen.certificate.earlier_runs import search_record
 from certgen.contract.model import Claim, Frame
 from certgen.errors import CertgenError, InputError, Span, UnsupportedError
 from certgen.frontend.traverse import has_parallel_loop
+from certgen.provers import strays
 from certgen.provers.interface import Found, NotProved, Proof, Prover, Refuted, Unknown
 from certgen.provers.registry import PROVERS
 from certgen.statement.conditions import conditions_of, requires_of
@@ -190,10 +191,11 @@ def _try(prover: Prover[Any], name: str, claim: Claim) -> Outcome | None:
             answer = objection_to_proof(claim) or answer
         if not isinstance(answer, Found):
             return _replay(name, claim, _record(answer))
+        frame = strays.revised(claim, answer.frame)
         record = {
             "prover": prover.name,
-            "frame": encode(answer.frame, Frame),
-            "witness": encode(find_witness(claim, answer.frame), Witness),
+            "frame": encode(frame, Frame),
+            "witness": encode(find_witness(claim, frame), Witness),
             "hints": encode(answer.hints, prover.hints_type),
         }
         return _replay(name, claim, _json(record))

@@ -35,7 +35,12 @@ def claims_of(subject: Subject, overrides: Mapping[str, int]) -> tuple[Claim, ..
     _check_names(claims)
     measured = {measure.kind for claim in claims for measure in walk.find(t.Measure, claim.goal)}
     errors = frozenset(measured & t.ERRORS)
-    claims = [replace(claim, errors_claimed=errors) for claim in claims]
+    goals = tuple(claim.goal for claim in claims if claim.assigned is None)
+    limits = frozenset(reader.elaborator.literal_limits)
+    claims = [
+        replace(claim, errors_claimed=errors, all_goals=goals, literal_limits=limits)
+        for claim in claims
+    ]
     ignored = tuple((c.node.span, _IGNORED) for c in clauses if c.node.kind == "hint")
     claims[:1] = [replace(claim, warnings=ignored) for claim in claims[:1]]
     settings = [(c.node, reader.context(c)) for c in clauses if c.node.kind == "instance"]

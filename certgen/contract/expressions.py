@@ -1,5 +1,6 @@
 """Elaborates a contract's expressions into typed terms. Trusted."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -37,6 +38,8 @@ class Elaborator:
 
     def __init__(self, taken: set[str]) -> None:
         self.taken = taken
+        self.literal_limits: set[int] = set()
+        """The 8 of `i < 8` or `i < N`, but not the 7 of `i < N - 1`, though that is folded."""
         self._depth = 0
         self._operators = 0
 
@@ -285,6 +288,9 @@ class Elaborator:
         operands = self.operand(left, context), self.operand(right, context)
         if NULL in operands:
             return operators.null_test(sign, operands[1] if operands[0] == NULL else operands[0])
+        is_limit = sign.text == "<" and not re.search("[-+/]", right.text)
+        if is_limit and isinstance(limit := operands[1], t.Number) and limit.sort is Sort.INT:
+            self.literal_limits.add(int(limit.value))
         return operators.compared(sign, *operands)
 
     def _deny(self, node: Syntax, context: Context) -> Value:

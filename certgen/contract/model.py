@@ -71,6 +71,10 @@ class Claim:
     warnings: tuple[tuple[Span, str], ...] = ()
     errors_claimed: frozenset[MeasureKind] = frozenset()
     """The kinds of error that any claim of the function bounds."""
+    all_goals: tuple[Term, ...] = ()
+    """Of every claim of the function. Together they tell how long its arrays are."""
+    literal_limits: frozenset[int] = frozenset()
+    """The constants that the contract keeps an index below, and that are no sums."""
 
     @property
     def facts(self) -> list[Term]:

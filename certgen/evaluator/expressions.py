@@ -9,6 +9,7 @@ from typing import assert_never
 from certgen import tree
 from certgen.evaluator.domains import PRECISE
 from certgen.evaluator.memory import SCALARS
+from certgen.evaluator.rounding import comparison
 from certgen.evaluator.source import Source
 from certgen.frontend.traverse import kind_of
 from certgen.tree import IntOp, IntType, Precision, RealOp, Relation
@@ -102,7 +103,8 @@ class Expressions:
         if kind is IntType:
             return f"{left} {_RELATIONS[relation]} {right}"
         if kind is Precision:
-            holds = self.source.bound(lambda machine: machine.domain.compare(relation))
+            is_choice = id(node) in self.source.choosers_of_reals
+            holds = self.source.bound(lambda m: comparison(m.domain, relation, is_choice))
             return self.source.computed(node, f"{holds}({left}, {right})")
         arguments = f"{self.source.constant(relation)}, {left}, {right}"
         return self.source.computed(node, f"machine.compare_pointers({arguments})")

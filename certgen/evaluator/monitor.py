@@ -28,7 +28,7 @@ class Monitor:
         pass
 
     def entered(self, statement: tree.Loop | tree.Call, arguments: tuple[Value, ...]) -> None:
-        """A loop's arguments are its `parallel.private_objects`, if it has any."""
+        """A loop's arguments are pointers to the objects that are private to each thread."""
 
     def iterated(self, loop: tree.Loop) -> None:
         """The test held, and the body is about to run."""

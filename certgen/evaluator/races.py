@@ -1,10 +1,10 @@
 """Finds data races between the iterations of an OpenMP `parallel for`, in one serial run."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
 
 from certgen import tree
-from certgen.errors import Span
+from certgen.errors import Span, UnsupportedError
 from certgen.evaluator.faults import UndefinedBehaviour
 from certgen.evaluator.memory import Block, Value
 from certgen.evaluator.monitor import Monitor
@@ -35,22 +35,50 @@ class _Region:
         for earlier, verb in ((self.writes, "writes"), (self.reads, "reads"))[: 1 + writes]:
             iteration, first = earlier.get(location, (self.iteration, span))
             if iteration != self.iteration:
-                raise DataRace(
+                race = (
                     f"data race: iteration {iteration} of a parallel loop {verb} {name}, "
-                    f"and iteration {self.iteration} {'writes' if writes else 'reads'} it",
-                    ((self.pragma.span, "the loop is parallel"), (first, "the other access is")),
+                    f"and iteration {self.iteration} {'writes' if writes else 'reads'} it"
                 )
+                if not self.pragma.is_certain:
+                    raise UnsupportedError(f"if the pragma's `if` holds, there is a {race}", span)
+                related = (self.pragma.span, "the loop is parallel"), (first, "the other access is")
+                raise DataRace(race, related)
         (self.writes if writes else self.reads).setdefault(location, (self.iteration, span))
 
 
+class _Lines:
+    """Tells whether the run is at one of some lines, or in a call from one."""
+
+    def __init__(self, lines: Collection[tuple[str, int]]) -> None:
+        self._lines = lines
+        self._calls = 0
+
+    def count_call(self, call: tree.Call, change: int) -> None:
+        self._calls += change * ((call.span.file, call.span.line) in self._lines)
+
+    def hold(self, node: tree.Node) -> bool:
+        return self._calls > 0 or (node.span.file, node.span.line) in self._lines
+
+
 class RaceFinder(Monitor):
-    def __init__(self) -> None:
+    def __init__(self, program: tree.Program) -> None:
+        self._exclusive, self._team = _Lines(program.exclusive_lines), _Lines(program.team_lines)
         self._regions: list[_Region] = []
         self._depth = 0
+        self._per_thread: set[Block] = set()
+        """The blocks that a team allocates, so that each thread has its own."""
+
+    def _racing(self, node: tree.Node) -> list[_Region]:
+        return self._regions if self._regions and not self._exclusive.hold(node) else []
+
+    def _count_call(self, call: tree.Call, change: int) -> None:
+        self._depth += change
+        self._exclusive.count_call(call, change)
+        self._team.count_call(call, change)
 
     def entered(self, statement: tree.Loop | tree.Call, arguments: tuple[Value, ...]) -> None:
         if isinstance(statement, tree.Call):
-            self._depth += 1
+            self._count_call(statement, 1)
         elif statement.parallel:
             private = frozenset(block for block, _ in arguments)
             self._regions.append(_Region(statement, statement.parallel, self._depth, private))
@@ -61,12 +89,16 @@ class RaceFinder(Monitor):
 
     def left(self, statement: tree.Loop | tree.Call) -> None:
         if isinstance(statement, tree.Call):
-            self._depth -= 1
+            self._count_call(statement, -1)
         elif statement.parallel:
             self._regions.pop()
 
+    def allocated(self, statement: tree.Local | tree.Malloc, block: Block) -> None:
+        if isinstance(statement, tree.Malloc) and self._team.hold(statement):
+            self._per_thread.add(block)
+
     def shared(self, node: tree.Node, register: tree.Register, writes: bool) -> None:
-        for region in self._regions:
+        for region in self._racing(node):
             if region.depth == self._depth and register in region.pragma.shared:
                 try:
                     region.access(register.number, f"`{register.name}`", node.span, writes)
@@ -86,7 +118,7 @@ class RaceFinder(Monitor):
         self._touch(statement, block, offset, size, writes=True)
 
     def _touch(self, node: tree.Node, block: Block, start: int, size: int, writes: bool) -> None:
-        for region in self._regions:
-            if block not in region.private:
+        for region in self._racing(node):
+            if block not in region.private and block not in self._per_thread:
                 for offset in range(start, start + size, _RANGE_STEP):
                     region.access((block, offset), f"a cell of {block.name}", node.span, writes)

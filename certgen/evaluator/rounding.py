@@ -1,11 +1,12 @@
 """The guard that no branch, loop count or index hinges on rounding.
 
 An exact run notes the outcome of each comparison and truncation of reals. An IEEE-754 run must
-then take the same decisions.
+then take the same decisions. One that only chooses a real is excused where it comes before the
+`input` of a claim in a body, or after the claim: an example's data may have an edge on the grid.
 """
 
-from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection, Iterator
+from typing import Any, TypeVar, cast
 
 from certgen.errors import UnsupportedError
 from certgen.evaluator.domains import Domain
@@ -27,15 +28,22 @@ class _Deciding:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._domain, name)
 
-    def decided(self, outcome: Outcome) -> Outcome:
+    def decided(self, outcome: Outcome, is_choice: bool = False) -> Outcome:
         raise NotImplementedError
 
     def truncate(self, value: Any) -> int:
         return self.decided(self._domain.truncate(value))
 
-    def compare(self, relation: Relation) -> Callable[[Any, Any], bool]:
+    def compare(self, relation: Relation, is_choice: bool = False) -> Callable[[Any, Any], bool]:
         holds = self._domain.compare(relation)
-        return lambda left, right: self.decided(holds(left, right))
+        return lambda left, right: self.decided(holds(left, right), is_choice)
+
+
+def comparison(domain: Any, relation: Relation, is_choice: bool) -> Any:
+    """`is_choice` if it chooses nothing but reals."""
+    if isinstance(domain, _Deciding):
+        return domain.compare(relation, is_choice)
+    return domain.compare(relation)
 
 
 class Recording(_Deciding):
@@ -43,7 +51,7 @@ class Recording(_Deciding):
         super().__init__(domain)
         self.decisions: list[int] = []
 
-    def decided(self, outcome: Outcome) -> Outcome:
+    def decided(self, outcome: Outcome, is_choice: bool = False) -> Outcome:
         self.decisions.append(outcome)
         return outcome
 
@@ -53,18 +61,21 @@ class HingesOnRounding(UnsupportedError):
 
 
 class Replaying(_Deciding):
-    def __init__(self, domain: Domain[Any], decisions: list[int]) -> None:
+    def __init__(self, domain: Domain[Any], decisions: list[int], claimed: Collection[int]) -> None:
+        """`claimed` are the positions of the decisions between the `input` and the claim."""
         super().__init__(domain)
-        self._expected: Iterator[tuple[int, int]] = enumerate(decisions, 1 - len(decisions))
+        self._expected: Iterator[tuple[int, int]] = enumerate(decisions)
+        self._last = len(decisions) - 1
+        self._claimed = claimed
 
-    def decided(self, outcome: Outcome) -> Outcome:
-        left, exact = next(self._expected)
-        if outcome != exact:
+    def decided(self, outcome: Outcome, is_choice: bool = False) -> Outcome:
+        position, exact = next(self._expected)
+        if outcome != exact and (position in self._claimed or not is_choice):
             raise HingesOnRounding(
                 f"the control flow hinges on rounding: this is {str(exact).lower()} in exact "
                 f"arithmetic and {str(outcome).lower()} in floating point",
                 help="count with integers, or round to the nearest integer before converting",
             )
-        if not left:
+        if position == self._last:
             raise Agreed
-        return outcome
+        return cast(Outcome, exact)

@@ -63,6 +63,8 @@ class Run:
         """Which arms of branches and bodies of loops the run has been through."""
         self.decisions: list[int] = []
         """After `execute_guarded`, the outcome of each comparison and truncation of reals."""
+        self._decided_by: dict[int | None, int] = {}
+        """How many `decisions` had been taken when the run last passed each label."""
 
     @cached_property
     def before(self) -> State:
@@ -87,9 +89,10 @@ class Run:
         """As `execute`, but also raises `DataRace` and `HingesOnRounding`."""
         recording = Recording(self.domain)
         self.decisions = recording.decisions
-        is_parallel = has_parallel_loop(self.runner.executable.program)
+        program = self.runner.executable.program
+        races = RaceFinder(program) if has_parallel_loop(program) else None
         try:
-            seen = self._execute(recording, at_claim, RaceFinder() if is_parallel else None)
+            seen = self._execute(recording, at_claim, races)
         except UndefinedBehaviour:
             self.replay(self.inputs)
             raise
@@ -104,8 +107,13 @@ class Run:
         """Raises `HingesOnRounding` unless IEEE-754 execution on `inputs` decides as this did."""
         if self.decisions:
             with suppress(Agreed):
-                replaying = Replaying(Hardware(), self.decisions)
+                replaying = Replaying(Hardware(), self.decisions, self._claimed_decisions())
                 self.runner.start(inputs, replaying).execute(lambda _: None)
+
+    def _claimed_decisions(self) -> range:
+        claim, counts = self.runner.claim, self._decided_by
+        first = min((counts.get(label, 0) for label, _, _ in claim.inputs), default=0)
+        return range(first, counts.get(claim.label, len(self.decisions)))
 
     def _start(self, domain: Domain[Any]) -> Start:
         return Start(self.runner.entry, self.inputs, domain, self.runner.executable.address_of)
@@ -116,6 +124,7 @@ class Run:
         seen: list[Seen] = []
 
         def watcher(label: int | None, now: State) -> None:
+            self._decided_by[label] = len(self.decisions)
             if label == self.runner.claim.label:
                 seen.append(at_claim(Scene(self.before, now, self.contract_reach)))
 

@@ -17,10 +17,11 @@ Binding = Callable[[Any], object]
 class Source:
     """No text of the user's goes in the source: names are numbered, and all else is bound."""
 
-    def __init__(self, traced: bool, precise: bool) -> None:
+    def __init__(self, traced: bool, precise: bool, choosers_of_reals: set[int]) -> None:
         self.traced = traced
         self.precise = precise
         """Whether the domain's sums and products are those of `PRECISE`, to be written inline."""
+        self.choosers_of_reals = choosers_of_reals
         self.lines: list[str] = []
         self.nodes: list[tree.Node] = []
         self.bindings: dict[str, Binding] = {}

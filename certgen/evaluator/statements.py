@@ -11,7 +11,7 @@ from certgen.errors import UnsupportedError
 from certgen.evaluator.expressions import Expressions, cell_key, local
 from certgen.evaluator.memory import SCALARS
 from certgen.evaluator.source import Source
-from certgen.frontend.traverse import kind_of
+from certgen.frontend.traverse import kind_of, walk
 
 _BREAK, _CONTINUE, _RETURN = -1, -2, -3
 _DEEPEST_LOOP = 19
@@ -108,8 +108,7 @@ class _Statements:
         source = self.source
         if self.loop_depth >= _DEEPEST_LOOP:
             raise UnsupportedError("loops are nested too deeply", node.span)
-        private = sorted(node.parallel.private_objects, key=repr) if node.parallel else []
-        source.report(node, "entered", self._tuple(tuple(map(tree.Var, private))))
+        source.report(node, "entered", self._tuple(_private_objects(node)))
         outer = self.expressions.shared
         self.expressions.shared |= node.parallel.shared if node.parallel else frozenset()
         self.loop_depth += 1
@@ -204,3 +203,12 @@ class _Statements:
             source.line(node, f"{targets}= {results}")
         for target in node.targets:
             source.forget(local(target))
+
+
+def _private_objects(loop: tree.Loop) -> tuple[tree.Expr, ...]:
+    """Pointers to those of which each thread has its own copy."""
+    if loop.parallel is None:
+        return ()
+    named = {node.name for node in walk(loop) if isinstance(node, tree.GlobalAddress)}
+    globals = map(tree.GlobalAddress, sorted(named & loop.parallel.private_globals))
+    return (*map(tree.Var, sorted(loop.parallel.private_objects, key=repr)), *globals)

@@ -64,6 +64,7 @@ def _table() -> dict[str, Builtin]:
         "abort": _typed(partial(_fault, "the program calls abort()")),
         "__builtin_unreachable": _typed(partial(_fault, "unreachable code is reached")),
         "__builtin_expect": _typed(_expect, IntType.I64, IntType.I64),
+        "__builtin_assume_aligned": _typed(_assume_aligned, ADDRESS, _SIZE),
         "__builtin_complex": _complex,
         "isnan": partial(_classify, Relation.NE),
         "isinf": partial(_classify, Relation.NE),
@@ -167,6 +168,11 @@ def _is_small(expr: Expr) -> bool:
 def _expect(context: Context, value: Value, expected: Value) -> Value:
     context.discard(expected.parts)
     return value
+
+
+def _assume_aligned(context: Context, pointer: Value, alignment: Value) -> Value:
+    context.assume("pointers are as aligned as `__builtin_assume_aligned` is told")
+    return _expect(context, pointer, alignment)
 
 
 def _malloc(context: Context, size: Value) -> Value:

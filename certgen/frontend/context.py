@@ -23,6 +23,7 @@ from certgen.tree import Expr, Register, Stmt
 
 if TYPE_CHECKING:
     from certgen.frontend.linker import Linker
+    from certgen.frontend.openmp import Team
     from certgen.frontend.unit import Unit
 
 Operand = Place | Value
@@ -64,8 +65,10 @@ class Context(Code):
         self.unordered: list[Unordered] = []
         self.observed: dict[int, dict[str, Symbol]] = {}
         """The local names at each contract in the body, by the contract's number."""
-        self.shared_by_threads: frozenset[Register] | None = None
+        self.team: Team | None = None
         """Inside an OpenMP parallel region."""
+        self.exclusive_lines: set[tuple[str, int]] = set()
+        self.team_lines: set[tuple[str, int]] = set()
 
     @contextmanager
     def at(self, node: Node) -> Iterator[None]:

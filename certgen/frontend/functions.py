@@ -35,6 +35,8 @@ class Translated:
     assumptions: list[str]
     unordered: list[Unordered]
     copied_members: list[tree.Expr]
+    exclusive_lines: set[tuple[str, int]]
+    team_lines: set[tuple[str, int]]
 
 
 def definition_type(context: Context, node: Node, declared: FunctionType) -> FunctionType:
@@ -78,6 +80,8 @@ def translate(linker: "Linker", definition: Definition) -> Translated:
         context.assumptions,
         context.unordered,
         context.copied_members,
+        context.exclusive_lines,
+        context.team_lines,
     )
 
 

@@ -12,9 +12,11 @@ _FILES = {
     **{f"{prefix}.c": rf"{prefix}_\w+" for prefix in ("fftw", "fftwf", "fftwl")},
     "wrappers.c": rf"{WRAPPER}\w+",
     "math.c": r"""(exp2|expm1|log1p|cbrt|ldexp|scalbn|copysign|fdim|fma|sincos|l?l?rint|nearbyint
-                  |l?lround|a(sin|cos|tan)h|modf|c(sqrt|log|pow|sin|cos|sinh|cosh))[fl]?""",
+                  |l?lround|frexp|ilogb
+                  |a(sin|cos|tan)h|modf|c(sqrt|log|pow|sin|cos|sinh|cosh))[fl]?""",
     "heap.c": "realloc",
-    "system.c": r"""aligned_alloc|memalign|posix_memalign|strlen|strcmp|s?rand(om|48)?
+    "system.c": r"""aligned_alloc|memalign|posix_memalign|strlen|strcmp|strcpy|bzero|ffs
+                    |s?rand(om|48)?
                     |drand48|time|difftime|gettimeofday|clock_gettime|fopen|fclose|fwrite
                     |omp_\w+|__builtin_(clz|ctz|popcount)l?l?""",
 }

@@ -1,7 +1,7 @@
 """What OpenMP pragmas say about sharing. Claims are about the serial program.
 
 This serves only the search for races, which refutes claims. So where the sharing is not plain
-(locks, `critical`, `atomic`, thread numbers, private globals) a loop is not marked as parallel.
+(locks, thread numbers, `threadprivate`) a loop is not marked as parallel.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from pycparser import c_ast
@@ -17,7 +18,7 @@ from pycparser import c_ast
 from certgen import tree
 from certgen.errors import Span
 from certgen.frontend.model import InRegisters
-from certgen.frontend.symbols import Automatic, Symbol
+from certgen.frontend.symbols import Automatic, Static, Symbol
 from certgen.frontend.syntax import Node, descendants
 from certgen.tree import Register
 
@@ -28,9 +29,9 @@ _CLAUSE = re.compile(r"(\w+)\s*(?:\(((?:[^()]|\([^()]*\))*)\))?")
 _PRIVATISING = {"private", "firstprivate", "lastprivate", "reduction", "linear"}
 _UNKNOWN = "["
 """Among private names, it stands for some that are not known. No variable has this name."""
-_COORDINATION = re.compile(
-    r"#pragma omp\s+(critical|atomic|ordered)|omp_(get_thread_num|set_(nest_)?lock)"
-)
+_COORDINATION = re.compile(r"omp_(get_(ancestor_)?thread_num|(set|test)_(nest_)?lock)")
+_TEAM = re.compile(r"\s*omp\s.*\bparallel\b")
+_EXCLUSION = re.compile(r"\s*omp\s+(critical|atomic|ordered)\b")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class Directive:
     loops: int
     """How many nested loops are shared out."""
     private: frozenset[str]
+    is_certain: bool = True
+    """False with an `if` clause."""
 
     def for_loop(self, node: Node) -> Directive:
         """With the counters of the loops that are shared out, which are private too."""
@@ -76,10 +79,18 @@ def parse(text: str, span: Span) -> Directive | None:
     if "private" in dict(clauses).get("default", ""):
         private.add(_UNKNOWN)
     collapse = dict(clauses).get("collapse", "1").strip()
-    is_plain = "for" in words and re.fullmatch(r"\d", collapse) and not words & {"if", "ordered"}
-    return Directive(
-        span, "parallel" in words, int(collapse) if is_plain else 0, frozenset(private)
-    )
+    is_plain = "for" in words and re.fullmatch(r"\d", collapse) and not dict(clauses).get("ordered")
+    loops = int(collapse) if is_plain else 0
+    return Directive(span, "parallel" in words, loops, frozenset(private), "if" not in words)
+
+
+def note_lines(context: Context, items: list[Node]) -> None:
+    """Of those statements among `items` that one thread runs at a time, or that each runs."""
+    for pragma, item in pairwise(items):
+        for kind, lines in ((_EXCLUSION, context.exclusive_lines), (_TEAM, context.team_lines)):
+            if isinstance(pragma, c_ast.Pragma) and kind.match(pragma.string):
+                spans = (context.unit.span_of(node) for node in descendants(item) if node.coord)
+                lines.update((span.file, span.line) for span in spans)
 
 
 def _listed(clause: str, arguments: str) -> list[str]:
@@ -104,42 +115,61 @@ def _visible(context: Context, but: frozenset[str] = frozenset()) -> frozenset[R
     )
 
 
-def _are_local(context: Context, names: frozenset[str]) -> bool:
-    return all(isinstance(context.scope.get(name), Automatic) for name in names)
+def _are_variables(context: Context, names: frozenset[str]) -> bool:
+    return all(isinstance(context.scope.get(name), Automatic | Static) for name in names)
+
+
+def _globals(context: Context, names: frozenset[str]) -> frozenset[str]:
+    symbols = map(context.scope.get, names)
+    return frozenset(symbol.key for symbol in symbols if isinstance(symbol, Static))
+
+
+@dataclass(frozen=True)
+class Team:
+    """The threads of a parallel region."""
+
+    shared: frozenset[Register]
+    directive: Directive
 
 
 @contextmanager
 def region(context: Context, directive: Directive | None) -> Iterator[None]:
-    outer = context.shared_by_threads
+    outer = context.team
     if directive is not None:
         context.assume("OpenMP pragmas are ignored: the claim is about the serial program")
         if directive.starts_region:
-            is_plain = _are_local(context, directive.private)
-            context.shared_by_threads = _visible(context, directive.private) if is_plain else None
+            team = Team(_visible(context, directive.private), directive)
+            context.team = team if _are_variables(context, directive.private) else None
     try:
         yield
     finally:
-        context.shared_by_threads = outer
+        context.team = outer
 
 
 def parallel_loop(
     context: Context, directive: Directive | None, body: Node
 ) -> tree.Parallel | None:
-    if directive is None or not directive.loops or context.shared_by_threads is None:
+    if directive is None or not directive.loops or (team := context.team) is None:
         return None
     inner = frozenset(node.name for node in descendants(body) if isinstance(node, c_ast.Decl))
-    if not _are_local(context, directive.private - inner) or _threads_coordinate(context, body):
+    if not _are_variables(context, directive.private - inner) or _threads_coordinate(context, body):
         return None
     private = directive.private | _privatised_inside(body)
-    shared = context.shared_by_threads & _visible(context, private)
-    private_objects = (_visible(context) - shared) & context.objects
-    return tree.Parallel(directive.span, shared - context.objects, private_objects)
+    shared = team.shared & _visible(context, private)
+    return tree.Parallel(
+        directive.span,
+        shared - context.objects,
+        (_visible(context) - shared) & context.objects,
+        _globals(context, private | team.directive.private),
+        team.directive.is_certain,
+    )
 
 
 def _privatised_inside(body: Node) -> set[str]:
     """The names that nested pragmas may make private: those in clauses, and loop counters."""
     pragmas = [node.string for node in descendants(body) if isinstance(node, c_ast.Pragma)]
-    if not any(text.startswith("omp") for text in pragmas):
+    pragmas = [text for text in pragmas if text.startswith("omp") and not _EXCLUSION.match(text)]
+    if not pragmas:
         return set()
     starts = [node.init for node in descendants(body) if isinstance(node, c_ast.For)]
     counters = {getattr(getattr(start, "lvalue", None), "name", "") for start in starts}
@@ -147,16 +177,18 @@ def _privatised_inside(body: Node) -> set[str]:
 
 
 def _threads_coordinate(context: Context, body: Node) -> bool:
-    """In this loop or, if it makes calls, in another function of the file."""
+    """In this function or, if it makes calls before or in the loop, in any."""
     assert context.function is not None
     own = context.function.declaration
-    positions = [context.unit.position_of(node) for node in descendants(body) if node.coord]
-    has_calls = any(isinstance(node, c_ast.FuncCall) for node in descendants(body))
-    for at, (text, span) in enumerate(context.unit.tokens):
-        if "threadprivate" in text or text == "_Thread_local":
-            return True
-        if span.file and _COORDINATION.match(text):
-            is_here = min(positions) <= at <= max(positions) or text == "omp_get_thread_num"
-            if is_here or (has_calls and not own.start <= at < own.end):
-                return True
-    return False
+    tokens = context.unit.tokens
+    if any("threadprivate" in text or text == "_Thread_local" for text, _ in tokens):
+        return True
+    last = max(context.unit.position_of(node) for node in descendants(body) if node.coord)
+    has_calls = any(
+        isinstance(node, c_ast.FuncCall) and context.unit.position_of(node) <= last
+        for node in descendants(context.function.node)
+        if node.coord
+    )
+    everywhere = (token for unit in context.linker.units for token in unit.tokens)
+    searched = everywhere if has_calls else tokens[own.start : own.end]
+    return any(span.file and _COORDINATION.match(text) for text, span in searched)

@@ -60,6 +60,7 @@ def translate_items(
     context: Context, items: list[Node], cases: dict[Node, int] | None = None
 ) -> None:
     """Inside `block`. `cases` gives the labels of the switch whose body this is."""
+    openmp.note_lines(context, items)
     directive = None
     for item in items:
         if isinstance(item, c_ast.Label):

@@ -76,8 +76,16 @@ def subject_of(linker: Linker, definition: Definition, headings: Sequence[Headin
         names = {**definition.unit.scope, **local_names}
         annotations.append(scopes.annotation(definition.unit.contract(number), names, label))
     program = _reached(linker, translated.function, scopes.globals)
-    copied = [part for key in program.functions for part in linker.translated(key).copied_members]
-    program = replace(program, doubtful_copies=copies.doubtful_lines(program, copied))
+    reached = [linker.translated(key) for key in program.functions]
+    copied = [part for function in reached for part in function.copied_members]
+    program = replace(
+        program,
+        doubtful_copies=copies.doubtful_lines(program, copied),
+        exclusive_lines=frozenset(
+            line for function in reached for line in function.exclusive_lines
+        ),
+        team_lines=frozenset(line for function in reached for line in function.team_lines),
+    )
     starts_program = definition.name == "main"
     if starts_program and (span := _constructor(linker)):
         program = _refused(program, definition.key, "a constructor is not supported", span)

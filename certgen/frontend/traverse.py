@@ -45,15 +45,25 @@ def kind_of(expression: tree.Expr) -> type:
 
 def steers_by_reals(program: tree.Program) -> bool:
     """Whether a comparison of reals may choose more than a real, such as a count or an index."""
-
-    def comparisons(*roots: tree.Node) -> set[int]:
-        found = (node for node in walk(*roots) if isinstance(node, tree.Compare))
-        return {id(node) for node in found if kind_of(node.left) is tree.Precision}
-
     bodies = [function.body for function in program.functions.values()]
-    choices = (node for node in walk(*bodies) if isinstance(node, tree.If | tree.Cond))
-    harmless = (choice.test for choice in choices if _gives_only_reals(choice))
-    return bool(comparisons(*bodies) - comparisons(*harmless))
+    return bool(_real_comparisons(*bodies) - choosers_of_reals(program))
+
+
+def choosers_of_reals(program: tree.Program) -> set[int]:
+    """The identities of the comparisons of reals that choose nothing but reals."""
+    tests: list[tree.Node] = []
+    for node in walk(*(function.body for function in program.functions.values())):
+        match node:
+            case tree.If(test) | tree.Cond(test) if _gives_only_reals(node):
+                tests.append(test)
+            case tree.ToReal(_, tree.Cond(test, tree.Int(), tree.Int()) | (tree.Compare() as test)):
+                tests.append(test)
+    return _real_comparisons(*tests)
+
+
+def _real_comparisons(*roots: tree.Node) -> set[int]:
+    found = (node for node in walk(*roots) if isinstance(node, tree.Compare))
+    return {id(node) for node in found if kind_of(node.left) is tree.Precision}
 
 
 def _gives_only_reals(node: tree.Node) -> bool:
@@ -64,6 +74,8 @@ def _gives_only_reals(node: tree.Node) -> bool:
             return all(map(_gives_only_reals, parts))
         case tree.Set(_, value) | tree.Store(_, _, value):
             return _gives_only_reals(value)
+        case tree.Discard():
+            return True
     return isinstance(node, tree.Expr) and kind_of(node) is tree.Precision
 
 

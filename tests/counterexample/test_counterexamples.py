@@ -224,3 +224,13 @@ def test_composition_and_derivatives_agree_with_values(coefficients, rate, scale
         chained = f.composed([inner]).derivative((1,), (at * one,))
         assert abs(chained - scale * f.derivative((1,), ((scale * at + shift) * one,))) < 1e-90
         assert abs(f.derivative((0,), (at * one,)) - f.constant) <= f.swing([(-3, 3)]) + 1e-90
+
+
+@pytest.mark.parametrize(
+    "body", ["memset(y, 0, n);", "for (int i = 0; i < n; i++) y[i] = x[i] - fmin(x[i], 1e9);"]
+)
+def test_a_half_cleared_cell_or_a_clamp_hides_no_failure(emit, body):
+    source = f"""#include <math.h>\n#include <string.h>
+        //@ instance n = 4; ensures zero: forall {{int i | 0 <= i < n}} y[i] == 0;
+        void clear(int n, const double *x, double *y) {{ {body} }}"""
+    assert emit(source).claim("zero").verdict == "refuted"

@@ -30,3 +30,42 @@ def test_only_a_shared_temporary_is_refuted(emit, kind, clauses, verdict):
     claim = emit(SOURCE.format(claim=CLAIMS[kind], clauses=clauses)).claim("c")
     assert claim.verdict == verdict
     assert ("race" in claim.reason) == (verdict == "refuted")
+
+
+@pytest.mark.parametrize(
+    ("clauses", "body", "verdict"),
+    [
+        ("", "t = x[i]; y[i] = t;", "refuted"),
+        ("private(t)", "t = x[i]; y[i] = t;", "emitted"),
+        ("if(n > 100)", "t = x[i]; y[i] = t;", "unknown"),
+        ("", "y[i] = x[i];\n#pragma omp atomic\ntotal += x[i];", "emitted"),
+        ("", "y[i] = x[i];\n#pragma omp critical\n{\nadd(x[i]);\n}", "emitted"),
+        ("", "y[i] = x[i]; add(x[i]);", "refuted"),
+        ("", "t = x[i]; y[i] = t;\n#pragma omp atomic\ntotal += x[i];", "refuted"),
+    ],
+)
+def test_races_beside_globals_and_exclusive_statements(emit, clauses, body, verdict):
+    source = f"""int i; double t, total;
+        void add(double v) {{ total += v; }}
+        //@ instance n = 4; ensures c: forall {{int k | 0 <= k < n}} y[k] == x[k];
+        void copy(int n, const double *x, double *y) {{
+        #pragma omp parallel for {clauses}
+        for (i = 0; i < n; i++) {{\n{body}\n}} }}"""
+    claim = emit(source).claim("c")
+    assert (claim.verdict, "race" in claim.reason) == (verdict, verdict != "emitted")
+
+
+@pytest.mark.parametrize(
+    ("outside", "inside", "verdict"),
+    [("double *t = scratch();", "", "refuted"), ("", "double *t = scratch();", "emitted")],
+)
+def test_each_thread_has_the_blocks_that_it_allocates(emit, outside, inside, verdict):
+    source = f"""#include <stdlib.h>
+        double *scratch(void) {{ return malloc(sizeof(double)); }}
+        //@ instance n = 4; ensures c: forall {{int k | 0 <= k < n}} y[k] == x[k];
+        void copy(int n, const double *x, double *y) {{ {outside}
+        #pragma omp parallel
+        {{ {inside}
+        #pragma omp for
+        for (int i = 0; i < n; i++) {{ *t = x[i]; y[i] = *t; }} }} }}"""
+    assert emit(source).claim("c").verdict == verdict

@@ -114,3 +114,65 @@ def test_a_count_that_a_comparison_sets(claim, count, verdict):
     result = claim(contract, parameters, count + DOUBLE.format("m"))
     assert result.verdict == verdict
     assert ("hinges on rounding" in result.reason) == (verdict == "unknown")
+
+
+def each(body, guard="0 <= i < n"):
+    return f"forall {{int i | {guard}}} {body};"
+
+
+SAME, ONE_MORE = "b[i] == 2*a[i]", DOUBLE.format("n + 1")
+
+
+@pytest.mark.parametrize("sizes", ["requires n >= 1;", "instance n = 8;"])
+@pytest.mark.parametrize(
+    ("goals", "body", "verdict"),
+    [
+        (f"{each(SAME)} ensures b[n] == 2*a[n];", ONE_MORE, "emitted"),
+        (f"{each(SAME)} ensures {each(SAME, 'n <= i < 2*n')}", DOUBLE.format("2 * n"), "emitted"),
+        (f"b[0] == 2*a[0]; ensures {each(SAME)}", ONE_MORE, "conditional"),
+        (each(SAME, "0 <= i < 2*n"), DOUBLE.format("2 * n + 2"), "conditional"),
+        (each(SAME, "0 <= i < 8"), DOUBLE.format("9"), "conditional"),
+        (each(SAME, "0 <= i < 8 - 1"), DOUBLE.format("8"), "emitted"),
+        (each("b[i] == a[i+1]"), "for (int i = 0; i <= n; i++) b[i] = a[i+1];", "conditional"),
+        (each("b[i] == a[i+1]"), "for (int i = 0; i < n; i++) b[i] = a[i+1]; b[n] = 0;", "emitted"),
+    ],
+)
+def test_the_whole_contract_tells_the_size(claim, sizes, goals, body, verdict):
+    result = claim(f"{sizes} ensures claim: {goals}", "int n, double *a, double *b", body)
+    assert result.verdict == verdict
+
+
+def test_a_divisor_that_is_no_product_needs_a_requires(claim):
+    result = claim(
+        "requires n >= 1; ensures claim: *b == 1/(n - 1);",
+        "int n, double *b",
+        "*b = 1.0 / (n - 1);",
+    )
+    assert (result.verdict, result.requires) == ("conditional", ("n >= 2",))
+
+
+@pytest.mark.parametrize(("rate", "verdict"), [(1000, "emitted"), (96000, "unknown")])
+def test_an_overflow_at_ordinary_lengths_is_not_assumed_away(claim, rate, verdict):
+    contract = f"requires n >= 1; ensures claim: {each(f'b[i] == i*{rate}')}"
+    body = f"for (int i = 0; i < n; i++) b[i] = i * {rate};"
+    assert claim(contract, "int n, double *b", body).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("before", "between", "verdict"),
+    [("x[0] = 3 * dx <= 0.3 ? 1 : 0;", "", "emitted"), ("", "if (3 * dx > 0.3) w = 2;", "unknown")],
+)
+def test_an_edge_on_the_grid_counts_only_after_the_input(claim, before, between, verdict):
+    body = f"""double x[2], z[2], w = 1, dx = 0.1; {before}
+        //@ input g[i < 2] = x[i];
+        {between} z[0] = w * (x[0] + x[1]); z[1] = x[0] - x[1];
+        //@ output u[i < 2] = z[i]; ensures claim: u == dft(g);"""
+    assert claim("", "void", body).verdict == verdict
+
+
+@pytest.mark.parametrize("test", ["fabs(z[0]) < 1e-12", "z[0] * z[0] > 1e24"])
+def test_a_transform_that_is_wrong_only_at_extreme_scales(claim, test):
+    contract = """instance n = 2; input g[i < n] = x[i]; output u[i < n] = z[i];
+        ensures claim: u == dft(g);"""
+    body = f"z[0] = x[0] + x[1]; z[1] = x[0] - x[1]; if ({test}) z[0] = 0;"
+    assert claim(contract, "int n, double *x, double *z", body).verdict == "refuted"

@@ -25,6 +25,7 @@ PRELUDE = r"""
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <stddef.h>
 typedef struct { double x, y; } pair;
 struct mixed { char c; double d; short s[3]; struct { int u, v; }; pair p; long double e; };
@@ -123,6 +124,8 @@ float complex z = I; double x = z + 2; return x + (z == I) + (z != 1) + !z + PAR
 double complex z; __real__ z = 1; __imag__ z = 2; return PARTS(z) + ((double *)&z)[1];
 return abs(-3) + labs(-4L) + fmax(1, 2) + fmod(7, 4) + lround(2.5) + rint(2.5) + rint(-3.5) + ldexp(3, 4);
 return __builtin_clz(5) + __builtin_ctzl(40) + __builtin_popcount(255) + isnan(1.0) + isfinite(2.0);
+int e, f; double m = frexp(-24, &e); m += frexp(0.1875, &f); m += ilogb(8); return m + 10 * e + 100 * f;
+char s[4]; int a[2] = {1, 1}; bzero(a, 4); strcpy(s, "abc"); return s[2] + a[0] + a[1] + ffs(40) + ffs(0);
 int k = 3; int m = MAXIMUM(k++, 2); return m + k + ROOT(2.0f) + ROOT(2);
 int bool_ = 1, größe = 2, nullptr = 3; return bool_ + größe + nullptr;
 assert(1 + 1 == 2); fprintf(stderr, "%d %*.2f %s\n", 1, 4, 2.0, "x"); return 0;

@@ -84,6 +84,28 @@ def test_planners_of_any_rank_and_new_arrays_agree_with_the_library(tmp_path):
         assert ours == pytest.approx(theirs, abs=1e-11), body
 
 
+def test_batches_agree_with_the_library(tmp_path):
+    layouts = [
+        "1, n, 3, a, 0, 1, 4, b, 0, 1, 5",
+        "1, n, 3, a, 0, 3, 1, b, 0, 2, 9",
+        "2, n, 2, a, room, 1, 24, b, 0, 2, 1",
+    ]
+    planners = [("dft", "-1,"), ("dft_r2c", ""), ("dft_c2r", ""), ("r2r", "k,")]
+    plans = [(name, layout, extra) for name, extra in planners for layout in layouts]
+    plans += [("dft", "1, n, 3, b, 0, 3, 1, b, 0, 3, 1", "1,")]
+    plans += [("dft_r2c", "2, n, 2, b, 0, 1, 16, b, 0, 1, 8", "")]
+    bodies = [
+        f"""void *a = filled(96), *b = filled(96); int n[] = {{4, 3}}, room[] = {{4, 5}};
+            fftw_r2r_kind k[] = {{5, 7}};
+            fftw_execute(fftw_plan_many_{name}({layout}, {extra} ESTIMATE));
+            return digest(b, 1, 96, 0);"""
+        for name, layout, extra in plans
+    ]
+    results = both_results(tmp_path, bodies, PRELUDE, ["-lfftw3", "-lfftw3f"])
+    for body, (ours, theirs) in results.items():
+        assert ours == pytest.approx(theirs, abs=1e-11), body
+
+
 @pytest.mark.parametrize(
     ("steps", "is_fault"),
     [
@@ -101,6 +123,11 @@ def test_planners_of_any_rank_and_new_arrays_agree_with_the_library(tmp_path):
         ("fftw_execute(fftw_plan_r2r_1d(8, x, *z, FFTW_HC2R, ESTIMATE)); return x[0];", True),
         ("fftw_execute(fftw_plan_dft_r2c_1d(8, x, (void *)x, ESTIMATE)); return 0;", True),
         ("fftw_execute(fftw_plan_dft_1d(4, z, z + 1, -1, ESTIMATE)); return 0;", True),
+        ("fftw_plan_many_dft(1, (int[]){2}, 2, z, 0, 1, 3, z, 0, 1, 3, 1, 0); return *z[4];", True),
+        (
+            "fftw_plan_many_dft(1, (int[]){2}, 2, z, 0, 1, 3, z, 0, 1, 3, 1, 0); return *z[2];",
+            False,
+        ),
         ("fftw_plan_r2r_1d(1, x, x, FFTW_REDFT00, ESTIMATE); return 0;", True),
         (
             "fftw_plan p = fftw_plan_dft_1d(4, z, z, 1, ESTIMATE);"

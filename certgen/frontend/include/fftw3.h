@@ -67,7 +67,6 @@ enum __certgen_fftw_kind {
     void X##cleanup_threads(void); \
     void X##set_timelimit(double); \
     void X##forget_wisdom(void); \
-    /* The rest have no model. */ \
     P X##plan_many_dft(int, const int *, int, C *, const int *, int, int, \
                        C *, const int *, int, int, int, unsigned); \
     P X##plan_many_dft_r2c(int, const int *, int, R *, const int *, int, int, \
@@ -76,6 +75,7 @@ enum __certgen_fftw_kind {
                            R *, const int *, int, int, unsigned); \
     P X##plan_many_r2r(int, const int *, int, R *, const int *, int, int, \
                        R *, const int *, int, int, const K *, unsigned); \
+    /* The rest have no model. */ \
     int X##import_wisdom_from_filename(const char *); \
     int X##export_wisdom_to_filename(const char *); \
     void X##print_plan(const P);

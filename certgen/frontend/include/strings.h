@@ -3,5 +3,6 @@
 #include <stddef.h>
 int strcasecmp(const char *, const char *);
 int strncasecmp(const char *, const char *, size_t);
+int ffs(int);
 void bzero(void *, size_t);
 #endif

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from certgen.contract import orders, walk
 from certgen.contract import terms as t
 from certgen.contract.terms import Term
+from certgen.errors import UnsupportedError
 from certgen.evaluator.memory import Pointer
 from certgen.evaluator.scene import Bound, Scene, close, indices
 from certgen.provers.counterexample import facts
@@ -54,11 +55,16 @@ def points(scene: Scene, goal: Term) -> Iterator[tuple[Term, Bound]]:
 
 
 def judge(scene: Scene, goal: Term) -> Judgement:
+    """A point that cannot be judged is an `UnsupportedError` only if no other fails."""
     worst: dict[Term, Observation] = {}
+    obstacle = None
     for part, at in points(scene, goal):
         if not isinstance(part, t.BigO):
-            if not scene.value(part, at):
-                return Judgement(_failure(scene, part, at), worst)
+            try:
+                if not scene.value(part, at):
+                    return Judgement(_failure(scene, part, at), worst)
+            except UnsupportedError as unjudged:
+                obstacle = obstacle or unjudged
         elif all(0 < scene.value(step, at) <= 1 for step in orders.steps_of(part)):
             allowed = sum(
                 math.prod(scene.value(step, at) ** n for step, n in o.steps) for o in part.terms
@@ -66,6 +72,8 @@ def judge(scene: Scene, goal: Term) -> Judgement:
             error = abs(scene.value(part.error, at))
             if part not in worst or error / allowed > worst[part].excess:
                 worst[part] = Observation(part, at, (error, allowed), _cells(scene, part, at))
+    if obstacle:
+        raise obstacle
     return Judgement(None, worst)
 
 

@@ -21,6 +21,7 @@ _LARGEST_SIZE = 100_000
 _LARGEST_SAFE_SIZE = 1200
 """Its cube fits an `int`."""
 _MOST_THRESHOLDS = 6
+_CLAMPS = (tree.RealOp.MIN, tree.RealOp.MAX, tree.RealOp.MOD)
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,7 +147,8 @@ def _thresholds(code: Sequence[tree.Node]) -> tuple[list[int], list[float]]:
     whole: dict[int, None] = {}
     fractional: dict[float, None] = {}
     for node in code:
-        sides = traverse.walk(node) if isinstance(node, tree.Compare) else ()
+        is_clamp = isinstance(node, tree.RealBinary) and node.op in _CLAMPS
+        sides = traverse.walk(node) if is_clamp or isinstance(node, tree.Compare) else ()
         for literal in sides:
             if isinstance(literal, tree.Int) and literal.value > 3:
                 whole[literal.value] = None

@@ -192,7 +192,7 @@ def _require_nonzero_integer(value: Polynomial, path: Path) -> None:
     if path.evident(condition) or path.proves(below(0, value)):
         return
     if len(value.terms) != 1 or not value.names or not value.names <= set(path.run.entry.types):
-        raise path.failure(condition, "a divisor may be zero", path.is_fixed(value))
+        raise path.failure(condition, "a divisor may be zero")
     if value.degree > 1:
         raise path.failure(below(0, polynomial(value.atoms[0].term)), "a divisor may be zero", True)
     path.run.conventions[condition.term] = None

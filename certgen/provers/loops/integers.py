@@ -20,6 +20,8 @@ from certgen.tree import IntOp, IntType
 
 _MOST_TURNS = 4
 """A remainder by a size is followed while the dividend lies within so many multiples of it."""
+_ORDINARY_LENGTH = 2**16
+"""Linear arithmetic that overflows sooner is a fault, as a 16-bit counter is."""
 _ORDINARY_SIZE = 100
 
 
@@ -148,7 +150,8 @@ def _small_enough(type: IntType, value: Polynomial, limit: int, path: Path) -> C
     if not types or not all(isinstance(t, IntType) and t.size <= type.size for t in types):
         return None
     bound = _rounder(_without_quotients(bound), path)
-    ordinary = bound.replace(dict.fromkeys(bound.atoms, lift(_ORDINARY_SIZE))).constant
+    size = _ORDINARY_LENGTH if bound.degree == 1 else _ORDINARY_SIZE
+    ordinary = bound.replace(dict.fromkeys(bound.atoms, lift(size))).constant
     convention = at_most(bound, limit)
     is_possible = ordinary <= limit and not path.evident(convention.negation)
     return convention if is_possible and convention not in path.facts else None

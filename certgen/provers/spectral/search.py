@@ -33,6 +33,7 @@ FEWEST_POINTS_FOR_AN_ORDER = 16
 _LARGEST_DENSE = 4096
 _SPARSE_ENTRIES = 16
 _FILL = 0.25
+_EXTREME_SCALES = (Fraction(1, 2**100), Fraction(2**100))
 
 
 def search(claim: Claim, goal: Goal) -> Found[h.Hints] | Refuted:
@@ -50,13 +51,24 @@ def search(claim: Claim, goal: Goal) -> Found[h.Hints] | Refuted:
             return refute(experiment, parameters, trial)
         pilot = pilot_of(Study(experiment, parameters, trial))
         study = Study(experiment, parameters, trial, pilot)
-        region = survey(study)
+        region = _failure_at_another_scale(study) or survey(study)
         if isinstance(region, Trial):
             return refute(experiment, parameters, region)
         require_steady_course(study)
         traced = None if study.pilot else study.trace
         roots = Roots.of(traced) if traced else Roots.of_run(domain, study.trace)
         return Found(_frame(study, region), _hints(study, region, roots))
+
+
+def _failure_at_another_scale(study: Study) -> Trial | None:
+    """Code that branches on the data may be wrong only for tiny or huge inputs."""
+    trial, experiment = study.trial, study.experiment
+    if trial.run.decisions and study.trace and any(n.is_data for n in study.trace.compared):
+        for scale in _EXTREME_SCALES:
+            signal = experiment.admitted(trial.sample, trial.signal.scaled(scale))
+            if signal and (scaled := experiment.trial(trial.sample, signal)).failed:
+                return scaled
+    return None
 
 
 def _first_signal(size: int) -> Signal:

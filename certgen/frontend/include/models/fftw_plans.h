@@ -15,6 +15,8 @@ struct X(plan_s) {
     long real_row, complex_row;  /* How far apart the rows of a real-input transform lie. */
     long in_bytes, out_bytes;
     void *in, *out;
+    /* Null but for a batch. Its code joins only the programs that plan one. */
+    void (**batch)(X(plan), void *, void *);
 };
 
 /* Leaves the bytes with no value, so that reading one is a fault. */
@@ -68,6 +70,7 @@ static X(plan) fftw_new_plan(enum family family, int rank, const int *n, const X
     plan->sign = sign;
     plan->in = in;
     plan->out = out;
+    plan->batch = NULL;
     plan->is_in_place = in == out;
     plan->destroys_input = family == COMPLEX_TO_REAL || flags & FFTW_DESTROY_INPUT;
     fftw_take_axes(plan, n, kinds);
@@ -194,21 +197,32 @@ static void fftw_run_r2r(X(plan) plan, REAL *in, REAL *out)
         out[k] = x[k];
 }
 
-void X(execute)(const X(plan) plan)
+static void fftw_run(X(plan) plan, void *in, void *out)
 {
     switch (plan->family) {
-    case COMPLEX_TO_COMPLEX: fftw_run_dft(plan, plan->in, plan->out); break;
-    case REAL_TO_COMPLEX: fftw_run_r2c(plan, plan->in, plan->out); break;
-    case COMPLEX_TO_REAL: fftw_run_c2r(plan, plan->in, plan->out); break;
-    case REAL_TO_REAL: fftw_run_r2r(plan, plan->in, plan->out); break;
+    case COMPLEX_TO_COMPLEX: fftw_run_dft(plan, in, out); break;
+    case REAL_TO_COMPLEX: fftw_run_r2c(plan, in, out); break;
+    case COMPLEX_TO_REAL: fftw_run_c2r(plan, in, out); break;
+    case REAL_TO_REAL: fftw_run_r2r(plan, in, out); break;
     }
+}
+
+void X(execute)(const X(plan) plan)
+{
+    if (plan->batch)
+        (*plan->batch)(plan, plan->in, plan->out);
+    else
+        fftw_run(plan, plan->in, plan->out);
 }
 
 #define NEW_ARRAYS(name, family, run, In, Out) \
     void X(name)(const X(plan) plan, In *in, Out *out) { \
         __certgen_assume("new arrays for an FFTW plan are aligned as its own arrays are"); \
         fftw_check_arrays(plan, family, in, out); \
-        run(plan, in, out); \
+        if (plan->batch) \
+            (*plan->batch)(plan, in, out); \
+        else \
+            run(plan, in, out); \
     }
 
 NEW_ARRAYS(execute_dft, COMPLEX_TO_COMPLEX, fftw_run_dft, COMPLEX, COMPLEX)
@@ -257,6 +271,8 @@ X(plan) X(plan_r2r_3d)(
 {
     return X(plan_r2r)(3, (int[]){n0, n1, n2}, in, out, (KIND[]){k0, k1, k2}, flags);
 }
+
+#include "fftw_batches.h"
 
 void X(destroy_plan)(X(plan) plan) { free(plan); }
 void *X(malloc)(size_t bytes) { return malloc(bytes); }

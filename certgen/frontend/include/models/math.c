@@ -15,6 +15,19 @@
     long lround##s(T x) { return round##s(x); } \
     long long llround##s(T x) { return round##s(x); } \
     T modf##s(T x, T *whole) { *whole = trunc##s(x); return x - *whole; } \
+    T frexp##s(T x, int *exponent) { \
+        for (*exponent = 0; fabs##s(x) >= 1; ++*exponent) \
+            x /= 2; \
+        for (; x != 0 && fabs##s(x) < 0.5f; --*exponent) \
+            x *= 2; \
+        return x; \
+    } \
+    int ilogb##s(T x) { \
+        int exponent; \
+        if (frexp##s(x, &exponent) == 0) \
+            __certgen_unsupported("the exponent of zero"); \
+        return exponent - 1; \
+    } \
     void sincos##s(T x, T *sine, T *cosine) { *sine = sin##s(x); *cosine = cos##s(x); } \
     T rint##s(T x) { \
         T nearest = round##s(x); \

@@ -39,6 +39,13 @@ int strcmp(const char *one, const char *other)
     return (unsigned char)*one < (unsigned char)*other ? -size : size;
 }
 
+char *strcpy(char *target, const char *text)
+{
+    return __builtin_memcpy(target, text, strlen(text) + 1);
+}
+
+void bzero(void *block, size_t bytes) { __builtin_memset(block, 0, bytes); }
+
 void srand(unsigned seed) {}
 void srandom(unsigned seed) {}
 void srand48(long seed) {}
@@ -134,3 +141,5 @@ double omp_get_wtime(void) { return clock() / 1e9; }
 BIT_COUNTS(unsigned, )
 BIT_COUNTS(unsigned long, l)
 BIT_COUNTS(unsigned long long, ll)
+
+int ffs(int x) { return x ? __builtin_ctz(x) + 1 : 0; }
