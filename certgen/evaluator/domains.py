@@ -221,7 +221,10 @@ class Precise:
                 raise UnsupportedError("an angle grows too large to follow")
             result = plain(angle)
             if function is RealFn.TAN and size + gmpy2.get_exp(result) > self.slack:
-                raise UndefinedBehaviour(f"tan({float(angle):g}) has no value")
+                raise UnsupportedError(
+                    f"tan({float(angle):g}) is finite only thanks to rounding",
+                    help="write a cotangent as `cos(x) / sin(x)`",
+                )
             return self.zero if size - gmpy2.get_exp(result) > self.slack else result
 
         return apply

@@ -96,15 +96,15 @@ Proof. intros is_x is_y. now apply (number_sign_sound rs parameters), real_sub. 
 
 (** * Monomials *)
 
-Lemma monomial_sound v q : is_real (whole (monomial v q)) (Q2R q * magnitude parameters v).
+Lemma monomial_sound v q : is_real (whole (monomial v q)) (Q2R q * magnitude rs parameters v).
 Proof. apply whole_sound. intros point. apply value_monomial. Qed.
 
-Lemma magnitude_pi_power k : magnitude parameters [k] = powerRZ PI k.
+Lemma magnitude_pi_power k : magnitude rs parameters [k] = powerRZ PI k.
 Proof.
   rewrite powerRZ_Rpower by apply PI_RGT_0. unfold magnitude, Rpower. simpl. f_equal. ring.
 Qed.
 
-Lemma magnitude_pi : magnitude parameters [1%Z] = PI.
+Lemma magnitude_pi : magnitude rs parameters [1%Z] = PI.
 Proof. rewrite magnitude_pi_power. apply powerRZ_1. Qed.
 
 Lemma pi_times_sound q x : x = Q2R q * PI -> is_real (pi_times q) x.
@@ -112,12 +112,12 @@ Proof. intros ->. rewrite <- magnitude_pi. apply monomial_sound. Qed.
 
 Lemma ln2_times_sound q : is_real (ln2_times q) (Q2R q * ln 2).
 Proof.
-  replace (ln 2) with (magnitude parameters [0; 1]%Z); [apply monomial_sound|].
+  replace (ln 2) with (magnitude rs parameters [0; 1]%Z); [apply monomial_sound|].
   rewrite <- (exp_ln _ ln2_positive). unfold magnitude. simpl. f_equal. ring.
 Qed.
 
 Lemma coefficient_sound v a z q :
-  denotes a z -> coefficient v a = Some q -> z = Q2R q * magnitude parameters v.
+  denotes a z -> coefficient v a = Some q -> z = Q2R q * magnitude rs parameters v.
 Proof.
   intros is_z. destruct a as [[|[[|] u [| |] w] [|]] d]; try easy; cbn [coefficient].
   - intros [= <-]. rewrite Q2R_0, Rmult_0_l. now apply (number_is_zero_sound _ _ _ _ is_z).
@@ -191,7 +191,7 @@ Proof.
   destruct (number_equal _ _ _) eqn:square; [|easy]. intros <-%Some_injective.
   eexists. split; [|split; eassumption].
   rewrite Q2R_0 in *. rewrite Q2R_make in high. pose proof PI_RGT_0.
-  pose proof (magnitude_positive parameters v). apply Rmult_le_pos; [|apply cos_ge_0]; nra.
+  pose proof (magnitude_positive rs parameters v). apply Rmult_le_pos; [|apply cos_ge_0]; nra.
 Qed.
 
 Lemma prime_root_real p : forall b, prime_root rs p = Some b -> exists x, is_real b x.

@@ -60,6 +60,15 @@ Fixpoint power (q : Q) (n : nat) : Q := match n with O => 1%Q | S m => (q * powe
 Lemma Q2R_power q n : Q2R (power q n) = Q2R q ^ n.
 Proof. induction n as [|n IH]; simpl; push_Q2R; congruence. Qed.
 
+Lemma exp_power x k : 0 < x ->
+  exp (IZR k * ln x) = (if (0 <=? k)%Z then x else / x) ^ Z.abs_nat k.
+Proof.
+  intros positive. pose proof (Rinv_0_lt_compat _ positive).
+  destruct (Z.leb_spec 0 k); rewrite <- Rpower_pow, INR_IZR_INZ by assumption; unfold Rpower.
+  - do 3 f_equal. lia.
+  - replace (Z.of_nat _) with (- k)%Z by lia. rewrite opp_IZR, ln_Rinv by assumption. f_equal. ring.
+Qed.
+
 Definition pi_power_bounds (k : Z) : Q * Q :=
   let n := Z.abs_nat k in
   if (0 <=? k)%Z then (power pi_below n, power pi_above n)
@@ -70,14 +79,10 @@ Lemma pi_power_bounds_sound k :
 Proof.
   pose proof pi_between as bounds. pose proof pi_roughly as rough.
   assert (positive : 0 < Q2R pi_below) by (unfold pi_below; push_Q2R; lra).
-  unfold pi_power_bounds.
-  destruct (Z.leb_spec 0 k) as [sign|sign]; cbn [fst snd]; rewrite !Q2R_power.
-  - replace (IZR k) with (INR (Z.abs_nat k)) by (rewrite INR_IZR_INZ; f_equal; lia).
-    fold (Rpower PI (INR (Z.abs_nat k))). rewrite Rpower_pow by lra. split; apply pow_incr; lra.
-  - replace (IZR k) with (- INR (Z.abs_nat k)) by (rewrite INR_IZR_INZ, <- opp_IZR; f_equal; lia).
-    replace (- _ * ln PI) with (INR (Z.abs_nat k) * ln (/ PI)) by (rewrite ln_Rinv; lra).
-    fold (Rpower (/ PI) (INR (Z.abs_nat k))).
-    rewrite Rpower_pow, !Q2R_inverse by (try apply Rinv_0_lt_compat; lra).
+  unfold pi_power_bounds. rewrite exp_power by lra.
+  destruct (0 <=? k)%Z; cbn [fst snd]; rewrite !Q2R_power.
+  - split; apply pow_incr; lra.
+  - rewrite !Q2R_inverse by lra.
     split; apply pow_incr; split; try (apply Rlt_le, Rinv_0_lt_compat; lra);
       apply Rinv_le_contravar; lra.
 Qed.

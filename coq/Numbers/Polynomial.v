@@ -129,7 +129,8 @@ Definition imaginary_unit : poly := [Term [] [] (Zpos (quarter rs)) 1].
 
 Context (parameters : list R).
 
-Definition logarithms : list R := ln PI :: ln (ln 2) :: map (fun x => ln (Rabs x)) parameters.
+Definition logarithms : list R :=
+  ln PI :: ln (ln 2) :: Sizes.log_sizes (size_limits rs) parameters.
 
 Definition magnitude (v : exponents) : R := exp (dot v logarithms).
 

@@ -100,7 +100,7 @@ Proof.
     with (ball_scale (weight a) (ball_mul (ball_pow pi_ball (Z.to_nat (hd 0%Z (powers a)))) c))
     by congruence.
   rewrite term_real_part, Rmult_assoc. apply ball_scale_sound, ball_mul_sound.
-  - replace (magnitude _ _) with (PI ^ Z.to_nat (hd 0%Z (powers a)));
+  - replace (magnitude _ _ _) with (PI ^ Z.to_nat (hd 0%Z (powers a)));
       [apply ball_pow_sound, pi_ball_sound|].
     rewrite <- Rpower_pow, INR_IZR_INZ, Z2Nat.id by (exact power || apply PI_RGT_0).
     unfold Rpower, magnitude. f_equal. destruct (powers a); simpl in *; subst; simpl; ring.

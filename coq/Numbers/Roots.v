@@ -2,7 +2,7 @@
     between them that give sums of roots a normal form. Not trusted. *)
 From Coq Require Import ZArith Reals List Lia Lra.
 From Coquelicot Require Import Complex.
-From Certgen Require Import Spec.Fourier Fourier.Sums Fourier.Turn.
+From Certgen Require Import Spec.Fourier Fourier.Sums Fourier.Turn Numbers.Sizes.
 Import ListNotations.
 Local Open Scope R_scope.
 
@@ -14,8 +14,10 @@ Record odd_prime := { prime : Z; spacing : Z; full_power : Z; left_out_from : Z 
 Definition divides_order (order : Z) (f : odd_prime) : bool :=
   ((1 <? prime f) && (prime f * spacing f =? order))%Z%bool.
 
+(** All that numbers are written in terms of: the roots, and the parameters with their limits. *)
 Record roots := {
   quarter : positive;
+  size_limits : list size_limit;
   odd_primes : list odd_prime;
   odd_primes_divide : forall f, In f odd_primes -> divides_order (Zpos quarter~0~0) f = true }.
 
@@ -37,10 +39,10 @@ Fixpoint factorise (fuel : nat) (whole rest p power : Z) : list odd_prime :=
   end%Z.
 
 (** The roots of order [4 * q]. *)
-Definition roots_of (q : positive) : roots :=
+Definition roots_of (q : positive) (limits : list size_limit) : roots :=
   let whole := Zpos q~0~0 in
   let found := factorise (100 * 100) whole (Zpos (odd_part q)) 3 1 in
-  {| quarter := q; odd_primes := filter (divides_order whole) found;
+  {| quarter := q; size_limits := limits; odd_primes := filter (divides_order whole) found;
      odd_primes_divide f member := proj2 (proj1 (filter_In _ f found) member) |}.
 
 Section Roots.

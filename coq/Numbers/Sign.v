@@ -1,16 +1,32 @@
-(** The sign of a polynomial's real part, whatever the parameters' magnitudes. Not trusted.
+(** The sign of a polynomial's real part, whatever the parameters' sizes within their limits.
+    Not trusted.
 
     Terms with the same powers of the parameters are bounded together, by enclosures of pi
-    and of the cosines. The sign is known when all such groups agree. *)
+    and of the cosines. The sign is known when all such groups agree, or when the limits show
+    that some outweigh the others. *)
 From Coq Require Import ZArith QArith Qreals Reals List Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Semantics Spec.Fourier Fourier.Sums Fourier.Turn.
-From Certgen Require Import Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial.
+From Certgen Require Import Numbers.Exponents Numbers.Enclosure Numbers.Roots Numbers.Polynomial
+  Numbers.Sizes.
 Import ListNotations.
 Local Open Scope R_scope.
 
 Definition has_sign (c : comparison) (x : R) : Prop :=
   match c with Eq => x = 0 | Lt => x < 0 | Gt => 0 < x end.
+
+(** With no power of pi or of ln 2. *)
+Definition of_parameters (v : exponents) : exponents := cons_trimmed 0 (cons_trimmed 0 v).
+
+Definition above_zero (bound : option Q) : bool :=
+  match bound with Some b => negb (Qle_bool b 0) | None => false end.
+
+Lemma above_zero_sound bound x :
+  (forall b, bound = Some b -> Q2R b <= x) -> above_zero bound = true -> 0 < x.
+Proof.
+  destruct bound as [b|]; [|easy]. intros below. specialize (below b eq_refl). cbn.
+  destruct (Qle_bool_spec b 0) as [|positive]; [easy|]. rewrite Q2R_0 in positive. lra.
+Qed.
 
 Section Sign.
 Context (rs : roots) (parameters : list R).
@@ -18,7 +34,7 @@ Notation value := (value rs parameters []).
 Notation term_value := (term_value rs parameters []).
 
 Lemma term_real_part t : Re (term_value t) =
-  Q2R (weight t) * magnitude parameters (powers t) * cos (Q2R (angle t # (quarter rs)~0) * PI).
+  Q2R (weight t) * magnitude rs parameters (powers t) * cos (Q2R (angle t # (quarter rs)~0) * PI).
 Proof.
   unfold Polynomial.term_value. rewrite dot_no_point, turn_0, Q2R_make. unfold root, turn.
   replace (2 * PI * _) with (IZR (angle t) / IZR (Zpos (quarter rs)~0) * PI); [simpl; ring|].
@@ -46,7 +62,7 @@ Proof.
   destruct (partition test (t :: p)) as [group rest]. cbn [fst snd].
   destruct (is_positive _) eqn:first; [|easy]. apply is_positive_sound in first.
   rewrite value_mul, value_monomial, Q2R_1 in first.
-  pose proof (magnitude_positive parameters (vneg (powers t))). intros others.
+  pose proof (magnitude_positive rs parameters (vneg (powers t))). intros others.
   assert (0 <= Re (value rest)) by (destruct rest; [apply Rle_refl|apply Rlt_le; auto]).
   unfold Re in *. simpl in *. nra.
 Qed.
@@ -83,9 +99,9 @@ Proof.
   unfold term_below. rewrite term_real_part.
   pose proof (scaled_cosine_below_sound (weight t) (angle t # (quarter rs)~0)) as cosine.
   pose proof (pi_power_bounds_sound (hd 0%Z (powers t))) as power.
-  pose proof (magnitude_positive parameters (powers t)) as positive.
+  pose proof (magnitude_positive rs parameters (powers t)) as positive.
   destruct (pi_power_bounds _) as [least most]. destruct (tl (powers t)) eqn:only_pi; [|easy].
-  replace (exp _) with (magnitude parameters (powers t)) in power.
+  replace (exp _) with (magnitude rs parameters (powers t)) in power.
   2:{ unfold magnitude. f_equal. destruct (powers t); simpl in *; subst; simpl; ring. }
   intros [= <-]. rewrite Q2R_mult. cbn [fst snd] in power.
   destruct (Qle_bool_spec 0 (scaled_cosine_below (weight t) (angle t # (quarter rs)~0)))
@@ -99,32 +115,90 @@ Fixpoint sum_of_bounds (p : poly) : option Q :=
   | t :: rest => do a <- term_below t; do b <- sum_of_bounds rest; Some (weight_sum a b)
   end.
 
-Definition bounded_positive (p : poly) : bool :=
-  match sum_of_bounds p with Some b => negb (Qle_bool b 0) | None => false end.
+Lemma sum_of_bounds_sound p : forall b, sum_of_bounds p = Some b -> Q2R b <= Re (value p).
+Proof.
+  induction p as [|t p IH]; cbn [sum_of_bounds Polynomial.value]; intros b.
+  - intros [= <-]. rewrite Q2R_0. apply Rle_refl.
+  - destruct (term_below t) as [first|] eqn:head; [|easy]. destruct (sum_of_bounds p); [|easy].
+    intros [= <-]. rewrite Q2R_weight_sum. apply Rplus_le_compat; auto using term_below_sound.
+Qed.
+
+Definition bounded_positive (p : poly) : bool := above_zero (sum_of_bounds p).
 
 Lemma bounded_positive_sound p : bounded_positive p = true -> 0 < Re (value p).
+Proof. apply above_zero_sound, sum_of_bounds_sound. Qed.
+
+(** A lower bound on [b] times the parameters to the powers [v]. *)
+Definition group_below (b : Q) (v : exponents) : option Q :=
+  if Qle_bool 0 b then Some (b * least_product (size_limits rs) v)%Q
+  else let reciprocal := least_product (size_limits rs) (vneg v) in
+       if Qle_bool reciprocal 0 then None else Some (b / reciprocal)%Q.
+
+Lemma group_below_sound b v bound : group_below b v = Some bound ->
+  Q2R bound <= Q2R b * magnitude rs parameters (of_parameters v).
 Proof.
-  assert (bound : forall b, sum_of_bounds p = Some b -> Q2R b <= Re (value p)).
-  { induction p as [|t p IH]; cbn [sum_of_bounds Polynomial.value]; intros b.
-    - intros [= <-]. rewrite Q2R_0. apply Rle_refl.
-    - destruct (term_below t) as [first|] eqn:head; [|easy]. destruct (sum_of_bounds p); [|easy].
-      intros [= <-]. rewrite Q2R_weight_sum. apply Rplus_le_compat; auto using term_below_sound. }
-  unfold bounded_positive. destruct (sum_of_bounds p) as [b|]; [|easy].
-  specialize (bound b eq_refl).
-  destruct (Qle_bool_spec b 0) as [|positive]; [easy|]. rewrite Q2R_0 in positive. lra.
+  unfold group_below, magnitude, of_parameters.
+  do 2 (rewrite dot_cons_trimmed; cbn [dot logarithms hd tl]). rewrite !Rmult_0_l, !Rplus_0_l.
+  pose proof (least_product_sound v (size_limits rs) parameters) as low.
+  pose proof (least_product_sound (vneg v) (size_limits rs) parameters) as high.
+  rewrite dot_vneg, exp_Ropp in high. set (x := exp _) in *. assert (0 < x) by apply exp_pos.
+  destruct (Qle_bool_spec 0 b) as [sign|sign]; rewrite Q2R_0 in sign.
+  - intros [= <-]. rewrite Q2R_mult. nra.
+  - destruct (Qle_bool_spec (least_product (size_limits rs) (vneg v)) 0) as [|apart]; [easy|].
+    rewrite Q2R_0 in apart. intros [= <-]. unfold Qdiv. rewrite Q2R_mult, Q2R_inverse by lra.
+    apply Rmult_le_compat_neg_l; [lra|]. rewrite <- (Rinv_inv x). apply Rinv_le_contravar; lra.
+Qed.
+
+Fixpoint groups_below (fuel : nat) (p : poly) : option Q :=
+  match fuel, p with
+  | _, [] => Some 0%Q
+  | S fuel, t :: _ =>
+      let v := tl (tl (powers t)) in
+      let parts := partition (fun s => veqb (tl (tl (powers s))) v) p in
+      do b <- sum_of_bounds (mul rs (monomial (vneg (of_parameters v)) 1) (fst parts));
+      do first <- group_below b v; do rest <- groups_below fuel (snd parts); Some (first + rest)%Q
+  | O, _ => None
+  end.
+
+Lemma groups_below_sound fuel : forall p b, groups_below fuel p = Some b -> Q2R b <= Re (value p).
+Proof.
+  induction fuel as [|fuel IH]; intros [|t p] bound; try discriminate;
+    try (intros [= <-]; rewrite Q2R_0; apply Rle_refl).
+  cbn [groups_below]. set (v := tl (tl (powers t))). set (test := fun s => veqb _ v).
+  rewrite (value_partition _ _ _ test). destruct (partition test (t :: p)) as [group rest].
+  cbn [fst snd]. destruct (sum_of_bounds _) as [b|] eqn:reduced; [|easy].
+  destruct (group_below b v) as [first|] eqn:scaled; [|easy].
+  destruct (groups_below fuel rest) as [others|] eqn:later; [|easy]. intros [= <-].
+  apply sum_of_bounds_sound in reduced. apply group_below_sound in scaled. apply IH in later.
+  rewrite value_mul, value_monomial, Q2R_1 in reduced. rewrite Q2R_plus.
+  pose proof (magnitude_positive rs parameters (of_parameters v)) as positive.
+  apply (Rmult_le_compat_r _ _ _ (Rlt_le _ _ positive)) in reduced.
+  replace (Re (Cmult _ _) * _) with (Re (value group)) in reduced;
+    [unfold Re in *; simpl fst in *; lra|].
+  unfold magnitude. rewrite dot_vneg, exp_Ropp. cbv [Re Cmult RtoC fst snd]. field.
+  apply Rgt_not_eq, exp_pos.
+Qed.
+
+Definition surely_positive (p : poly) : bool :=
+  if groups_positive bounded_positive (length p) p then true
+  else match size_limits rs with [] => false | _ => above_zero (groups_below (length p) p) end.
+
+Lemma surely_positive_sound p : surely_positive p = true -> 0 < Re (value p).
+Proof.
+  unfold surely_positive. destruct (groups_positive _ _ p) eqn:each.
+  - now apply (groups_positive_sound _ bounded_positive_sound) in each.
+  - destruct (size_limits rs); [easy | apply above_zero_sound, groups_below_sound].
 Qed.
 
 Definition sign_by_bounds (p : poly) : option comparison :=
-  if groups_positive bounded_positive (length p) p then Some Gt
-  else if groups_positive bounded_positive (length p) (opp p) then Some Lt else None.
+  if surely_positive p then Some Gt else if surely_positive (opp p) then Some Lt else None.
 
 Lemma sign_by_bounds_sound p c : sign_by_bounds p = Some c -> has_sign c (Re (value p)).
 Proof.
-  unfold sign_by_bounds. destruct (groups_positive _ _ p) eqn:positive.
-  - intros [= <-]. now apply (groups_positive_sound _ bounded_positive_sound) in positive.
-  - destruct (groups_positive _ _ (opp p)) eqn:negative; [|easy]. intros [= <-].
-    apply (groups_positive_sound _ bounded_positive_sound) in negative.
-    rewrite value_opp in negative.
+  unfold sign_by_bounds. destruct (surely_positive p) eqn:positive.
+  - intros [= <-]. now apply surely_positive_sound.
+  - destruct (surely_positive (opp p)) eqn:negative; [|easy]. intros [= <-].
+    apply surely_positive_sound in negative. rewrite value_opp in negative.
     unfold Re in *. simpl in *. lra.
 Qed.
 
@@ -165,7 +239,7 @@ Lemma term_sign_sound t c : term_sign t = Some c -> has_sign c (Re (term_value t
 Proof.
   destruct t as [k v [| |] q]; try discriminate. intros [= <-]. rewrite term_real_part.
   cbn [angle weight powers]. rewrite (Q2R_zero (0 # _)), Rmult_0_l, cos_0 by reflexivity.
-  pose proof (magnitude_positive parameters v). pose proof (Qnum_sign q) as sign.
+  pose proof (magnitude_positive rs parameters v). pose proof (Qnum_sign q) as sign.
   destruct (Qnum q ?= 0)%Z; simpl in *; nra.
 Qed.
 

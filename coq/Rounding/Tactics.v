@@ -1,26 +1,12 @@
 (** The steps of a generated proof of a rounding bound. Not trusted. *)
 From Coq Require Import ZArith QArith Reals List Lra.
-From Certgen Require Import C.Determinism Spec.Call Spec.Rounding Numbers.Enclosure Eval.Run
-  Rounding.Check.
+From Certgen Require Import C.Determinism Spec.Call Spec.Rounding Eval.Run Rounding.Check.
+From Certgen Require Export Numbers.Ranges.
 Local Open Scope R_scope.
 
 Lemma error_claim_weaken m (small larger : R -> Prop) s :
   (forall e, small e -> larger e) -> error_claim m small s -> error_claim m larger s.
 Proof. destruct m; cbv [error_claim round_errors round_error]; auto. Qed.
-
-Ltac work_out n :=
-  let value := eval compute in n in
-  lazymatch value with Z0 => idtac | Zpos _ => idtac | Zneg _ => idtac end;
-  progress change (IZR n) with (IZR value) in *.
-
-(** Linear arithmetic, with the instance's sizes and the equations among the hypotheses put in. *)
-Ltac from_ranges :=
-  pose proof pi_between; unfold pi_below, pi_above in *; rewrite ?Q2R_make in *;
-  repeat match goal with
-         | _ : context [IZR ?n] |- _ => work_out n
-         | |- context [IZR ?n] => work_out n
-         end;
-  first [ lra | subst; simpl powerRZ in *; split_Rabs; lra ].
 
 (** A limit on [term] follows from the hypotheses. *)
 Ltac limit_of term :=

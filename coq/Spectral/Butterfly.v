@@ -207,7 +207,7 @@ Proof.
 Qed.
 
 Lemma same_size_sound v q v' q' : same_size v q v' q' = true ->
-  Q2R q * magnitude parameters v = Q2R q' * magnitude parameters v'.
+  Q2R q * magnitude P parameters v = Q2R q' * magnitude P parameters v'.
 Proof.
   unfold same_size, veqb, Q2R, magnitude.
   destruct (Z.eqb_spec (Qnum q) (Qnum q')) as [->|], (Pos.eqb_spec (Qden q) (Qden q')) as [->|],

@@ -10,7 +10,7 @@ Import ListNotations.
 Local Open Scope Z_scope.
 
 Definition P (real : bool) : plan :=
-  transform_plan (Setting (roots_of 8) [] []) [32] real (Signal [] []).
+  transform_plan (Setting (roots_of 8 []) [] []) [32] real (Signal [] []).
 
 Definition step : int := first_phase (P false).
 
@@ -75,7 +75,7 @@ Proof. now vm_compute. Qed.
 
 (** The sum of [x j * w^(5 j)] over 11 points is one wave. With a term left out it is none. *)
 Example direct_sum :
-  let rs := roots_of 11 in
+  let rs := roots_of 11 [] in
   let x := Extent 11 4 in
   let term j := Piece (single_point [x] [j]) (normalise rs [Term [] [] (20 * j) 1]) in
   let modes count := option_map (fun p => map mode (weights p))

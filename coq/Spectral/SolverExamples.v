@@ -8,7 +8,7 @@ Local Open Scope Z_scope.
 
 (** Two positive parameters, and a ring of 16 points. *)
 Definition positive_parameters : setting :=
-  Setting (roots_of 4) [] [whole (monomial [0; 0; 1] 1); whole (monomial [0; 0; 0; 1] 1)].
+  Setting (roots_of 4 []) [] [whole (monomial [0; 0; 1] 1); whole (monomial [0; 0; 0; 1] 1)].
 Definition L := Param 0.
 Definition speed := Param 1.
 Definition k := Wavenumber 0.

@@ -2,9 +2,9 @@
 From Coq Require Import ZArith Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Exact Spec.Call Spec.Fourier Spec.Trigonometric Spec.Vectors.
-From Certgen Require Import Fourier.Sums Eval.Run.
+From Certgen Require Import Fourier.Sums Numbers.Enclosure Numbers.Ranges Eval.Run.
 From Certgen Require Export C.Syntax C.Memory C.Semantics C.Determinism Numbers.Elementary
-  Numbers.Formula.
+  Numbers.Formula Numbers.Sizes.
 From Certgen Require Export Spectral.Chain Spectral.Facts Spectral.Parameters Spectral.Run.
 Import ListNotations.
 
@@ -13,11 +13,20 @@ Ltac by_computation := vm_cast_no_check (eq_refl true).
 
 Ltac unfold_formulas := cbv [real_value apply_function nth].
 
-(** The hypotheses put each parameter in one of its cases. *)
-Ltac cover :=
-  hnf; cbv [given]; repeat apply Forall2_cons; try apply Forall2_nil;
+Ltac in_cases :=
+  cbv [given]; repeat apply Forall2_cons; try apply Forall2_nil;
   cbv [in_some_case in_case cases fold_right]; unfold_formulas;
   first [ lra | nra | split_Rabs; lra | left; assumption | left; field_simplify_eq; nra ].
+
+Ltac in_limits :=
+  cbv [limited sizes_within respects least least_reciprocal hd tl]; repeat split; from_ranges.
+
+(** The hypotheses put each parameter in one of its cases, and within its limits. *)
+Ltac cover :=
+  lazymatch goal with |- covered ?n ?parameters =>
+    let listed := eval hnf in n in change (covered listed parameters)
+  end;
+  split; [in_cases | in_limits].
 
 Ltac match_job :=
   split; [describe | cover | hnf; repeat apply Forall2_cons; try apply Forall2_nil;

@@ -62,6 +62,18 @@ def test_coq_rejects_a_corrupted_hint(emit, corrupt):
     assert fails_in_the_kernel(certificate, "check_code")
 
 
+def test_coq_rejects_a_range_that_the_hypotheses_do_not_give(emit):
+    certificate = emit(PROGRAMS / "ranges.c")
+    certificate.replace("Proof.v", "(1 # 100)", "(1 # 50)")
+    assert certificate.make("proofs").returncode != 0
+
+
+def test_coq_needs_the_range_to_decide_a_threshold(emit):
+    certificate = emit(PROGRAMS / "ranges.c")
+    certificate.replace("Proof.v", "(1 # 100)", "(1 # 100000000)")
+    assert fails_in_the_kernel(certificate, "check_code")
+
+
 @pytest.fixture
 def wrong_sign(emit):
     """The right solver's certificate, with the tree of one that divides by +k^2."""

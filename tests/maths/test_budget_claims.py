@@ -24,6 +24,17 @@ def test_a_damped_equation_with_ranges_and_smooth_data(verify):
     assert verify(source).claim("near").verdict == "proved"
 
 
+def test_a_coefficient_may_be_a_product(verify):
+    clauses = (
+        LIPSCHITZ
+        + r"""requires 2 <= alpha <= 3;
+        solves equation: \D[u,{x,2}] - alpha*alpha*u == g on x: periodic(L);
+        ensures near: \error(u) <= alpha^2;"""
+    )
+    source = series("periodic", clauses, response="-1 / (w * w / (L * L) + alpha * alpha)")
+    assert verify(source).claim("near").verdict == "proved"
+
+
 def test_a_bound_may_vary_with_the_length_and_the_slope(verify):
     clauses = r"""real K; requires 1 <= L <= 20 && 0.5 <= K <= 8;
         requires \max_abs(g) <= 1 && \lipschitz(g) <= K;

@@ -184,6 +184,11 @@ def test_parameters_stay_in_their_ranges(search):
     assert isinstance(search(source)[1], Found)
 
 
+def test_a_pole_of_the_tangent_refutes_nothing(search):
+    with pytest.raises(UnsupportedError, match="finite only thanks to rounding"):
+        search(solver("if (i) dr = 1 / tan(M_PI * i / n);"))
+
+
 def test_an_order_comes_with_its_constant(search):
     assert search(RIGHT["three-point"])[1].hints.order_constant == Fraction(149, 1000)
     _, result = search(solver(THREE_POINT, POISSON + " to order 6"))

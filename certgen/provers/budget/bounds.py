@@ -9,7 +9,7 @@ from certgen.contract import build
 from certgen.contract import terms as t
 from certgen.contract.printing import show
 from certgen.errors import UnsupportedError
-from certgen.provers.rounding.limits import Range
+from certgen.provers.ranges import Range
 from certgen.statement.continuum import Smoothness
 
 RangeOf = Callable[[t.Term], Range | None]

@@ -14,7 +14,7 @@ from certgen.errors import UnsupportedError
 from certgen.provers.budget.bounds import Limits, RangeOf, limits_of
 from certgen.provers.figures import BudgetFigure
 from certgen.provers.interface import BoundNotMet
-from certgen.provers.rounding.limits import Range, Ranges
+from certgen.provers.ranges import Range, Ranges
 from certgen.statement import continuum, machine
 from certgen.statement.continuum import Smoothness
 from certgen.statement.entry import Entry

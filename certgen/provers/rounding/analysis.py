@@ -17,8 +17,8 @@ from certgen.evaluator.extents import frame_of, strays_of
 from certgen.evaluator.faults import UndefinedBehaviour
 from certgen.evaluator.run import Run
 from certgen.provers.interface import Found
+from certgen.provers.ranges import Limit
 from certgen.provers.rounding.domain import FORMATS, Errors, Quantity, anything, require_ranges
-from certgen.provers.rounding.limits import Limit
 from certgen.provers.rounding.problem import Measured, Problem, entries
 from certgen.provers.rounding.units import ErrorsInUnits, may_be_unit
 

@@ -15,7 +15,7 @@ from certgen.evaluator.run import Runner
 from certgen.evaluator.scene import Scene
 from certgen.evaluator.start import Home, Inputs
 from certgen.frontend import traverse
-from certgen.provers.rounding.limits import Limit, Ranges
+from certgen.provers.ranges import Limit, Ranges
 
 Measured: TypeAlias = t.View | t.Read | t.Local
 """What `\\round_error` is taken of."""

@@ -8,7 +8,7 @@ from certgen import tree
 from certgen.contract import terms as t
 from certgen.contract.model import Claim, Frame
 from certgen.provers.numerals import coq_rational
-from certgen.provers.rounding.limits import Limit, Ranges
+from certgen.provers.ranges import Limit, Ranges
 from certgen.provers.rounding.problem import Measured
 from certgen.statement import machine
 from certgen.statement.coq_terms import ATOM, TermPrinter

@@ -24,7 +24,7 @@ from certgen.evaluator.scene import indices
 from certgen.evaluator.start import Inputs, noise
 from certgen.evaluator.witness import json_number, witness_of
 from certgen.provers.interface import Refuted
-from certgen.provers.rounding.limits import Limit
+from certgen.provers.ranges import Limit
 from certgen.provers.rounding.problem import Measured, Problem, entries
 
 Goal = tuple[Measured, tree.Relation, t.Term]

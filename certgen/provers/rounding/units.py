@@ -4,10 +4,10 @@ import operator
 from collections.abc import Callable, Sequence
 from functools import cache
 
+from certgen.provers.ranges import Limit
 from certgen.provers.rounding import estimates as e
 from certgen.provers.rounding.domain import FORMATS, Binary, Errors, Quantity
 from certgen.provers.rounding.estimates import Estimate, Tolerance
-from certgen.provers.rounding.limits import Limit
 from certgen.tree import Precision, RealFn, RealOp
 
 Powers = tuple[int, ...]

@@ -1,6 +1,6 @@
 """Fits a closed form to a measured diagonal. Call inside `PRECISE.arithmetic()`.
 
-The form is a ratio of two sums, of either the symbols of derivatives or those of differences. The
+The form is a ratio of two sums, of the symbols of derivatives or differences, axis by axis. The
 first linear relation among the candidate terms, simplest first, gives the coefficients.
 """
 
@@ -63,10 +63,11 @@ def mismatches(grid: Grid, multiplier: Expr, measured: Sequence[Mpc], reader: Re
 def _families(grid: Grid) -> Iterator[list[Expr]]:
     modes = [formulas.mode(axis) for axis in range(len(grid.shape))]
     halves = [sympy.pi * k / period for k, period in zip(modes, grid.periods, strict=True)]
-    yield _products(grid, [sympy.I * k for k in modes], [k**2 for k in modes])
-    yield _products(
-        grid, [sympy.I * sympy.sin(2 * a) for a in halves], [sympy.sin(a) ** 2 for a in halves]
-    )
+    derivatives = [(sympy.I * k, k**2) for k in modes]
+    differences = [(sympy.I * sympy.sin(2 * a), sympy.sin(a) ** 2) for a in halves]
+    choices = itertools.product(*zip(derivatives, differences, strict=True))
+    for choice in dict.fromkeys([tuple(derivatives), tuple(differences), *choices]):
+        yield _products(grid, *zip(*choice, strict=True))
     if len(modes) == 1:
         yield [sympy.Integer(1), abs(modes[0]), abs(modes[0]) ** 3, sympy.I * modes[0]]
         yield [sympy.Integer(1), abs(sympy.sin(halves[0]))]

@@ -136,6 +136,9 @@ class RealParameter:
     """Where a hypothesis fixes it."""
     equals: Term | None = None
     """Where a hypothesis gives it in terms of earlier parameters, as `dx == L/n` does."""
+    least: Fraction = Fraction(0)
+    """The least size that the hypotheses allow."""
+    greatest: Fraction | None = None
 
 
 @dataclass(frozen=True, slots=True)

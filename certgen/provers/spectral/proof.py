@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from math import lcm
 
@@ -95,6 +96,15 @@ class _Job:
             f"Given {self._origin(p.term)} {coq_list(self._cases(p))}"
             for p in self.hints.parameters
         ]
+
+    @property
+    def size_limits(self) -> list[str]:
+        pairs = [
+            (p.least, 1 / p.greatest if p.greatest else Fraction(0)) for p in self.hints.parameters
+        ]
+        while pairs and not any(pairs[-1]):
+            pairs.pop()
+        return [f"SizeLimit {coq_rational(a)} {coq_rational(b)}" for a, b in pairs]
 
     @property
     def radicals(self) -> list[str]:

@@ -15,6 +15,7 @@ from certgen.evaluator.extents import frame_of, strays_of
 from certgen.evaluator.start import Cell, noise
 from certgen.evaluator.transforms import TRIGONOMETRIC, Mpc
 from certgen.provers.interface import Found, Refuted
+from certgen.provers.ranges import Ranges
 from certgen.provers.spectral import chains, fitting, formulas, recognition
 from certgen.provers.spectral import hints as h
 from certgen.provers.spectral.chains import Chain
@@ -129,9 +130,17 @@ def _parameter(study: Study, term: t.Term, region: Region) -> h.RealParameter:
     if length := study.differences.get(term):
         return h.RealParameter(term, signs, equals=t.Binary(t.Operator.ADD, length.right, length))
     definition = study.parameters.definitions.get(term)
-    if definition is None or study.parameters.with_definitions({term}) != {term}:
+    if definition is None:
+        return _with_size(h.RealParameter(term, signs), study)
+    if study.parameters.with_definitions({term}) != {term}:
         return h.RealParameter(term, signs, equals=definition)
     return h.RealParameter(term, signs, recognition.constant(study.trial.sample.values[term]))
+
+
+def _with_size(parameter: h.RealParameter, study: Study) -> h.RealParameter:
+    low, high = Ranges(study.experiment.claim, study.experiment.entry).ends(parameter.term)
+    greatest = None if low is None or high is None else max(-low, high)
+    return replace(parameter, least=Fraction(max(low or 0, -(high or 0), 0)), greatest=greatest)
 
 
 def _include_roots_of(link: h.Link, shape: tuple[int, ...], roots: Roots) -> None:

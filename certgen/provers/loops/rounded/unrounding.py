@@ -19,7 +19,7 @@ from certgen.provers.loops.rounded.ceilings import at_most, ceiling
 from certgen.provers.loops.rounded.estimates import estimate_of
 from certgen.provers.loops.rounded.formulas import Constant, Formula, Leaf, Operation, Stored
 from certgen.provers.loops.script import Instance, Pose, Unround
-from certgen.provers.rounding.limits import Ranges
+from certgen.provers.ranges import Ranges
 from certgen.tree import Precision, RealFn
 
 _ZERO = Fraction(0)

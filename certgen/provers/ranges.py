@@ -1,11 +1,12 @@
 """The ranges that a claim's hypotheses give its real inputs.
 
-Only linear steps are taken, so that Coq's `lra` can repeat them.
+Only steps that `from_ranges` in `coq/Numbers/Ranges.v` can repeat are taken.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 from certgen.contract import build, walk
 from certgen.contract import terms as t
@@ -55,11 +56,12 @@ class Ranges:
                     yield Limit(term, low, high)
 
     def of(self, term: Term) -> Range | None:
-        """None if it has no bound on some side, or is not linear."""
-        low, high = self.ends(term)
+        """None if it has no bound on some side, or is of a degree above 2."""
+        low, high = self.ends(term, products=True)
         return (low, high) if isinstance(low, Fraction) and isinstance(high, Fraction) else None
 
-    def ends(self, term: Term) -> Ends:
+    def ends(self, term: Term, products: bool = False) -> Ends:
+        ends = partial(self.ends, products=products)
         term = self._entry.resolve(term)
         if (value := build.rational_value(term, {})) is not None:
             return value, value
@@ -67,28 +69,34 @@ class Ranges:
             case t.Pi():
                 return _PI
             case t.Unary(RealFn.NEG, operand):
-                return _scaled(self.ends(operand), Fraction(-1))
+                return _scaled(ends(operand), Fraction(-1))
             case t.Binary(Operator.ADD | Operator.SUB as operator, left, right):
-                a = self.ends(left)
-                b = _scaled(self.ends(right), Fraction(1 if operator is Operator.ADD else -1))
+                a = ends(left)
+                b = _scaled(ends(right), Fraction(1 if operator is Operator.ADD else -1))
                 return _sum(a[0], b[0]), _sum(a[1], b[1])
             case t.Binary(Operator.MUL, left, right):
                 if (factor := self._constant(right)) is not None:
-                    return _scaled(self.ends(left), factor)
+                    return _scaled(ends(left), factor)
                 if (factor := self._constant(left)) is not None:
-                    return _scaled(self.ends(right), factor)
+                    return _scaled(ends(right), factor)
+                if products:
+                    return _product(self.ends(left), self.ends(right))
             case t.Binary(Operator.DIV, left, right) if divisor := self._constant(right):
-                return _scaled(self.ends(left), 1 / divisor)
+                return _scaled(ends(left), 1 / divisor)
             case t.Power(base, t.Number() as exponent) if value := self._constant(base):
                 power = build.rational_value(t.Power(build.real(value), exponent), {})
                 return power, power
+            case t.Power(base, t.Number(2)) if products:
+                return _product(self.ends(base), self.ends(base))
         return self._low.get(term), self._high.get(term)
 
     def _constant(self, term: Term) -> Fraction | None:
         """Its value, if Coq can find that by substituting the equations among the hypotheses."""
         unknowns = (node for node in walk.descendants(term) if _is_unknown(node))
-        ends = self.of(term) if all(unknown in self._pinned for unknown in unknowns) else None
-        return ends[0] if ends and ends[0] == ends[1] else None
+        if not all(unknown in self._pinned for unknown in unknowns):
+            return None
+        low, high = self.ends(term)
+        return low if low == high else None
 
     def _learn(self, fact: t.Compare) -> None:
         left, right = self._entry.resolve(fact.left), self._entry.resolve(fact.right)
@@ -127,6 +135,11 @@ def _is_unknown(node: walk.Node) -> bool:
 
 def _sum(a: Fraction | None, b: Fraction | None) -> Fraction | None:
     return None if a is None or b is None else a + b
+
+
+def _product(a: Ends, b: Ends) -> Ends:
+    corners = [x * y for x in a for y in b if x is not None and y is not None]
+    return (min(corners), max(corners)) if len(corners) == 4 else (None, None)
 
 
 def _scaled(ends: Ends, factor: Fraction) -> Ends:
