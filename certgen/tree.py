@@ -349,7 +349,7 @@ class Parallel:
     """Pointers to the local objects of which each thread has its own copy."""
     private_globals: frozenset[str] = frozenset()
     is_certain: bool = True
-    """False with an `if` clause, under which the loop may be serial."""
+    """False where the loop may be serial, as with an `if` clause."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,7 +41,12 @@ def call(elaborator: Elaborator, node: Syntax, context: Context) -> Term | t.Vec
     if name == "O":
         raise node.error("`O(...)` can stand only in a sum on the right of `==`")
     if name == "\\old":
-        return _old(elaborator, node, context)
+        return _old(elaborator, node, _arguments(node, 1)[0], context)
+    if name == "\\at":
+        argument, label = _arguments(node, 2)
+        if label.text not in ("Pre", "Old"):
+            raise UnsupportedError("`\\at` with a label other than `Pre` or `Old`", node.span)
+        return _old(elaborator, node, argument, context)
     if name == "\\int":
         function, low, high = _arguments(node, 3)
         limits = elaborator.real(low, context), elaborator.real(high, context)
@@ -85,8 +90,9 @@ def _elementary(elaborator: Elaborator, node: Syntax, context: Context) -> Term:
     return parts[_PARTS.index(name)]
 
 
-def _old(elaborator: Elaborator, node: Syntax, context: Context) -> Term | t.Vector:
-    (argument,) = _arguments(node, 1)
+def _old(
+    elaborator: Elaborator, node: Syntax, argument: Syntax, context: Context
+) -> Term | t.Vector:
     value = elaborator.operand(argument, context.on_entry())
     if not isinstance(value, t.Term | t.Vector):
         raise UnsupportedError("`\\old` of a pointer", node.span, "write `\\old(p[i])`")

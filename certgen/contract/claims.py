@@ -13,7 +13,7 @@ from certgen.contract.context import Abbreviation, Context, Declared
 from certgen.contract.expressions import PROTECTED, SORTS, Elaborator
 from certgen.contract.instances import at_instance, instances_of
 from certgen.contract.model import Claim, Extent, Hypothesis
-from certgen.contract.syntax import Syntax, parse, without_comments
+from certgen.contract.syntax import Syntax, parse, plain
 from certgen.contract.views import view_of
 from certgen.errors import InputError, UnsupportedError
 from certgen.frontend.model import InMemory, InRegisters, ScopedAnnotation, Subject
@@ -105,9 +105,7 @@ class _Reader:
 
     def clauses(self) -> Iterator[_Clause]:
         annotations = self.subject.annotations
-        written = [
-            parse(without_comments(a.annotation.text), a.annotation.span) for a in annotations
-        ]
+        written = [parse(plain(a.annotation.text), a.annotation.span) for a in annotations]
         names = {n.text for w in written for clause in w.parts for n in _declared_names(clause)}
         for scoped, contract in zip(annotations, written, strict=True):
             expanded = macros.expanded(contract, scoped, names | PROTECTED)

@@ -14,7 +14,7 @@ from certgen.errors import InputError
 from certgen.frontend.model import ScopedAnnotation
 from certgen.tree import IntType, Precision
 
-_TOKEN = re.compile(r"[A-Za-z_]\w*|(?P<marked>\.?[0-9](?:[eEpP][+-]|[\w.])*|[/^])")
+_TOKEN = re.compile(r"[^\W\d]\w*|(?P<marked>\.?[0-9](?:[eEpP][+-]|[\w.])*|[/^])")
 _PARENTHESISED_NAME = re.compile(r"(?<!\w)(?<!sizeof )\(\s*(\w+)\s*\)")
 _ARGUMENT = re.compile(r"\b__argument_([0-9]+)\b")
 

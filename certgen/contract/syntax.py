@@ -14,7 +14,16 @@ from certgen.user_cache import Entry
 
 DEEPEST_NESTING = 150
 LONGEST_CONTRACT = 200_000
-_COMMENT = re.compile(r"//[^\n]*|/\*(?:(?!/\*).)*?\*/|@", re.DOTALL)
+_COMMENT = re.compile(r"//[^\n]*|/\*(?:(?!/\*).)*?\*/|@|\\(?=\r?\n)", re.DOTALL)
+_TYPESET = str.maketrans(
+    {
+        "\N{LESS-THAN OR EQUAL TO}": "<=",
+        "\N{GREATER-THAN OR EQUAL TO}": ">=",
+        "\N{NOT EQUAL TO}": "!=",
+        "\N{MINUS SIGN}": "-",
+        "\N{NO-BREAK SPACE}": " ",
+    }
+)
 _CLAUSES = "requires, assume, ensures, assigns, instance, input, output, solves, let, real, int, C"
 _OPTIONS = {
     "parser": "lalr",
@@ -57,9 +66,9 @@ def _parser() -> lark.Lark:
     return lark.Lark.load(io.BytesIO(entry.read_or_make(tables)))
 
 
-def without_comments(text: str) -> str:
-    """Blanks comments and every `@`, and moves nothing."""
-    return _COMMENT.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), text)
+def plain(text: str) -> str:
+    """Blanks comments, `@` and a `\\` that ends a line, and respells typeset signs. Lines stay."""
+    return _COMMENT.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), text).translate(_TYPESET)
 
 
 def parse(text: str, origin: Span, rule: str = "start") -> Syntax:

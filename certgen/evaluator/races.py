@@ -40,7 +40,7 @@ class _Region:
                     f"and iteration {self.iteration} {'writes' if writes else 'reads'} it"
                 )
                 if not self.pragma.is_certain:
-                    raise UnsupportedError(f"if the pragma's `if` holds, there is a {race}", span)
+                    raise UnsupportedError(f"with several threads, there is a {race}", span)
                 related = (self.pragma.span, "the loop is parallel"), (first, "the other access is")
                 raise DataRace(race, related)
         (self.writes if writes else self.reads).setdefault(location, (self.iteration, span))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from certgen.errors import InputError, Span
 from certgen.frontend import compiler
+from certgen.frontend.tokens import as_written
 
 _NAME = re.compile(r"[^\W\d]\w*")
 _SEPARATOR = "__certgen_fragment"
@@ -20,7 +21,7 @@ class Macros:
     def after(directives: list[str], span: Span) -> "Macros":
         """The result of a run of `#define` and `#undef` lines."""
         definitions = {}
-        for directive in directives:
+        for directive in map(as_written, directives):
             kind, name = _NAME.findall(directive.replace("$", "_"))[:2]
             if kind == "define":
                 definitions[name] = directive
@@ -44,7 +45,7 @@ class Macros:
             return list(fragments)
         lines = [f"{_SEPARATOR} {' '.join(fragment.split())} " for fragment in fragments]
         text = "\n".join([*self.definitions.values(), "".join(lines) + _SEPARATOR, ""])
-        output = compiler.run(["-E", "-P", "-undef", "-"], self.span, stdin=text)
+        output = as_written(compiler.run(["-E", "-P", "-undef", "-"], self.span, stdin=text))
         expanded = [" ".join(piece.split()) for piece in output.split(_SEPARATOR)[1:-1]]
         if len(expanded) != len(fragments):
             raise InputError("a macro's arguments are not closed in this contract", self.span)

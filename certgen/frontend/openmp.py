@@ -42,7 +42,13 @@ class Directive:
     """How many nested loops are shared out."""
     private: frozenset[str]
     is_certain: bool = True
-    """False with an `if` clause."""
+    """False with an `if` clause or one thread."""
+
+    def after(self, earlier: Directive | None) -> Directive:
+        """A `parallel` directly before a `for` makes a `parallel for`."""
+        if earlier is None or not earlier.starts_region or self.starts_region:
+            return self
+        return replace(earlier, loops=self.loops, private=earlier.private | self.private)
 
     def for_loop(self, node: Node) -> Directive:
         """With the counters of the loops that are shared out, which are private too."""
@@ -81,7 +87,8 @@ def parse(text: str, span: Span) -> Directive | None:
     collapse = dict(clauses).get("collapse", "1").strip()
     is_plain = "for" in words and re.fullmatch(r"\d", collapse) and not dict(clauses).get("ordered")
     loops = int(collapse) if is_plain else 0
-    return Directive(span, "parallel" in words, loops, frozenset(private), "if" not in words)
+    may_be_serial = "if" in words or dict(clauses).get("num_threads", "").strip() == "1"
+    return Directive(span, "parallel" in words, loops, frozenset(private), not may_be_serial)
 
 
 def note_lines(context: Context, items: list[Node]) -> None:

@@ -68,7 +68,8 @@ def translate_items(
         elif cases and item in cases:
             _close_block(context, cases[item])
         elif isinstance(item, c_ast.Pragma):
-            directive = _pragma(context, item) or directive
+            if next_directive := _pragma(context, item):
+                directive = next_directive.after(directive)
         else:
             with context.at(item), context.guarded():
                 _statement(context, item, directive)

@@ -13,7 +13,7 @@ from pycparser import c_ast, c_parser
 
 from certgen.errors import InputError, Span, UnsupportedError
 from certgen.frontend import gnu, limits
-from certgen.frontend.tokens import NOWHERE, OPENERS, Token, after_group
+from certgen.frontend.tokens import NOWHERE, OPENERS, Token, after_group, as_written
 
 Node = Any
 """A node of pycparser's tree."""
@@ -216,7 +216,7 @@ def _spelling(word: str) -> str:
 def _restore_names(nodes: list[Node], words: dict[str, str]) -> None:
     def restored(name: str) -> str:
         word = words.get(name, name)
-        return re.sub(r"\\U([0-9a-f]{8})", lambda code: chr(int(code[1], 16)), word)
+        return as_written(word)
 
     for node in (node for root in nodes for node in descendants(root)):
         if isinstance(getattr(node, "name", None), str):

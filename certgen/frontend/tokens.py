@@ -68,6 +68,11 @@ def _unescape(name: str) -> str:
     return re.sub(r"\\(.)", lambda escape: "\n" if escape[1] == "n" else escape[1], name)
 
 
+def as_written(text: str) -> str:
+    """The preprocessor gives each letter of a name that is not ASCII as `\\UXXXXXXXX`."""
+    return re.sub(r"\\U([0-9a-f]{8})", lambda code: chr(int(code[1], 16)), text)
+
+
 def check_nesting(tokens: list[Token]) -> None:
     depth = 0
     for text, span in tokens:

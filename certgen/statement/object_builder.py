@@ -149,6 +149,12 @@ class ObjectBuilder:
             s.unit == unit > 1 and s.count != _ZERO and self._is_next(s.base) for s in self.steps
         )
 
+    def _require_one_length(self) -> None:
+        """The rows of a table are copies of one object."""
+        stated = (e for e in self.claim.extents if not e.is_guess and self._is_next(e.pointer))
+        if len({(extent.unit, extent.count) for extent in stated}) > 1:
+            raise UnsupportedError("a `\\valid` that gives rows different lengths", self.claim.span)
+
     def _object(self, pointee: _Pointee) -> Object:
         element = layout.innermost(pointee.type)
         unit = layout.fixed_size(element) or 1
@@ -161,6 +167,7 @@ class ObjectBuilder:
             if definition in initialised_globals(self.claim):
                 return replace(new, initialised=True)
         elif extent := next((e for e in self.extents if self._is_next(e.pointer)), None):
+            self._require_one_length()
             storage = Storage.DECLARED if extent.writable else Storage.READ_ONLY
             new = replace(blank, count=_count(extent, unit), storage=storage)
         else:

@@ -230,3 +230,11 @@ def test_warnings():
         "ensures 1;", body="/*@ loop invariant n > 0; */ while (0); return 0;"
     ).warnings
     assert "neither used nor checked" in ignored[1]
+
+
+def test_typeset_signs_and_names_that_are_not_ascii(emit):
+    source = """#define δ2 (2*Δx)
+        /*@ requires Δx ≥ 0 &&\N{NO-BREAK SPACE}Δx ≠ 1; \\
+            ensures less: *é ≤ \\at(*é, Pre) \N{MINUS SIGN} δ2; ensures more: *é ≥ \\old(*é); */
+        void f(double Δx, double *é) { *é -= δ2; }"""
+    assert [c.verdict for c in emit(source).report.claims] == ["emitted", "refuted"]

@@ -69,3 +69,13 @@ def test_each_thread_has_the_blocks_that_it_allocates(emit, outside, inside, ver
         #pragma omp for
         for (int i = 0; i < n; i++) {{ *t = x[i]; y[i] = *t; }} }} }}"""
     assert emit(source).claim("c").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("clauses", "verdict"),
+    [("", "refuted"), ("private(t)", "emitted"), ("num_threads(1)", "unknown")],
+)
+def test_a_parallel_directly_before_a_for(emit, clauses, verdict):
+    source = SOURCE.format(claim=CLAIMS["at a size"], clauses="")
+    source = source.replace("parallel for", f"parallel {clauses}\n#pragma omp for")
+    assert emit(source).claim("c").verdict == verdict

@@ -176,3 +176,15 @@ def test_a_transform_that_is_wrong_only_at_extreme_scales(claim, test):
         ensures claim: u == dft(g);"""
     body = f"z[0] = x[0] + x[1]; z[1] = x[0] - x[1]; if ({test}) z[0] = 0;"
     assert claim(contract, "int n, double *x, double *z", body).verdict == "refuted"
+
+
+def test_a_claim_that_a_run_may_not_reach_is_not_refuted(claim):
+    body = "if (count > 1) return;\n//@ ensures claim: count <= 1;"
+    assert claim("", "int count", body).verdict == "unknown"
+
+
+def test_a_short_row_is_not_given_the_length_of_another(claim):
+    contract = r"instance nx = 2, ny = 3; requires \valid(b[0] + (0..2)) && \valid(b[1] + (0..0));"
+    body = FILL.format("nx", "ny", "2 * a[i][j]")
+    result = claim(contract + GRID, "int nx, int ny, double **a, double **b", body)
+    assert (result.verdict, "different lengths" in result.reason) == ("unknown", True)

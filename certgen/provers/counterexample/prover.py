@@ -66,7 +66,7 @@ def _attempt(trials: Trials, trial: Trial, run: Run) -> Refuted | None:
         _refuse_cells_before_a_pointer(run)
         return report.fault(trials, trial, run, fault) if trial.style.trusts_faults else None
     if not judgements:
-        return report.never_reached(trials, trial, run)
+        raise report.never_reached(trials, trial)
     for judgement in judgements:
         if judgement.failure:
             return report.failure(trials, trial, run, judgement.failure)

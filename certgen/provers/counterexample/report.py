@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from certgen.contract import terms as t
 from certgen.contract.printing import show, spelling
-from certgen.errors import Span
+from certgen.errors import Span, UnsupportedError
 from certgen.evaluator.faults import UndefinedBehaviour
 from certgen.evaluator.run import Run
 from certgen.evaluator.scene import Bound, Scene
@@ -63,9 +63,10 @@ def fault(trials: Trials, trial: Trial, run: Run, error: UndefinedBehaviour) -> 
     )
 
 
-def never_reached(trials: Trials, trial: Trial, run: Run) -> Refuted:
+def never_reached(trials: Trials, trial: Trial) -> UnsupportedError:
+    """No theorem can be had, but nothing is false of the state at the claim."""
     reason = _with_input("the function returns without passing the claim", trials, trial)
-    return Refuted(reason, (trials.claim.span,), _witness(trials, trial, run, None))
+    return UnsupportedError(reason, trials.claim.span, "rule that input out with a `requires`")
 
 
 def failure(trials: Trials, trial: Trial, run: Run, seen: Observation) -> Refuted:
