@@ -3,10 +3,9 @@
 From Coq Require Import ZArith Reals List Bool Lia Lra.
 From Coquelicot Require Import Rcomplements Hierarchy Derive Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation Spec.Error Fourier.Sums Fourier.Extension
-    Fourier.Order.
+  Fourier.Order.
 From Certgen Require Import Error.Periodic Error.Existence Error.Sampling Error.Discretisation
-    Error.Slope
-  Error.SecondOrder Error.Grid.
+  Error.Slope Error.SecondOrder Error.Grid.
 Import ListNotations.
 Local Open Scope R_scope.
 
@@ -55,16 +54,18 @@ Record within (l : limits) (P Q : operator) (a : axis) (bounds : list (nat * R))
   length_positive : 0 < axis_length a;
   period_limited : full_period a <= longest_period l;
   spacing_limited : spacing a <= widest_spacing l;
-  signed_curvature : (curvature_sign l = 1 \/ curvature_sign l = -1) /\
-  0 < curvature_sign l * weight_of 2 P;
-  gain_limited : let most := greatest_gain l * (curvature_sign l * weight_of 2 P) in
-  - most <= weight_of 0 Q <= most;
+  signed_curvature :
+    (curvature_sign l = 1 \/ curvature_sign l = -1) /\ 0 < curvature_sign l * weight_of 2 P;
+  gain_limited :
+    let most := greatest_gain l * (curvature_sign l * weight_of 2 P) in
+    - most <= weight_of 0 Q <= most;
   damping_sign : if is_damped l then curvature_sign l * weight_of 0 P <= 0 else weight_of 0 P = 0;
-  constant_limited : 0 <= constant_gain l /\
+  constant_limited :
+    0 <= constant_gain l /\
     match is_damped l, axis_boundary a with
     | false, _ | _, Dirichlet => True
-    | _, _ => curvature_sign l * weight_of 2 P
-      <= constant_gain l * - (curvature_sign l * weight_of 0 P)
+    | _, _ =>
+        curvature_sign l * weight_of 2 P <= constant_gain l * - (curvature_sign l * weight_of 0 P)
     end;
   order_constant_sign : 0 <= order_constant l;
   derivative_limited :
@@ -72,8 +73,9 @@ Record within (l : limits) (P Q : operator) (a : axis) (bounds : list (nat * R))
 
 Ltac nonnegative :=
   first [ assumption | lra | apply Rabs_pos
-        | apply Rplus_le_le_0_compat; nonnegative | apply Rmult_le_pos; nonnegative | apply pow_le;
-          nonnegative ].
+        | apply Rplus_le_le_0_compat; nonnegative
+        | apply Rmult_le_pos; nonnegative
+        | apply pow_le; nonnegative ].
 
 (** Compares two expressions of one shape, built from non-negative parts. *)
 Ltac monotone :=
@@ -84,19 +86,20 @@ Ltac monotone :=
         | lra ].
 
 Section Budget.
-Context (l : limits) (P Q : operator) (a : axis) (bounds : list (nat * R)) (limited :
-  within l P Q a bounds).
+Context (l : limits) (P Q : operator) (a : axis) (bounds : list (nat * R))
+  (limited : within l P Q a bounds).
 
 Lemma curved : weight_of 2 P <> 0.
 Proof. destruct (signed_curvature _ _ _ _ _ limited) as [_ positive]. nra. Qed.
 
-Lemma normalised : 0 <= decay_of P /\ (is_damped l = false -> decay_of P = 0) /\
+Lemma normalised :
+  0 <= decay_of P /\ (is_damped l = false -> decay_of P = 0) /\
   Rabs (gain_of P Q) <= greatest_gain l /\ 0 <= - constant_multiplier a P <= constant_gain l.
 Proof.
   destruct limited as [_ _ _ _ _ _ [unit positive] gain damping [sign constant] _ _].
   pose proof curved.
-  replace (weight_of 0 P) with (- decay_of P * weight_of 2 P) in
-  damping, constant by (unfold decay_of; now field).
+  replace (weight_of 0 P) with (- decay_of P * weight_of 2 P) in damping, constant
+    by (unfold decay_of; now field).
   replace (weight_of 0 Q) with (gain_of P Q * weight_of 2 P) in gain by (unfold gain_of; now field).
   assert (undamped : is_damped l = false -> decay_of P = 0)
     by (intros none; rewrite none in damping; nra).
@@ -104,10 +107,11 @@ Proof.
     by (destruct (is_damped l); [nra | now rewrite undamped by reflexivity; apply Rle_refl]).
   split; [exact decays|]. split; [exact undamped|]. split.
   - cbv zeta in gain. apply Rabs_le. destruct unit as [same|same]; rewrite same in *; split; nra.
-  - unfold constant_multiplier. destruct (is_damped l);
+  - unfold constant_multiplier.
+    destruct (is_damped l);
       [|rewrite undamped, Rinv_0 by reflexivity; destruct (axis_boundary a); lra].
-    assert (inverse : 1 <= constant_gain l * decay_of P ->
-      0 <= - - / decay_of P <= constant_gain l).
+    assert (inverse :
+      1 <= constant_gain l * decay_of P -> 0 <= - - / decay_of P <= constant_gain l).
     { intros large. assert (damped : 0 < decay_of P) by nra. pose proof (Rinv_0_lt_compat _ damped).
       pose proof (Rinv_r (decay_of P)). split; nra. }
     destruct (axis_boundary a); [apply inverse; nra | lra | apply inverse; nra].
@@ -128,8 +132,8 @@ Qed.
 Section Solution.
 Context (g : vector) (G : R -> R) (allowed : admissible a bounds g G).
 
-Lemma input_smooth : exists M, M <= derivative_limit l /\ 0 <= M /\
-  derivative_bound (S (extra_derivatives l)) M G.
+Lemma input_smooth : exists M,
+  M <= derivative_limit l /\ 0 <= M /\ derivative_bound (S (extra_derivatives l)) M G.
 Proof.
   destruct allowed as (_ & [repeats _] & all).
   pose proof (derivative_limited _ _ _ _ _ limited) as listed.
@@ -144,7 +148,7 @@ Proof.
   destruct input_smooth as (M & small & sign & smooth).
   pose proof (period_limited _ _ _ _ _ limited).
   apply (lipschitz_weaken _ _ _
-    (smooth_is_lipschitz _ _ _ wide _ (proj1 (proj1 (proj2 allowed))) smooth)).
+           (smooth_is_lipschitz _ _ _ wide _ (proj1 (proj1 (proj2 allowed))) smooth)).
   unfold input_slope. monotone.
 Qed.
 
@@ -163,7 +167,8 @@ Lemma solution_facts : exists mean,
   lipschitz (curvature_slope l) (fun x => decay_of P * U x + F x - mean).
 Proof.
   destruct (true_is_periodic P Q P_orders Q_orders curved a wide G (proj1 (proj2 allowed))
-              (fun x => lipschitz_continuous _ _ x input_lipschitz) U solved) as [mean periodic].
+              (fun x => lipschitz_continuous _ _ x input_lipschitz) U solved)
+    as [mean periodic].
   destruct normalised as (damping & undamped & gain & _).
   pose proof (lipschitz_nonnegative _ _ input_lipschitz).
   assert (slow : lipschitz (greatest_gain l * input_slope l) F)
@@ -177,9 +182,12 @@ Proof.
     f_equal. ring.
 Qed.
 
-Lemma spectral_near j : (0 <= j < axis_points a)%Z ->
+Lemma spectral_near j :
+  (0 <= j < axis_points a)%Z ->
   Cmod (spectral_solution (full_period a) (first_point a) (decay_of P) F (constant_multiplier a P)
-          (period_points a) (embedded (layout_of a) j) - U (coordinate a j))%C <= sampling_error l.
+          (period_points a) (embedded (layout_of a) j)
+        - U (coordinate a j))%C
+  <= sampling_error l.
 Proof.
   intros range. destruct solution_facts as (mean & periodic & F_slow & slow).
   destruct normalised as (damping & _ & gain & sign & constant).
@@ -188,12 +196,15 @@ Proof.
   assert (inner : (0 <= embedded (layout_of a) j < period_points a)%Z)
     by (clear -range; destruct a as [[] n L]; cbn -[Z.mul] in *; lia).
   assert (negative : constant_multiplier a P <= 0) by lra.
-  assert (kept : keeps_constant_mode (full_period a) (first_point a)
-    (curvature_slope l) F U (constant_multiplier a P)).
-  { assert (without_walls : constant_multiplier a P = - / decay_of P ->
-      keeps_constant_mode (full_period a) (first_point a)
-        (curvature_slope l) F U (constant_multiplier a P)).
-    { intros value. destruct (Req_dec (decay_of P) 0) as [none|some];
+  assert (kept :
+    keeps_constant_mode (full_period a) (first_point a) (curvature_slope l) F U
+      (constant_multiplier a P)).
+  { assert (without_walls :
+      constant_multiplier a P = - / decay_of P ->
+      keeps_constant_mode (full_period a) (first_point a) (curvature_slope l) F U
+        (constant_multiplier a P)).
+    { intros value.
+      destruct (Req_dec (decay_of P) 0) as [none|some];
         [|now apply (constant_mode_damped _ _ (decay_of P) mean _ _ _ (Derive U))].
       apply (constant_mode_dropped _ _ (decay_of P) mean _ _ _ (Derive U)); try assumption.
       rewrite value, none, Rinv_0. ring. }
@@ -212,7 +223,8 @@ Proof.
     rewrite step_is_spacing by assumption. unfold Rminus. monotone.
 Qed.
 
-Lemma exact_near u j : filters_accurately (2 + extra_order l) (order_constant l) P Q [a] g u ->
+Lemma exact_near u j :
+  filters_accurately (2 + extra_order l) (order_constant l) P Q [a] g u ->
   (0 <= j < axis_points a)%Z ->
   Cmod (u [j] - U (coordinate a j))%C <= scheme_error l + sampling_error l.
 Proof.
@@ -222,9 +234,11 @@ Proof.
   pose proof (order_constant_sign _ _ _ _ _ limited) as sign.
   eapply Rle_trans; [|apply Rplus_le_compat; [eapply Rle_trans | apply (spectral_near j range)]].
   - eapply Rle_trans; [|apply Cmod_triangle]. right. f_equal.
-    instantiate (1 := (filtered [a] m g [j] - spectral_solution (full_period a) (first_point a)
-      (decay_of P) F
-      (constant_multiplier a P) (period_points a) (embedded (layout_of a) j))%C). ring.
+    instantiate (1 :=
+      (filtered [a] m g [j]
+       - spectral_solution (full_period a) (first_point a) (decay_of P) F
+           (constant_multiplier a P) (period_points a) (embedded (layout_of a) j))%C).
+    ring.
   - eapply filtered_is_spectral; eauto using curved, input_lipschitz.
   - pose proof (period_limited _ _ _ _ _ limited). pose proof (spacing_limited _ _ _ _ _ limited).
     pose proof spacing_positive. pose proof (lipschitz_nonnegative _ _ input_lipschitz).
@@ -252,15 +266,17 @@ Proof.
 Qed.
 
 (** The points beyond the ends are as near as those that they repeat. *)
-Lemma padded_near holds bound : 0 <= bound -> errors_at_points a holds (fun e => e <= bound) U ->
-  forall j z, (-1 <= j <= axis_points a)%Z -> holds_padded a holds j z ->
-  Cmod (z - U (coordinate a j))%C <= bound.
+Lemma padded_near holds bound :
+  0 <= bound -> errors_at_points a holds (fun e => e <= bound) U ->
+  forall j z,
+    (-1 <= j <= axis_points a)%Z -> holds_padded a holds j z ->
+    Cmod (z - U (coordinate a j))%C <= bound.
 Proof.
   intros sign near j z range. destruct solved as (_ & _ & _ & [repeats symmetric] & _).
   pose proof size as points. pose proof (IZR_lt _ _ points).
   revert near points range repeats symmetric.
-  unfold errors_at_points, holds_padded. destruct a as [[] n L]; cbn -[Z.mul] in *;
-    intros near points range repeats symmetric.
+  unfold errors_at_points, holds_padded.
+  destruct a as [[] n L]; cbn -[Z.mul] in *; intros near points range repeats symmetric.
   - intros held%near; [|apply Z.mod_pos_bound, points].
     rewrite <- (periodic_multiple L U (- (j / n)) _ repeats).
     replace (_ + _) with (IZR (j mod n) * (L / IZR n)); [exact held|].
@@ -272,8 +288,8 @@ Proof.
     + specialize (symmetric L). rewrite <- repeats in symmetric.
       replace (- L + 2 * L) with L in symmetric by ring.
       replace (_ * _) with L by (field; lra). lra.
-  - intros held%near; [|lia]. replace (U _)
-      with (U ((IZR (Z.max 0 (Z.min j (n - 1))) + / 2) * (L / IZR n))); [exact held|].
+  - intros held%near; [|lia].
+    replace (U _) with (U ((IZR (Z.max 0 (Z.min j (n - 1))) + / 2) * (L / IZR n))); [exact held|].
     assert (j = -1 \/ j = n \/ 0 <= j < n)%Z as [-> | [-> | inner]] by lia.
     + rewrite <- symmetric, Z.max_l by lia. f_equal. field. lra.
     + rewrite <- symmetric, <- repeats, Z.min_r, Z.max_r, minus_IZR by lia. f_equal. field. lra.
@@ -285,14 +301,14 @@ End Solution.
 Theorem true_solutions_are_slow g :
   true_solutions P Q a bounds g (lipschitz (solution_slope_limit l)).
 Proof.
-  intros G allowed. split;
-    [exact (solution_exists g G allowed) | apply (slope_limited g G allowed)].
+  intros G allowed.
+  split; [exact (solution_exists g G allowed) | apply (slope_limited g G allowed)].
 Qed.
 
 Context (g u : vector) (holds : list Z -> C -> Prop) (rounding : R) (small : R -> Prop).
 Context (accurate : filters_accurately (2 + extra_order l) (order_constant l) P Q [a] g u).
-Context (rounded : forall index z, inside [axis_points a] index -> holds index z ->
-  Cmod (z - u index)%C <= rounding).
+Context (rounded : forall index z,
+  inside [axis_points a] index -> holds index z -> Cmod (z - u index)%C <= rounding).
 
 Lemma points_near G U : admissible a bounds g G -> true_solution P Q a G U ->
   errors_at_points a holds (fun e => e <= rounding + (scheme_error l + sampling_error l)) U.
@@ -311,9 +327,10 @@ Proof.
   intros U solved j z range held. now apply enough, (points_near G).
 Qed.
 
-Theorem budget_between : 0 <= rounding ->
-  (forall e, e <= rounding + (scheme_error l + sampling_error l) + interpolation_error l ->
-    small e) ->
+Theorem budget_between :
+  0 <= rounding ->
+  (forall e,
+     e <= rounding + (scheme_error l + sampling_error l) + interpolation_error l -> small e) ->
   true_solutions P Q a bounds g (errors_between a holds small).
 Proof.
   intros sign enough G allowed. split; [exact (solution_exists g G allowed)|].
@@ -321,15 +338,18 @@ Proof.
   assert (total : 0 <= rounding + (scheme_error l + sampling_error l)).
   { apply Rplus_le_le_0_compat; [exact sign|]. eapply Rle_trans; [apply Cmod_ge_0|].
     apply (exact_near g G allowed U solved u 0 accurate). lia. }
-  apply (padded_near g G allowed U solved _ _ total (points_near G U allowed solved)) in
-  first, second; [|lia..].
+  apply (padded_near g G allowed U solved _ _ total (points_near G U allowed solved))
+    in first, second;
+    [|lia..].
   replace (coordinate a (j + 1)) with (coordinate a j + spacing a) in second
     by (unfold coordinate; rewrite plus_IZR; destruct (axis_boundary a); ring).
   pose proof (line_near g G allowed U solved (coordinate a j) t along) as line.
   rewrite <- Cmod_R in line.
   set (x := coordinate a j) in *.
-  replace (_ - U _)%C with (RtoC (1 - t) * (y - U x) + t * (z - U (x + spacing a)%R)
-    + ((1 - t) * U x + t * U (x + spacing a) - U (x + t * spacing a))%R)%C by (push_RtoC; ring).
+  replace (_ - U _)%C
+    with (RtoC (1 - t) * (y - U x) + t * (z - U (x + spacing a)%R)
+          + ((1 - t) * U x + t * U (x + spacing a) - U (x + t * spacing a))%R)%C
+    by (push_RtoC; ring).
   eapply Rle_trans; [apply Cmod_triangle | apply Rplus_le_compat; [|exact line]].
   eapply Rle_trans; [apply Cmod_triangle|]. rewrite !Cmod_mult, !Cmod_R, !Rabs_pos_eq by lra. nra.
 Qed.

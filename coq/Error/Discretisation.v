@@ -33,8 +33,8 @@ Lemma response_small s : s <> 0%Z ->
 Proof.
   intros wavy%not_0_IZR. pose proof PI_RGT_0. unfold response.
   assert (positive : 0 < (2 * PI * IZR s / P) ^ 2).
-  { apply pow2_gt_0. apply Rmult_integral_contrapositive_currified;
-      [nra | apply Rinv_neq_0_compat; lra]. }
+  { apply pow2_gt_0.
+    apply Rmult_integral_contrapositive_currified; [nra | apply Rinv_neq_0_compat; lra]. }
   replace (_ ^ 2 * _ ^ 2) with (/ (2 * PI * IZR s / P) ^ 2)
     by (destruct (Z.abs_eq_or_opp s) as [-> | ->]; rewrite ?opp_IZR; field; lra).
   split; [apply Ropp_le_contravar, Rinv_le_contravar; lra|].
@@ -81,14 +81,17 @@ Qed.
 (** The three-point solver's gain on the modes other than the constant. *)
 Definition three_point_gain (n : Z) : R := P ^ 2 / 26 + step P n * P / 4.
 
-Lemma three_point_sum start n T F : (0 < n)%Z -> bounded T F ->
+Lemma three_point_sum start n T F :
+  (0 < n)%Z -> bounded T F ->
   real_sum n (fun k => off_zero k (Rabs (three_point n k) * Cmod (modes P start n F k)))
-    <= three_point_gain n * T.
+  <= three_point_gain n * T.
 Proof.
-  intros size small. assert (sign : 0 <= T)
-    by (eapply Rle_trans; [apply Rabs_pos | apply (small 0)]).
-  apply Rle_trans with (real_sum n (fun k =>
-    off_zero k (Rabs (response (signed n k))) * Cmod (modes P start n F k) + step P n ^ 2 / 4 * T)).
+  intros size small.
+  assert (sign : 0 <= T) by (eapply Rle_trans; [apply Rabs_pos | apply (small 0)]).
+  apply Rle_trans
+    with (real_sum n (fun k =>
+            off_zero k (Rabs (response (signed n k))) * Cmod (modes P start n F k)
+            + step P n ^ 2 / 4 * T)).
   - apply real_sum_le. intros k range. unfold off_zero. destruct (Z.eqb_spec k 0); [nra|].
     pose proof (three_point_near n k ltac:(lia)).
     pose proof (Rabs_triang_inv (three_point n k) (response (signed n k))).
@@ -101,14 +104,15 @@ Proof.
       right. unfold step. field. apply not_0_IZR. lia.
 Qed.
 
-Lemma three_point_inverts start n k U : (0 < k < n)%Z -> periodic P U ->
+Lemma three_point_inverts start n k U :
+  (0 < k < n)%Z -> periodic P U ->
   modes P start n U k
-  = (three_point n k * (modes P start n (second_difference P n U) k - decay
-    * modes P start n U k))%C.
+  = (three_point n k
+     * (modes P start n (second_difference P n U) k - decay * modes P start n U k))%C.
 Proof.
   intros range repeats. rewrite modes_second_difference by (assumption || lia). unfold three_point.
-  assert (positive : 0 < chord n k / step P n) by (apply Rdiv_lt_0_compat, step_positive;
-    auto using chord_positive; lia).
+  assert (positive : 0 < chord n k / step P n)
+    by (apply Rdiv_lt_0_compat, step_positive; auto using chord_positive; lia).
   revert positive. generalize (chord n k / step P n). intros w positive. assert (0 < w ^ 2) by nra.
   destruct (modes P start n U k). complex_parts; field; lra.
 Qed.
@@ -147,7 +151,7 @@ Let curvature : derives U' U'' := solution_curvature _ _ _ _ _ _ solved.
 Lemma curvature_bounded : bounded (K * P / 2) U''.
 Proof.
   exact (periodic_derivative_bounded P K U' U'' long curvature
-    (periodic_derivative _ _ _ slope U_repeats) U''_slow).
+           (periodic_derivative _ _ _ slope U_repeats) U''_slow).
 Qed.
 
 Let truncation n x := second_difference P n U x - U'' x.
@@ -156,7 +160,8 @@ Lemma truncation_bounded n : (0 < n)%Z -> bounded (K * step P n / 3) (truncation
 Proof.
   intros size x. pose proof (step_positive P long n size) as wide.
   pose proof (second_difference_consistent U U' U'' slope curvature K x (step P n) U''_slow
-    ltac:(lra)) as near.
+                ltac:(lra))
+    as near.
   apply (Rmult_le_reg_r (Rabs (step P n ^ 2))); [apply Rabs_pos_lt; nra|].
   rewrite <- Rabs_mult, (Rabs_pos_eq (_ ^ 2)) by nra.
   eapply Rle_trans; [|eapply Rle_trans; [exact near|]]; right; [f_equal|];
@@ -191,7 +196,8 @@ Proof.
   replace (_ - _)%C with (modes P start n (fun x => difference (step P n) V x - U x) 0).
   - apply modes_bounded; [exact size|]. intros x.
     pose proof (midpoint_rule U U' U'' slope curvature W _ x (step P n) primitive curvature_bounded
-      ltac:(lra)) as near.
+                  ltac:(lra))
+      as near.
     apply (Rmult_le_reg_r (Rabs (step P n))); [apply Rabs_pos_lt; lra|].
     rewrite <- Rabs_mult, (Rabs_pos_eq (step P n)) by lra.
     eapply Rle_trans; [|eapply Rle_trans; [exact near|]]; right; [f_equal | field].
@@ -220,7 +226,7 @@ Proof.
     assert (0 <= K * (step P n ^ 2 * P)) by (apply Rmult_le_pos; nra). lra.
   - replace (modes P start n (truncation n) 0)
       with (modes P start n (truncation n) 0 + modes P start n F 0 - 0 - modes P start n F 0)%C
-        by ring.
+      by ring.
     rewrite <- equation, kept. destruct (modes P start n U 0), (modes P start n F 0).
     complex_parts; field; lra.
 Qed.
@@ -271,16 +277,18 @@ Proof.
   cbn [Z.eqb]. fold (modes P start n U).
   eapply Rle_trans; [apply Rplus_le_compat; [apply constant_mode, size|]|].
   - apply (real_sum_le _ _ (fun k =>
-      off_zero k (Rabs (three_point P decay n k) * Cmod (modes P start n (truncation n) k))
-      + step P n ^ 2 / 4 * off_zero k (Cmod (modes P start n F k)))).
+             off_zero k (Rabs (three_point P decay n k) * Cmod (modes P start n (truncation n) k))
+             + step P n ^ 2 / 4 * off_zero k (Cmod (modes P start n F k)))).
     intros k bounds. rewrite multiplier_at by exact bounds. unfold off_zero.
     destruct (Z.eqb_spec k 0); [lra|].
     rewrite (three_point_inverts P decay long damping start n k U), three_point_equation
       by (assumption || lia).
     unfold modes at 4. rewrite spectrum_constant by lia.
-    replace (_ - _)%C with (- (three_point P decay n k * modes P start n (truncation n) k
-      + (three_point P decay n k - response P decay (signed n k))%R * modes P start n F k))%C
-          by (push_RtoC; ring).
+    replace (_ - _)%C
+      with (- (three_point P decay n k * modes P start n (truncation n) k
+               + (three_point P decay n k - response P decay (signed n k))%R
+                 * modes P start n F k))%C
+      by (push_RtoC; ring).
     rewrite Cmod_opp. eapply Rle_trans; [apply Cmod_triangle|]. rewrite !Cmod_mult, !Cmod_R.
     apply Rplus_le_compat_l, Rmult_le_compat_r;
       [apply Cmod_ge_0 | apply three_point_near; (assumption || lia)].
@@ -303,9 +311,11 @@ Qed.
 Lemma multiplier_energy n : (0 < n)%Z ->
   real_sum n (fun k => multiplier (signed n k) ^ 2) <= (P ^ 2 / 26 - constant) ^ 2.
 Proof.
-  intros size. rewrite (real_sum_ext _ _ (fun k =>
-    (if (k =? 0)%Z then constant ^ 2 else 0)
-      + off_zero k (Rabs (response P decay (signed n k))) ^ 2)).
+  intros size.
+  rewrite (real_sum_ext _ _
+             (fun k =>
+                (if (k =? 0)%Z then constant ^ 2 else 0)
+                + off_zero k (Rabs (response P decay (signed n k))) ^ 2)).
   - rewrite real_sum_plus, real_sum_single by exact size.
     pose proof (response_energy P decay long damping n size).
     assert (0 <= P ^ 2) by nra. nra.
@@ -314,23 +324,27 @@ Proof.
 Qed.
 
 (** What doubling the grid changes in the multiplier of mode [k] of the finer one. *)
-Let change n k := multiplier (signed n (if (k <? n)%Z then k else k - n)) - multiplier
-    (signed (2 * n) k).
+Let change n k :=
+  multiplier (signed n (if (k <? n)%Z then k else k - n)) - multiplier (signed (2 * n) k).
 
-Lemma refinement_changes n j : (0 < n)%Z ->
+Lemma refinement_changes n j :
+  (0 < n)%Z ->
   (spectral_solution n j - spectral_solution (2 * n) (2 * j)
    = synthesis (2 * n) (fun k => change n k * modes P start (2 * n) F k) (2 * j))%C.
 Proof.
   intros size. pose proof (IZR_lt _ _ size). unfold spectral_solution.
-  replace (synthesis n _ j) with (synthesis (2 * n) (fun k =>
-    multiplier (signed n (if (k <? n)%Z then k else k - n)) * modes P start (2 * n) F k)%C (2 * j)).
+  replace (synthesis n _ j)
+    with (synthesis (2 * n)
+           (fun k =>
+              multiplier (signed n (if (k <? n)%Z then k else k - n)) * modes P start (2 * n) F k)%C
+           (2 * j)).
   { rewrite synthesis_minus. apply sum_below_ext. intros k _. unfold change. push_RtoC. ring. }
   unfold synthesis. replace (Z.to_nat (2 * n)) with (Z.to_nat n + Z.to_nat n)%nat by lia.
   rewrite sum_below_split, <- sum_below_plus, Z2Nat.id by lia. apply sum_below_ext. intros k range.
   destruct (Z.ltb_spec k n), (Z.ltb_spec (n + k) n); try lia.
   rewrite Z.add_simpl_l, (root_congruent _ k (2 * j) (n + k) (2 * j) j) by lia.
-  replace (root (2 * n) k (2 * j)) with (root n k j) by (unfold root; rewrite !mult_IZR; f_equal;
-    field; lra).
+  replace (root (2 * n) k (2 * j)) with (root n k j)
+    by (unfold root; rewrite !mult_IZR; f_equal; field; lra).
   replace (modes P start n F k)
     with (modes P start (2 * n) F k + modes P start (2 * n) F (n + k))%C; [ring|].
   unfold modes. rewrite <- spectrum_aliases by exact size. apply spectrum_ext. intros i _.
@@ -370,20 +384,24 @@ Qed.
 
 Context (p : nat) (M : R) (smooth : derivative_bound p M F).
 
-Lemma refinement_error n j : (0 < n)%Z ->
+Lemma refinement_error n j :
+  (0 < n)%Z ->
   Cmod (spectral_solution n j - spectral_solution (2 * n) (2 * j))%C
   <= (P ^ 2 / 26 - constant) * M * (5 / 14 * step P n) ^ p.
 Proof.
   intros size. rewrite refinement_changes by exact size. eapply Rle_trans; [apply synthesis_bound|].
   assert (doubled : (0 < 2 * n)%Z) by lia. pose proof (step_positive P long _ doubled) as wide.
-  apply Rle_trans with ((5 / 7) ^ p * real_sum (2 * n) (fun k =>
-    Rabs (change n k) * (chord (2 * n) k ^ p * Cmod (modes P start (2 * n) F k)))).
+  apply Rle_trans
+    with ((5 / 7) ^ p
+          * real_sum (2 * n) (fun k =>
+              Rabs (change n k) * (chord (2 * n) k ^ p * Cmod (modes P start (2 * n) F k)))).
   - rewrite <- real_sum_scale. apply real_sum_le. intros k range. rewrite Cmod_mult, Cmod_R.
     destruct (change_is_high n k range) as [-> | high]; [rewrite Rabs_R0; lra|].
     pose proof (pow_R1_Rle (5 / 7 * chord (2 * n) k) p ltac:(lra)) as large.
     rewrite Rpow_mult_distr in large.
-    apply (Rmult_le_compat_r _ _ _ (Rmult_le_pos _ _ (Rabs_pos (change n k))
-      (Cmod_ge_0 (modes P start (2 * n) F k)))) in large.
+    apply (Rmult_le_compat_r _ _ _
+             (Rmult_le_pos _ _ (Rabs_pos (change n k)) (Cmod_ge_0 (modes P start (2 * n) F k))))
+      in large.
     lra.
   - replace (5 / 14 * step P n) with (5 / 7 * step P (2 * n))
       by (unfold step; rewrite mult_IZR; field; apply not_0_IZR; lia).
@@ -392,8 +410,8 @@ Proof.
       by ring.
     apply Rmult_le_compat_l; [apply pow_le; lra|].
     apply cauchy_schwarz; [nra | | now apply change_energy | now apply modes_decay].
-    eapply Rle_trans; [apply Rabs_pos
-      | apply (differences_bounded (step P (2 * n)) M p ltac:(lra) F smooth 0)].
+    eapply Rle_trans;
+      [apply Rabs_pos | apply (differences_bounded (step P (2 * n)) M p ltac:(lra) F smooth 0)].
 Qed.
 
 Theorem high_order_error n j : (0 <= j < n)%Z ->
@@ -412,8 +430,8 @@ Proof.
     unfold crude. lra.
   - specialize (IH (2 * n)%Z (2 * j)%Z ltac:(lia)). pose proof (refinement_error n j size) as near.
     unfold error in *.
-    replace (step P (2 * n)) with (step P n / 2) in
-    IH by (unfold step; rewrite mult_IZR; field; apply not_0_IZR; lia).
+    replace (step P (2 * n)) with (step P n / 2) in IH
+      by (unfold step; rewrite mult_IZR; field; apply not_0_IZR; lia).
     replace (IZR (2 * j) * _) with (IZR j * step P n) in IH by (rewrite mult_IZR; field).
     replace (5 / 14 * (step P n / 2)) with (5 / 14 * step P n * / 2) in IH by field.
     rewrite (Rpow_mult_distr _ (/ 2)), <- (Rmult_assoc (_ * M)) in IH.
@@ -425,9 +443,11 @@ Proof.
     replace (crude * step P n / 2 ^ S r) with (crude * (step P n / 2) / 2 ^ r)
       by (simpl; field; apply pow_nonzero; lra).
     pose proof (Cmod_triangle (spectral_solution n j - spectral_solution (2 * n) (2 * j))%C
-      (spectral_solution (2 * n) (2 * j) - U (start + IZR j * step P n)%R)%C) as triangle.
-    replace (_ + _)%C with (spectral_solution n j - U (start + IZR j * step P n))%C in
-    triangle by ring. lra.
+                  (spectral_solution (2 * n) (2 * j) - U (start + IZR j * step P n)%R)%C)
+      as triangle.
+    replace (_ + _)%C with (spectral_solution n j - U (start + IZR j * step P n))%C in triangle
+      by ring.
+    lra.
 Qed.
 
 End Error.

@@ -37,17 +37,17 @@ Proof.
     [apply primitive | apply continuity_pt_filterlim, continuous].
 Qed.
 
-Lemma integral_mean P F mean : 0 < P -> periodic P F -> everywhere_continuous F ->
-  is_RInt F 0 P (mean * P) -> has_mean P F mean.
+Lemma integral_mean P F mean :
+  0 < P -> periodic P F -> everywhere_continuous F -> is_RInt F 0 P (mean * P) -> has_mean P F mean.
 Proof.
-  intros positive repeats continuous given. destruct (mean_exists P F) as [found average];
-    try assumption.
+  intros positive repeats continuous given.
+  destruct (mean_exists P F) as [found average]; try assumption.
   replace mean with found; [exact average|]. apply (Rmult_eq_reg_r P); [|lra].
   rewrite <- (is_RInt_unique _ _ _ _ given). symmetry. now apply (is_RInt_unique F), mean_integral.
 Qed.
 
-Lemma centred_primitive P F mean : has_mean P F mean -> exists W, derives W (fun x => F x - mean) /\
-  periodic P W.
+Lemma centred_primitive P F mean :
+  has_mean P F mean -> exists W, derives W (fun x => F x - mean) /\ periodic P W.
 Proof.
   intros (W & primitive & gain). exists (fun x => W x - mean * x).
   split; [differentiate; ring | intros x; rewrite gain; ring].
@@ -84,8 +84,9 @@ Record periodic_solution (P decay : R) (F : R -> R) (mean : R) (U U' : R -> R) :
   solution_centred : decay = 0 -> has_mean P F mean /\ has_mean P U 0;
   solution_uncentred : decay <> 0 -> mean = 0 }.
 
-Theorem periodic_solution_exists P decay F : 0 < P -> 0 <= decay -> periodic P F ->
-  everywhere_continuous F -> exists mean U U', periodic_solution P decay F mean U U'.
+Theorem periodic_solution_exists P decay F :
+  0 < P -> 0 <= decay -> periodic P F -> everywhere_continuous F ->
+  exists mean U U', periodic_solution P decay F mean U U'.
 Proof.
   intros positive [damped | <-] repeats continuous.
   - pose proof (sqrt_lt_R0 _ damped) as root. pose proof (sqrt_sqrt decay ltac:(lra)) as square.
@@ -126,8 +127,8 @@ Proof.
   field.
 Qed.
 
-Lemma symmetric_part_mean P sign F G mean : has_mean P F mean ->
-  (forall x, symmetric_part sign F x = G x) ->
+Lemma symmetric_part_mean P sign F G mean :
+  has_mean P F mean -> (forall x, symmetric_part sign F x = G x) ->
   has_mean P G ((1 + sign) / 2 * mean).
 Proof.
   intros (W & primitive & gain) same. exists (symmetric_part (- sign) W). split.
@@ -135,9 +136,8 @@ Proof.
   - intros x. rewrite (symmetric_part_gain _ _ _ _ gain). field.
 Qed.
 
-Theorem symmetric_solution P decay sign F mean U U' : sign * sign = 1 ->
-  (forall x, F (- x) = sign * F x) ->
-  periodic_solution P decay F mean U U' ->
+Theorem symmetric_solution P decay sign F mean U U' :
+  sign * sign = 1 -> (forall x, F (- x) = sign * F x) -> periodic_solution P decay F mean U U' ->
   periodic_solution P decay F ((1 + sign) / 2 * mean) (symmetric_part sign U)
     (symmetric_part (- sign) U').
 Proof.

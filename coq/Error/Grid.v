@@ -4,10 +4,9 @@ From Coq Require Import ZArith Reals List Bool Lia Lra.
 From Coquelicot Require Import Rcomplements Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation Spec.Error.
 From Certgen Require Import Fourier.Sums Fourier.Inversion Fourier.Waves Fourier.Modes
-    Fourier.Extension
-  Fourier.Solution Fourier.Order Fourier.Chord.
+  Fourier.Extension Fourier.Solution Fourier.Order Fourier.Chord.
 From Certgen Require Import Error.Periodic Error.Norms Error.Sampling Error.Discretisation
-    Error.SecondOrder.
+  Error.SecondOrder.
 Import ListNotations.
 Local Open Scope R_scope.
 
@@ -31,8 +30,8 @@ Proof. destruct a as [[] n L]; cbn -[Z.mul] in *; split; (lra || lia). Qed.
 
 Lemma step_is_spacing : step (full_period a) (period_points a) = spacing a.
 Proof.
-  apply IZR_lt in size. unfold step. destruct a as [[] n L]; cbn -[Z.mul] in *;
-    rewrite ?mult_IZR, ?plus_IZR; field; lra.
+  apply IZR_lt in size. unfold step.
+  destruct a as [[] n L]; cbn -[Z.mul] in *; rewrite ?mult_IZR, ?plus_IZR; field; lra.
 Qed.
 
 Lemma coordinate_embedded j :
@@ -43,7 +42,8 @@ Proof.
 Qed.
 
 (** The values of a continued function, all along a period, from those at the grid points. *)
-Lemma continued_samples F J : continues a F -> (0 <= J < period_points a)%Z ->
+Lemma continued_samples F J :
+  continues a F -> (0 <= J < period_points a)%Z ->
   let l := layout_of a in
   F (first_point a + IZR J * spacing a) = IZR (parity l J) * F (coordinate a (source l J)) /\
   (parity l J = 0 \/ 0 <= source l J < axis_points a)%Z.
@@ -80,21 +80,24 @@ Lemma mirror_mode_of k K : (0 <= k < axis_points a)%Z -> In K (mirrors (layout_o
   mode_of a K = k /\ (0 <= K < period_points a)%Z.
 Proof. destruct a as [[] n L]; cbn -[Z.mul] in *; destruct (Z.eqb_spec k 0); cbn [In]; lia. Qed.
 
-Lemma frequency_mode_of K : (0 <= K < period_points a)%Z -> (0 <= mode_of a K < axis_points a)%Z ->
+Lemma frequency_mode_of K :
+  (0 <= K < period_points a)%Z -> (0 <= mode_of a K < axis_points a)%Z ->
   (2 * PI * frequency a (mode_of a K)) ^ 2
-    = (2 * PI * IZR (signed (period_points a) K) / full_period a) ^ 2.
+  = (2 * PI * IZR (signed (period_points a) K) / full_period a) ^ 2.
 Proof.
-  intros range inner. destruct a as [[] n L]; cbn -[Z.mul pow] in *; [field; lra|..];
+  intros range inner.
+  destruct a as [[] n L]; cbn -[Z.mul pow] in *; [field; lra|..];
     match goal with |- context [IZR ?m / (2 * L)] =>
       match goal with |- context [signed ?N K] =>
         assert (same : (m = signed N K \/ m = - signed N K)%Z)
           by (unfold signed; destruct (Z.leb_spec (2 * K) N); lia)
       end
-    end; destruct same as [-> | ->]; rewrite ?opp_IZR; field; lra.
+    end;
+    destruct same as [-> | ->]; rewrite ?opp_IZR; field; lra.
 Qed.
 
-Context (P Q : operator) (P_orders : second_order P) (Q_orders : zeroth_order Q) (curved :
-  weight_of 2 P <> 0).
+Context (P Q : operator) (P_orders : second_order P) (Q_orders : zeroth_order Q)
+  (curved : weight_of 2 P <> 0).
 Context (damping : 0 <= decay_of P).
 Notation N := (period_points a).
 
@@ -110,7 +113,8 @@ Proof.
   complex_parts; field.
 Qed.
 
-Lemma ratio_mode_of K : (0 <= K < N)%Z -> (0 <= mode_of a K < axis_points a)%Z ->
+Lemma ratio_mode_of K :
+  (0 <= K < N)%Z -> (0 <= mode_of a K < axis_points a)%Z ->
   ratio P Q [frequency a (mode_of a K)]
   = (gain_of P Q * multiplier (full_period a) (decay_of P) constant_multiplier (signed N K))%R.
 Proof.
@@ -121,8 +125,8 @@ Proof.
 Qed.
 
 Context (order : nat) (c : R) (c_sign : 0 <= c) (m : vector).
-Context (accurate : forall k, inside [axis_points a] k ->
-  accurate_mode (2 + order) c P Q [a] k (m k)).
+Context (accurate : forall k,
+  inside [axis_points a] k -> accurate_mode (2 + order) c P Q [a] k (m k)).
 
 Definition deviation (K : Z) : C :=
   let k := mode_of a K in
@@ -161,31 +165,37 @@ Proof.
     rewrite (Rabs_pos_eq (/ _)) by (apply Rlt_le, Rinv_0_lt_compat; nra).
     replace (_ * (_ * / _))
       with (c * Rabs (gain_of P Q) * spacing a ^ 2
-      * ((2 * half_angle N K) ^ order * (w ^ 2 / (w ^ 2 + decay_of P))))
+            * ((2 * half_angle N K) ^ order * (w ^ 2 / (w ^ 2 + decay_of P))))
       by (replace ((2 * half_angle N K) ^ 2) with (spacing a ^ 2 * w ^ 2) by (unfold w; field; lra);
-        field; nra).
+          field; nra).
     apply Rmult_le_compat_l; [apply Rmult_le_pos; nra|]. rewrite <- (Rmult_1_r (3.2 ^ order)).
-    apply Rmult_le_compat; [apply pow_le; lra | apply Rdiv_le_0_compat; nra | apply pow_incr;
-      lra | apply Rle_div_l; nra].
+    apply Rmult_le_compat;
+      [apply pow_le; lra | apply Rdiv_le_0_compat; nra
+      | apply pow_incr; lra | apply Rle_div_l; nra].
 Qed.
 
-Theorem filtered_is_spectral bounds g G K j : admissible a bounds g G -> lipschitz K G ->
-  (0 <= j < axis_points a)%Z ->
-  Cmod (filtered [a] m g [j]
-        - spectral_solution (full_period a) (first_point a) (decay_of P) (fun x =>
-            gain_of P Q * G x)%R
-            constant_multiplier N (embedded (layout_of a) j))%C
+Theorem filtered_is_spectral bounds g G K j :
+  admissible a bounds g G -> lipschitz K G -> (0 <= j < axis_points a)%Z ->
+  Cmod
+    (filtered [a] m g [j]
+     - spectral_solution (full_period a) (first_point a) (decay_of P) (fun x => gain_of P Q * G x)%R
+         constant_multiplier N (embedded (layout_of a) j))%C
   <= c * Rabs (gain_of P Q) * spacing a ^ 2 * 3.2 ^ order * (5 / 9 * K * full_period a).
 Proof.
   intros allowed slow range. destruct period_positive as [wide points].
-  rewrite <- (chain_of_extension [a] (fun index => let K := hd 0%Z index in
-    (gain_of P Q * multiplier (full_period a) (decay_of P) constant_multiplier (signed N K))%R
-      + deviation K)%C).
+  rewrite <- (chain_of_extension [a]
+                (fun index =>
+                   let K := hd 0%Z index in
+                   (gain_of P Q
+                    * multiplier (full_period a) (decay_of P) constant_multiplier (signed N K))%R
+                   + deviation K)%C).
   - cbn [map extended_shape embed]. fold N. unfold spectral_solution.
     rewrite chain_along_axis, synthesis_minus.
     eapply Rle_trans; [apply synthesis_bound|].
-    eapply Rle_trans; [|apply Rmult_le_compat_l,
-      (modes_summable _ (first_point a) wide N points K G (proj1 (proj1 (proj2 allowed))) slow)].
+    eapply Rle_trans;
+      [|apply Rmult_le_compat_l,
+          (modes_summable _ (first_point a) wide N points K G
+             (proj1 (proj1 (proj2 allowed))) slow)].
     + rewrite <- real_sum_scale. apply real_sum_le. intros k inner. cbn [hd].
       rewrite (spectrum_ext _ _ _ _ (fun J => extension_samples bounds g G J allowed)).
       fold (modes (full_period a) (first_point a) N G).
@@ -193,7 +203,8 @@ Proof.
         by (intros; ring).
       replace (_ - _)%C with (deviation k * modes (full_period a) (first_point a) N G k)%C
         by (push_RtoC; ring).
-      rewrite Cmod_mult. eapply Rle_trans;
+      rewrite Cmod_mult.
+      eapply Rle_trans;
         [apply Rmult_le_compat_r, deviation_small; [apply Cmod_ge_0 | exact inner]|].
       unfold off_zero. destruct (k =? 0)%Z; lra.
     + pose proof (Rabs_pos (gain_of P Q)).

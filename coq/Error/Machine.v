@@ -3,32 +3,32 @@
 From Coq Require Import ZArith QArith Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Exact C.Determinism Spec.Call Spec.Fourier Spec.Equation Spec.Rounding
-    Spec.Error.
+  Spec.Error.
 From Certgen Require Import Fourier.Order Rounding.Projection Rounding.Tactics Error.SecondOrder.
 From Certgen Require Export Error.Budget.
 Import ListNotations.
 Local Open Scope R_scope.
 
-Record budget_holds (l : limits) (rounding : R) (P Q : operator) (a : axis) (bounds :
-  list (nat * R))
-    (g : vector) (v : view) (s : scene tracked) : Prop := {
-  of_rounding : forall small : R -> Prop, (forall e, e <= rounding -> small e) ->
-    round_errors s [axis_points a] v small;
+Record budget_holds (l : limits) (rounding : R) (P Q : operator) (a : axis)
+    (bounds : list (nat * R)) (g : vector) (v : view) (s : scene tracked) : Prop := {
+  of_rounding : forall small : R -> Prop,
+    (forall e, e <= rounding -> small e) -> round_errors s [axis_points a] v small;
   at_the_points : forall small : R -> Prop,
     (forall e, e <= rounding + (scheme_error l + sampling_error l) -> small e) ->
     true_solutions P Q a bounds g (errors_at_points a (may_hold s v) small);
   between_the_points : forall small : R -> Prop,
     (forall e, e <= rounding + (scheme_error l + sampling_error l) + interpolation_error l ->
-      small e) ->
+     small e) ->
     true_solutions P Q a bounds g (errors_between a (may_hold s v) small);
-  of_the_slope : forall K, solution_slope_limit l <= K ->
-  true_solutions P Q a bounds g (lipschitz K) }.
+  of_the_slope : forall K,
+    solution_slope_limit l <= K -> true_solutions P Q a bounds g (lipschitz K) }.
 
 Theorem machine_budget maths w j types c at_ l rounding P Q a bounds g v :
-  machine_ensures maths w j types c at_ (fun s =>
-    round_errors s [axis_points a] v (fun e => e <= rounding)) ->
-  ensures exact w j c at_ (fun s =>
-    filters_accurately (2 + extra_order l) (order_constant l) P Q [a] g (vector_at s v)) ->
+  machine_ensures maths w j types c at_
+    (fun s => round_errors s [axis_points a] v (fun e => e <= rounding)) ->
+  ensures exact w j c at_
+    (fun s =>
+       filters_accurately (2 + extra_order l) (order_constant l) P Q [a] g (vector_at s v)) ->
   0 <= rounding -> within l P Q a bounds ->
   machine_ensures maths w j types c at_ (budget_holds l rounding P Q a bounds g v).
 Proof.
@@ -45,12 +45,10 @@ Qed.
 
 Ltac unfold_budget :=
   cbv [scheme_error sampling_error interpolation_error solution_slope_limit curvature_slope
-    input_slope
-       curvature_sign longest_period widest_spacing greatest_gain is_damped constant_gain
-         extra_derivatives
-       derivative_limit extra_order order_constant second_order zeroth_order
-       weight_of fold_right hd fst snd Nat.eqb full_period spacing axis_boundary axis_points
-         axis_length].
+       input_slope curvature_sign longest_period widest_spacing greatest_gain is_damped
+       constant_gain extra_derivatives derivative_limit extra_order order_constant second_order
+       zeroth_order weight_of fold_right hd fst snd Nat.eqb full_period spacing axis_boundary
+       axis_points axis_length].
 
 Ltac some_bound :=
   first [ apply Exists_cons_hd; split; [reflexivity | cbv [snd]; from_ranges]
@@ -81,9 +79,10 @@ Ltac conclude_budget proved compare :=
   | |- true_solutions _ _ _ _ _ (lipschitz _) => apply (of_the_slope _ _ _ _ _ _ _ _ _ budget)
   end; clear budget;
   try (let small := fresh in intros ? small;
-    first [apply (Rle_trans _ _ _ small) | apply (Rle_lt_trans _ _ _ small)];
+       first [apply (Rle_trans _ _ _ small) | apply (Rle_lt_trans _ _ _ small)];
        clear small);
   unfold_budget; compare.
 
-Ltac work_out_sizes := rewrite ?Enclosure.Q2R_make;
+Ltac work_out_sizes :=
+  rewrite ?Enclosure.Q2R_make;
   repeat match goal with |- context [IZR ?n] => work_out n end.

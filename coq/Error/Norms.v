@@ -54,8 +54,9 @@ Proof.
   eapply Rle_trans; [apply Cmod_triangle | lra].
 Qed.
 
-Lemma cauchy_schwarz n a b A B : 0 < A -> 0 <= B ->
-  real_sum n (fun k => a k ^ 2) <= A ^ 2 -> real_sum n (fun k => b k ^ 2) <= B ^ 2 ->
+Lemma cauchy_schwarz n a b A B :
+  0 < A -> 0 <= B -> real_sum n (fun k => a k ^ 2) <= A ^ 2 ->
+  real_sum n (fun k => b k ^ 2) <= B ^ 2 ->
   real_sum n (fun k => a k * b k) <= A * B.
 Proof.
   intros positive sign first second. apply le_epsilon. intros epsilon small.
@@ -67,14 +68,15 @@ Proof.
   - apply real_sum_le. intros k _. pose proof (pow2_ge_0 (weight * a k - b k)). lra.
   - rewrite real_sum_plus, real_sum_scale.
     apply (Rmult_le_compat_l _ _ _ (pow2_ge_0 weight)) in first.
-    replace (weight ^ 2 * A ^ 2) with ((B + epsilon / A) ^ 2) in
-    first by (unfold weight; field; lra).
+    replace (weight ^ 2 * A ^ 2) with ((B + epsilon / A) ^ 2) in first
+      by (unfold weight; field; lra).
     replace (2 * weight * _) with (2 * (B + epsilon / A) ^ 2) by (unfold weight; field; lra). nra.
 Qed.
 
 (** * Sums of inverse powers of the wavenumbers *)
 
-Lemma sum_over_wavenumbers n (f : Z -> R) B : (0 < n)%Z -> (forall k, 0 <= f k) -> f 0%Z = 0 ->
+Lemma sum_over_wavenumbers n (f : Z -> R) B :
+  (0 < n)%Z -> (forall k, 0 <= f k) -> f 0%Z = 0 ->
   (forall m, (0 <= m)%Z -> real_sum m (fun k => f (1 + k)%Z) <= B) ->
   real_sum n (fun k => f (Z.abs (signed n k))) <= 2 * B.
 Proof.
@@ -93,8 +95,8 @@ Qed.
 
 (** A series whose terms are at most the decreases of a non-negative [tail]. *)
 Lemma telescoping (f tail : R -> R) m :
-  (forall x, 1 <= x -> 0 <= tail x /\ f (x + 1) <= tail x - tail (x + 1)) ->
-  0 <= f 1 -> real_sum m (fun k => f (IZR (1 + k))) <= f 1 + tail 1.
+  (forall x, 1 <= x -> 0 <= tail x /\ f (x + 1) <= tail x - tail (x + 1)) -> 0 <= f 1 ->
+  real_sum m (fun k => f (IZR (1 + k))) <= f 1 + tail 1.
 Proof.
   intros step first. unfold real_sum, Re. destruct (Z.to_nat m) as [|count].
   - destruct (step 1); simpl; lra.
@@ -110,7 +112,8 @@ Qed.
 Lemma sum_of_inverse_squares n : (0 < n)%Z ->
   real_sum n (fun k => (/ IZR (Z.abs (signed n k))) ^ 2) <= 2 * 2.
 Proof.
-  intros size. apply (sum_over_wavenumbers n (fun k => (/ IZR k) ^ 2));
+  intros size.
+  apply (sum_over_wavenumbers n (fun k => (/ IZR k) ^ 2));
     [exact size | intros; apply pow2_ge_0 | rewrite Rinv_0; ring |].
   intros m _. eapply Rle_trans; [apply (telescoping (fun x => (/ x) ^ 2) Rinv) | ]; try lra.
   intros x large. split; [apply Rlt_le, Rinv_0_lt_compat; lra|]. apply Rminus_le, Ropp_le_cancel.
@@ -121,10 +124,11 @@ Qed.
 Lemma sum_of_inverse_fourths n : (0 < n)%Z ->
   real_sum n (fun k => (/ IZR (Z.abs (signed n k))) ^ 4) <= 2 * (9 / 8).
 Proof.
-  intros size. apply (sum_over_wavenumbers n (fun k => (/ IZR k) ^ 4));
+  intros size.
+  apply (sum_over_wavenumbers n (fun k => (/ IZR k) ^ 4));
     [exact size | intros k; pose proof (pow2_ge_0 ((/ IZR k) ^ 2)); lra | rewrite Rinv_0; ring |].
-  intros m _. eapply Rle_trans;
-    [apply (telescoping (fun x => (/ x) ^ 4) (fun x => (/ x) ^ 2 / 8)) | ]; try lra.
+  intros m _.
+  eapply Rle_trans; [apply (telescoping (fun x => (/ x) ^ 4) (fun x => (/ x) ^ 2 / 8)) | ]; try lra.
   intros x large. split; [nra|]. apply Rminus_le, Ropp_le_cancel.
   replace (- (_ - _))
     with ((x * (x - 1) * (2 * x - 1) + 3 * x + 1) / 8 * (/ x * (/ (x + 1)) ^ 2) ^ 2)
@@ -169,8 +173,9 @@ Qed.
 
 Lemma synthesis_spectrum n v j : (0 <= j < n)%Z -> synthesis n (spectrum n v) j = v j.
 Proof.
-  intros range. rewrite <- (chain_identity [n] (fun index =>
-    v (hd 0%Z index)) [j] (Forall2_cons _ _ range (Forall2_nil _)) : _ = v j).
+  intros range.
+  rewrite <- (chain_identity [n] (fun index => v (hd 0%Z index)) [j]
+                (Forall2_cons _ _ range (Forall2_nil _)) : _ = v j).
   rewrite chain_along_axis. apply sum_below_ext. intros. now rewrite Cmult_1_l.
 Qed.
 
@@ -192,11 +197,13 @@ Proof. unfold Cmod. rewrite pow2_sqrt by nra. complex_parts; ring. Qed.
 
 Theorem parseval n v :
   real_sum n (fun k => Cmod (spectrum n v k) ^ 2)%R
-    = (/ IZR n * real_sum n (fun j => Cmod (v j) ^ 2))%R.
+  = (/ IZR n * real_sum n (fun j => Cmod (v j) ^ 2))%R.
 Proof.
   rewrite <- real_sum_scale. unfold real_sum. f_equal.
-  transitivity (sum_below (Z.to_nat n) (fun k => sum_below (Z.to_nat n) (fun j =>
-    (/ IZR n)%R * Cconj (v j) * (spectrum n v k * root n k j)))).
+  transitivity
+    (sum_below (Z.to_nat n) (fun k =>
+       sum_below (Z.to_nat n) (fun j =>
+         (/ IZR n)%R * Cconj (v j) * (spectrum n v k * root n k j)))).
   - apply sum_below_ext. intros k _. rewrite modulus_squared. unfold spectrum at 2.
     rewrite conj_mult, conj_real, sum_below_conj, <- !sum_below_scale. apply sum_below_ext.
     intros j _.
@@ -236,8 +243,9 @@ Proof.
     ring. }
   fold term. rewrite <- rotated, <- !sum_below_scale. apply sum_below_ext. intros j _.
   unfold term, root.
-  rewrite <- !turn_opp. replace (- (IZR k * IZR j / IZR n))%R
-    with (IZR k * 1 / IZR n + - (IZR k * IZR (1 + j) / IZR n))%R by (rewrite plus_IZR; field; lra).
+  rewrite <- !turn_opp.
+  replace (- (IZR k * IZR j / IZR n))%R with (IZR k * 1 / IZR n + - (IZR k * IZR (1 + j) / IZR n))%R
+    by (rewrite plus_IZR; field; lra).
   rewrite turn_plus. ring.
 Qed.
 
@@ -267,8 +275,8 @@ Proof.
   change (Z.of_nat 0 + Z.of_nat 2 * j)%Z with (2 * j)%Z.
   change (Z.of_nat 1 + Z.of_nat 2 * j)%Z with (1 + 2 * j)%Z.
   rewrite (root_congruent _ k (2 * j) (n + k) (2 * j) j) by lia.
-  replace (root (2 * n) k (2 * j)) with (root n k j) by (unfold root; rewrite !mult_IZR; f_equal;
-    field; lra).
+  replace (root (2 * n) k (2 * j)) with (root n k j)
+    by (unfold root; rewrite !mult_IZR; f_equal; field; lra).
   replace (root (2 * n) (n + k) (1 + 2 * j)) with (root (2 * n) k (1 + 2 * j) * turn (/ 2)).
   - rewrite turn_half, mult_IZR.
     destruct (root n k j), (root (2 * n) k _), (v (2 * j)%Z), (v (1 + 2 * j)%Z).

@@ -17,10 +17,13 @@ Proof. intros derivative. apply is_derive_unique, derivative. Qed.
 (** Proves [derives] up to an equation, from the [derives] hypotheses about the unknown
     functions. *)
 Ltac differentiate :=
-  let x := fresh "x" in intros x; auto_derive;
+  let x := fresh "x" in
+  intros x; auto_derive;
   [repeat split; eauto using derives_exists
-  | repeat match goal with known : derives ?F _ |- context [Derive (fun y => ?F y) ?at_] =>
-             rewrite (derives_value F _ at_ known) end].
+  | repeat match goal with
+           | known : derives ?F _ |- context [Derive (fun y => ?F y) ?at_] =>
+               rewrite (derives_value F _ at_ known)
+           end].
 
 Lemma derives_continuous F F' x : derives F F' -> continuity_pt F x.
 Proof.
@@ -70,15 +73,19 @@ Qed.
 
 (** * Taylor estimates *)
 
-Lemma growth F F' C r : derives F F' -> F 0 = 0 -> (forall t, 0 <= t -> Rabs (F' t) <= C * t ^ r) ->
+Lemma growth F F' C r :
+  derives F F' -> F 0 = 0 -> (forall t, 0 <= t -> Rabs (F' t) <= C * t ^ r) ->
   forall t, 0 <= t -> Rabs (F t) <= C / INR (S r) * t ^ S r.
 Proof.
   intros derivative start small t [positive | <-]; [|rewrite start, Rabs_R0; simpl; lra].
   assert (one_side : forall sign, sign = 1 \/ sign = -1 -> sign * F t <= C / INR (S r) * t ^ S r).
   { intros sign unit. pose proof (lt_0_INR (S r) (Nat.lt_0_succ r)).
     destruct (mean_value (fun t => C / INR (S r) * t ^ S r - sign * F t)
-                (fun t => C * t ^ r - sign * F' t) 0 t) as (c & rise & range); [|exact positive|].
-    - intros x. apply (is_derive_minus (fun t => C / INR (S r) * t ^ S r) (fun t => sign * F t));
+                (fun t => C * t ^ r - sign * F' t) 0 t)
+      as (c & rise & range);
+      [|exact positive|].
+    - intros x.
+      apply (is_derive_minus (fun t => C / INR (S r) * t ^ S r) (fun t => sign * F t));
         [|apply is_derive_scal, derivative].
       replace (C * x ^ r) with (C / INR (S r) * (INR (S r) * x ^ r)) by (field; lra).
       apply is_derive_scal, is_derive_Reals, (derivable_pt_lim_pow x (S r)).
@@ -95,8 +102,9 @@ Proof.
   intros small. pose proof (bounded_derivative _ _ _ second small) as slow.
   replace (C * d ^ 2 / 2) with (C * d ^ 2 / INR 2 * 1 ^ 2) by (simpl; field).
   rewrite <- (Rmult_1_l d) at 1 2.
-  apply (growth (fun t => U (x + t * d) - U x - t * d * U' x) (fun t =>
-    d * (U' (x + t * d) - U' x))); [| | |lra].
+  apply (growth (fun t => U (x + t * d) - U x - t * d * U' x)
+           (fun t => d * (U' (x + t * d) - U' x)));
+    [| | |lra].
   - differentiate. ring.
   - rewrite Rmult_0_l, Rplus_0_r. ring.
   - intros t sign. pose proof (lipschitz_step _ _ x (t * d) slow) as step.
@@ -116,7 +124,8 @@ Lemma second_difference_consistent K x h : lipschitz K U'' -> 0 <= h ->
 Proof.
   intros slow sign. replace (K / 3) with (2 * K / INR 2 / INR 3) by (simpl; field).
   apply (growth (fun t => U (x + t) - 2 * U x + U (x - t) - t ^ 2 * U'' x)
-                (fun t => U' (x + t) - U' (x - t) - 2 * t * U'' x)); [| | |exact sign].
+           (fun t => U' (x + t) - U' (x - t) - 2 * t * U'' x));
+    [| | |exact sign].
   - differentiate. unfold Rminus. ring.
   - rewrite Rplus_0_r, Rminus_0_r. ring.
   - apply (growth _ (fun t => U'' (x + t) + U'' (x - t) - 2 * U'' x)).
@@ -133,8 +142,9 @@ Proof.
   intros primitive small sign.
   replace (C / 24 * h ^ 3) with (C / INR 3 * (h / 2) ^ 3) by (simpl; field).
   replace (h * U x) with (2 * (h / 2) * U x) by field.
-  apply (growth (fun t => W (x + t) - W (x - t) - 2 * t * U x) (fun t =>
-    U (x + t) - 2 * U x + U (x - t))); [| | |lra].
+  apply (growth (fun t => W (x + t) - W (x - t) - 2 * t * U x)
+           (fun t => U (x + t) - 2 * U x + U (x - t)));
+    [| | |lra].
   - differentiate. unfold Rminus. ring.
   - rewrite Rplus_0_r, Rminus_0_r. ring.
   - intros t _. now apply second_difference_bounded.
@@ -196,8 +206,8 @@ Proof.
   assert (Rabs (y - c) <= P / 2) by (apply Rabs_le; lra). nra.
 Qed.
 
-Lemma smooth_is_lipschitz P M p : 0 < P -> forall F,
-  periodic P F -> derivative_bound (S p) M F -> lipschitz (M * (P / 2) ^ p) F.
+Lemma smooth_is_lipschitz P M p :
+  0 < P -> forall F, periodic P F -> derivative_bound (S p) M F -> lipschitz (M * (P / 2) ^ p) F.
 Proof.
   intros positive. induction p as [|p IH]; intros F repeats smooth; [now rewrite Rmult_1_r|].
   destruct smooth as (F' & derivative & smooth). apply (bounded_derivative _ _ _ derivative).
@@ -240,8 +250,9 @@ Proof.
   apply Rlt_div_r in slope; [|lra]. specialize (global (top + delta)). nra.
 Qed.
 
-Lemma maximum_principle P decay B W W' W'' : 0 < P -> 0 <= decay -> periodic P W ->
-  derives W W' -> derives W' W'' -> bounded B (fun x => W'' x - decay * W x) ->
+Lemma maximum_principle P decay B W W' W'' :
+  0 < P -> 0 <= decay -> periodic P W -> derives W W' -> derives W' W'' ->
+  bounded B (fun x => W'' x - decay * W x) ->
   bounded B (fun x => decay * W x).
 Proof.
   intros positive sign repeats first second small x.
@@ -255,15 +266,16 @@ Proof.
 Qed.
 
 (** If [U'' = decay U + F - mean], then [U''] varies at most twice as fast as [F]. *)
-Lemma curvature_lipschitz P decay mean K F U U' U'' : 0 < P -> 0 <= decay -> periodic P U ->
-  derives U U' -> derives U' U'' -> (forall x, U'' x = decay * U x + F x - mean) -> lipschitz K F ->
+Lemma curvature_lipschitz P decay mean K F U U' U'' :
+  0 < P -> 0 <= decay -> periodic P U -> derives U U' -> derives U' U'' ->
+  (forall x, U'' x = decay * U x + F x - mean) -> lipschitz K F ->
   lipschitz (2 * K) U''.
 Proof.
   intros positive sign repeats first second equation slow x y. set (t := x - y).
   assert (damped : Rabs (decay * (U (y + t) - U y)) <= K * Rabs t).
   { apply (maximum_principle P decay _ (fun y => U (y + t) - U y) (fun y => U' (y + t) - U' y)
              (fun y => U'' (y + t) - U'' y) positive sign);
-               [| differentiate; ring | differentiate; ring |].
+      [| differentiate; ring | differentiate; ring |].
     - intros z. rewrite <- (repeats (z + t)), (repeats z). do 2 f_equal. ring.
     - intros z. eapply Rle_trans; [|apply (lipschitz_step _ _ z t slow)]. rewrite !equation. right.
       f_equal. ring. }

@@ -4,7 +4,7 @@ From Coq Require Import ZArith Reals Lia Lra.
 From Coquelicot Require Import Hierarchy Derive Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation Spec.Error Numbers.Enclosure.
 From Certgen Require Import Fourier.Sums Fourier.Turn Fourier.Extension Fourier.Chord Error.Periodic
-    Error.Norms.
+  Error.Norms.
 Local Open Scope R_scope.
 
 Lemma pi_closely : 3.1415 <= PI <= 3.1416.
@@ -26,12 +26,12 @@ Proof.
   unfold difference. differentiate. ring.
 Qed.
 
-Lemma differences_bounded h M p : 0 <= h -> forall F,
-  derivative_bound p M F -> bounded (M * h ^ p) (Nat.iter p (difference h) F).
+Lemma differences_bounded h M p :
+  0 <= h -> forall F, derivative_bound p M F -> bounded (M * h ^ p) (Nat.iter p (difference h) F).
 Proof.
   intros sign. induction p as [|p IH]; intros F smooth x; [contradiction|].
-  replace (M * h ^ S p) with (M * h ^ p * Rabs h) by (rewrite Rabs_pos_eq by exact sign; simpl;
-    ring).
+  replace (M * h ^ S p) with (M * h ^ p * Rabs h)
+    by (rewrite Rabs_pos_eq by exact sign; simpl; ring).
   apply (lipschitz_step _ (Nat.iter p (difference h) F)).
   destruct p as [|p]; [now rewrite Rmult_1_r|].
   destruct smooth as (F' & derivative & smooth).
@@ -83,8 +83,8 @@ Qed.
 Lemma modes_difference F k : periodic P F ->
   modes (difference step F) k = ((root n k 1 - 1) * modes F k)%C.
 Proof.
-  intros repeats. rewrite (modes_linear (- (1)) F (fun x => F (x + step)))
-    by (intros; unfold difference; ring).
+  intros repeats.
+  rewrite (modes_linear (- (1)) F (fun x => F (x + step))) by (intros; unfold difference; ring).
   rewrite (modes_shift F (fun x => F (x + step))), RtoC_opp by easy. ring.
 Qed.
 
@@ -134,8 +134,9 @@ Theorem modes_summable K F : periodic P F -> lipschitz K F ->
 Proof.
   intros repeats slow. pose proof step_positive. pose proof (IZR_lt _ _ size) as points.
   pose proof (lipschitz_nonnegative _ _ slow).
-  apply Rle_trans with (5 / 18 * IZR n * real_sum n (fun k =>
-    / IZR (Z.abs (signed n k)) * (chord n k ^ 1 * Cmod (modes F k)))).
+  apply Rle_trans
+    with (5 / 18 * IZR n
+          * real_sum n (fun k => / IZR (Z.abs (signed n k)) * (chord n k ^ 1 * Cmod (modes F k)))).
   - rewrite <- real_sum_scale. apply real_sum_le. intros k range. unfold off_zero.
     destruct (signed_range n k range) as [_ vanishes]. destruct (Z.eqb_spec k 0) as [zero|wavy].
     + rewrite (proj2 vanishes zero). cbn [Z.abs]. rewrite Rinv_0. lra.

@@ -9,8 +9,9 @@ Local Open Scope R_scope.
 
 (** The sum of the coefficients of the derivative of that order. *)
 Definition weight_of (order : nat) (P : operator) : R :=
-  fold_right (fun term sum =>
-    if Nat.eqb (hd 0%nat (snd term)) order then fst term + sum else sum) 0 P.
+  fold_right
+    (fun term sum => if Nat.eqb (hd 0%nat (snd term)) order then fst term + sum else sum)
+    0 P.
 
 Definition second_order (P : operator) : Prop :=
   Forall (fun term => snd term = [0%nat] \/ snd term = [2%nat]) P.
@@ -44,8 +45,8 @@ Lemma differentiable_twice P F : second_order P -> weight_of 2 P <> 0 -> differe
   derives F (Derive F) /\ derives (Derive F) (Derive (Derive F)).
 Proof.
   induction 1 as [|term P order _ IH]; [easy|]. cbn [weight_of fold_right]. intros nonzero all.
-  inversion_clear all as [|? ? first others]. destruct order as [order|order]; rewrite order in *;
-    [now apply IH|].
+  inversion_clear all as [|? ? first others].
+  destruct order as [order|order]; rewrite order in *; [now apply IH|].
   split; intros x; apply Derive_correct; [apply (first 1%nat) | apply (first 2%nat)]; simpl; lia.
 Qed.
 
@@ -57,9 +58,12 @@ Proof.
   { intros x. apply (is_derive_ext F'); [|apply second]. intros t. symmetry.
     apply is_derive_unique, first. }
   split; [|intros x; apply is_derive_unique, again].
-  eapply Forall_impl; [|exact all]. intros term order [|[|[|m]]] x bound;
-    [exact I | eexists; apply first | eexists; apply again | destruct order as [order|order];
-      rewrite order in bound; simpl in bound; lia].
+  eapply Forall_impl; [|exact all].
+  intros term order [|[|[|m]]] x bound;
+    [exact I
+    | eexists; apply first
+    | eexists; apply again
+    | destruct order as [order|order]; rewrite order in bound; simpl in bound; lia].
 Qed.
 
 Lemma has_mean_scaled P F mean c : has_mean P F mean -> has_mean P (fun x => c * F x) (c * mean).
@@ -69,8 +73,8 @@ Proof.
 Qed.
 
 Section Equation.
-Context (P Q : operator) (P_orders : second_order P) (Q_orders : zeroth_order Q) (curved :
-  weight_of 2 P <> 0).
+Context (P Q : operator) (P_orders : second_order P) (Q_orders : zeroth_order Q)
+  (curved : weight_of 2 P <> 0).
 
 (** The equation is [u'' = decay_of u + gain_of g]. *)
 Definition decay_of : R := - weight_of 0 P / weight_of 2 P.
@@ -94,8 +98,9 @@ Proof.
   split; nra.
 Qed.
 
-Lemma equation_iff U G mean x : applied P U x = applied Q (fun y => G y - mean) x
-  <-> Derive (Derive U) x = decay_of * U x + gain_of * G x - gain_of * mean.
+Lemma equation_iff U G mean x :
+  applied P U x = applied Q (fun y => G y - mean) x <->
+  Derive (Derive U) x = decay_of * U x + gain_of * G x - gain_of * mean.
 Proof.
   destruct (zeroth_is_second Q Q_orders) as [orders flat].
   rewrite !applied_weights, flat by assumption.
@@ -107,17 +112,18 @@ Qed.
 Context (a : axis) (long : 0 < full_period a) (G : R -> R).
 Context (G_continues : continues a G) (G_continuous : everywhere_continuous G).
 
-Theorem true_is_periodic U : true_solution P Q a G U ->
-  exists mean, periodic_solution (full_period a) decay_of (fun x =>
-    gain_of * G x) mean U (Derive U).
+Theorem true_is_periodic U :
+  true_solution P Q a G U ->
+  exists mean,
+    periodic_solution (full_period a) decay_of (fun x => gain_of * G x) mean U (Derive U).
 Proof.
   intros (mean & centred & uncentred & [repeats _] & smooth & _ & equation).
   rewrite drops_mean_iff in centred, uncentred.
   destruct (differentiable_twice P U P_orders curved smooth) as [first second].
   exists (gain_of * mean). split; try assumption.
   - apply (derives_ext _ _ _ second). intros x. apply equation_iff, equation.
-  - intros [G_mean U_mean]%centred. split; [apply has_mean_scaled|]; apply integral_mean;
-      try assumption.
+  - intros [G_mean U_mean]%centred.
+    split; [apply has_mean_scaled|]; apply integral_mean; try assumption.
     + exact (proj1 G_continues).
     + exact (derives_everywhere_continuous _ _ first).
     + now rewrite Rmult_0_l.
@@ -130,21 +136,23 @@ Proof.
   intros damping. destruct G_continues as [repeats symmetric].
   destruct (periodic_solution_exists _ _ G long damping repeats G_continuous)
     as (mean & V & V' & solved).
-  unfold continues. destruct (axis_boundary a);
+  unfold continues.
+  destruct (axis_boundary a);
     [|apply (symmetric_solution _ _ (-1)) in solved | apply (symmetric_solution _ _ 1) in solved];
-    try (intros; rewrite ?symmetric; lra);
-    do 3 eexists; (split; [exact solved|]); (split; [apply solved|]); try exact I;
-    intros x; unfold symmetric_part; rewrite Ropp_involutive; lra.
+    try (intros; rewrite ?symmetric; lra); do 3 eexists; (split; [exact solved|]);
+    (split; [apply solved|]); try exact I; intros x; unfold symmetric_part; rewrite Ropp_involutive;
+    lra.
 Qed.
 
 Theorem true_solution_exists : 0 <= decay_of -> exists U, true_solution P Q a G U.
 Proof.
   intros (mean & V & V' & [repeats slope curvature centred uncentred] & _ &
-    symmetric)%continuing_solution_exists.
+          symmetric)%continuing_solution_exists.
   assert (first : derives (fun x => gain_of * V x) (fun x => gain_of * V' x))
     by (differentiate; ring).
-  destruct (twice_differentiable P _ _ (fun x =>
-    gain_of * (decay_of * V x + G x - mean)) P_orders first) as [smooth value];
+  destruct (twice_differentiable P _ _ (fun x => gain_of * (decay_of * V x + G x - mean)) P_orders
+              first)
+    as [smooth value];
     [differentiate; ring|].
   exists (fun x => gain_of * V x), mean. rewrite drops_mean_iff.
   split; [|repeat split; try assumption].

@@ -3,7 +3,7 @@
 From Coq Require Import ZArith Reals Lia Lra.
 From Coquelicot Require Import Rcomplements Hierarchy Derive Complex.
 From Certgen Require Import Spec.Error Error.Periodic Error.Norms Error.Sampling
-    Error.Discretisation.
+  Error.Discretisation.
 Local Open Scope R_scope.
 
 Section Slope.
@@ -21,7 +21,7 @@ Proof.
     rewrite Rabs_mult, (Rabs_pos_eq (/ _)) by (apply Rlt_le, Rinv_0_lt_compat; nra).
     apply Rle_div_l; [nra|].
     apply (second_difference_bounded W _ _ (differences_derive _ 1 _ _ first)
-      (differences_derive _ 1 _ _ second)).
+             (differences_derive _ 1 _ _ second)).
     intros z. rewrite <- (Rabs_pos_eq (step P n)) at 2 by lra. now apply lipschitz_step. }
   replace x with (x + 0 * step P n) by ring.
   rewrite <- Cmod_R, <- (synthesis_spectrum n (fun j => W (x + IZR j * step P n)) 0) by lia.
@@ -42,8 +42,9 @@ Proof.
   assert (size : (0 < 2 ^ Z.of_nat r)%Z) by lia. pose proof (step_positive P long _ size) as wide.
   pose proof (difference_small _ size x) as small.
   pose proof (taylor_first U U' U'' first second _ x (step P (2 ^ Z.of_nat r))
-    (periodic_derivative_bounded P K U' U'' long second (periodic_derivative _ _ _ first repeats)
-      slow)) as near.
+                (periodic_derivative_bounded P K U' U'' long second
+                   (periodic_derivative _ _ _ first repeats) slow))
+    as near.
   replace (K * P ^ 2 / 2 / 2 ^ r) with (K * P / 2 * step P (2 ^ Z.of_nat r))
     by (unfold step; rewrite <- pow_IZR; field; apply pow_nonzero; lra).
   unfold three_point_gain, difference in small. revert wide small near.

@@ -75,8 +75,8 @@ Definition word_number (at_ : int) : int := (at_ - near_origin + 8) >> 3.
 Definition byte_number (at_ : int) : Z := if at_ land 7 =? 0 then 0%Z else unsigned (at_ land 7).
 
 Definition lies_in (r : region A) (bytes at_ : int) : bool :=
-  if near_origin <=? at_ then at_ - near_origin + bytes <=? quick_length (region_length r)
-  else false.
+  if near_origin <=? at_
+  then at_ - near_origin + bytes <=? quick_length (region_length r) else false.
 
 Definition word_at (r : region A) (q : int) : list (fact A) :=
   match find_at q (touched r) with Some facts => facts | None => untouched r (key_of q) end.
@@ -111,7 +111,8 @@ Definition store_item (t : scalar) : heap A -> item A -> item A -> option (heap 
     | _ => None
     end.
 
-Lemma lies_in_sound r t at_ : is_near at_ -> lies_in r (of_Z (size_of t)) at_ = true ->
+Lemma lies_in_sound r t at_ :
+  is_near at_ -> lies_in r (of_Z (size_of t)) at_ = true ->
   let offset := (to_Z at_ - to_Z near_origin)%Z in
   (size_of t + offset <=? region_size r)%Z = true /\
   exists q, to_Z (word_number at_) = Zpos q /\ word_and_byte offset = Some (q, byte_number at_).

@@ -12,7 +12,8 @@ Arguments Fact {A}. Arguments fact_offset {A}. Arguments fact_type {A}. Argument
 
 (** A size in bytes, with a lower bound that is quick to compare with. *)
 Record byte_count := ByteCount {
-  exact_length : Z; quick_length : Uint63.int;
+  exact_length : Z;
+  quick_length : Uint63.int;
   quick_length_sound : Uint63.to_Z quick_length <= Z.max 0 exact_length }.
 
 Lemma truncated_length bytes : Uint63.to_Z (Uint63.of_Z (Z.max 0 bytes)) <= Z.max 0 bytes.
@@ -75,8 +76,8 @@ Lemma placed_spec t k q : placed t k = true ->
 Proof.
   unfold placed, aligned_bytes, aligned, address.
   assert (sizes : In (size_of t) [1; 2; 4; 8; 16]) by (destruct t as [[]|[]|]; cbn; tauto).
-  rewrite Z.eqb_eq. destruct sizes as [<-|[<-|[<-|[<-|[<-|[]]]]]]; cbn [existsb];
-    Z.div_mod_to_equations; lia.
+  rewrite Z.eqb_eq.
+  destruct sizes as [<-|[<-|[<-|[<-|[<-|[]]]]]]; cbn [existsb]; Z.div_mod_to_equations; lia.
 Qed.
 
 Lemma scalar_eqb_eq s t : scalar_eqb s t = true <-> s = t.
@@ -182,14 +183,15 @@ Definition words_hold (limit : Z) (words : positive -> list (fact A)) (c : conte
 Definition region_holds (r : region A) (b : block V) : Prop :=
   region_size r = size b /\ region_kind r = kind b /\ words_hold (size b) (word r) (cells b).
 
-Lemma word_set r q facts q' : word (set_word r q facts) q' = if Pos.eqb q' q then facts
-  else word r q'.
+Lemma word_set r q facts q' :
+  word (set_word r q facts) q' = if Pos.eqb q' q then facts else word r q'.
 Proof.
   unfold word, set_word; cbn.
   destruct (Pos.eqb_spec q' q) as [->|]; now rewrite ?PositiveMap.gss, ?PositiveMap.gso.
 Qed.
 
-Lemma fresh_region_holds bytes k words c : words_hold bytes words c ->
+Lemma fresh_region_holds bytes k words c :
+  words_hold bytes words c ->
   region_holds (Region (byte_count_of bytes) k words (PositiveMap.empty _))
     {| size := bytes; kind := k; cells := c |}.
 Proof.
@@ -207,7 +209,8 @@ Qed.
 Lemma address_add q k : address q 0 + k = address q k.
 Proof. unfold address. lia. Qed.
 
-Lemma region_load_sound r b t offset : region_holds r b ->
+Lemma region_load_sound r b t offset :
+  region_holds r b ->
   simulates related (region_load r t offset)
     (if within (size b) offset (size_of t) && aligned t offset then cells b t offset else None).
 Proof.
@@ -223,16 +226,16 @@ Proof.
 Qed.
 
 Lemma overwrite_clear limit old start bytes new base f :
-  0 < size_of (fact_type f) -> clear_of (start - base) bytes f = true ->
-  true_of limit old base f -> true_of limit (overwrite old start bytes new) base f.
+  0 < size_of (fact_type f) -> clear_of (start - base) bytes f = true -> true_of limit old base f ->
+  true_of limit (overwrite old start bytes new) base f.
 Proof.
   unfold clear_of, true_of, overwrite. intros positive clear before low high.
   destruct (_ && _) eqn:inside; [lia|]. replace (_ || _) with true by lia. auto.
 Qed.
 
 Lemma overwrite_covered limit old start bytes new base f :
-  covered_by (start - base) bytes f = true ->
-  true_of bytes new (base - start) f -> true_of limit (overwrite old start bytes new) base f.
+  covered_by (start - base) bytes f = true -> true_of bytes new (base - start) f ->
+  true_of limit (overwrite old start bytes new) base f.
 Proof.
   unfold covered_by, true_of, overwrite. intros covered fresh _ _.
   replace ((start <=? _) && _) with true by lia.
@@ -242,9 +245,10 @@ Qed.
 Definition overwritten (b : block V) (start bytes : Z) (new : contents V) : block V :=
   {| size := size b; kind := kind b; cells := overwrite (cells b) start bytes new |}.
 
-Lemma survives r b start bytes new q f : region_holds r b -> In f (word r q) ->
-  clear_of (start - address q 0) bytes f = true \/ address q 8 <= start \/
-    start + bytes <= address q 0 ->
+Lemma survives r b start bytes new q f :
+  region_holds r b -> In f (word r q) ->
+  clear_of (start - address q 0) bytes f = true \/
+    address q 8 <= start \/ start + bytes <= address q 0 ->
   placed (fact_type f) (fact_offset f) = true /\
   true_of (size b) (overwrite (cells b) start bytes new) (address q 0) f.
 Proof.
@@ -291,8 +295,8 @@ Qed.
 Lemma set_words_spec r first new count : 0 < first ->
   let r' := set_words r first new count in
   region_size r' = region_size r /\ region_kind r' = region_kind r /\
-  forall q, word r' q = if (first <=? Zpos q) && (Zpos q <? first + Z.of_N count) then new q
-    else word r q.
+  forall q,
+    word r' q = if (first <=? Zpos q) && (Zpos q <? first + Z.of_N count) then new q else word r q.
 Proof.
   intros positive. unfold set_words. induction count as [|count before] using N.peano_ind.
   - repeat split. intros q. now replace (_ && _) with false by lia.
@@ -312,8 +316,8 @@ Proof.
   intros holds natural fresh. pose proof holds as (same_size & same_kind & _).
   unfold region_write, region_holds.
   match goal with |- context [set_words r ?first ?facts ?count] =>
-    destruct (set_words_spec r first facts count) as (-> & -> & written) end;
-    [Z.div_mod_to_equations; lia|].
+    destruct (set_words_spec r first facts count) as (-> & -> & written)
+  end; [Z.div_mod_to_equations; lia|].
   do 2 (split; [assumption|]). intros q f. rewrite written. clear written.
   destruct (_ && _) eqn:reached.
   - cbv zeta. rewrite in_app_iff, !filter_In. intros [[listed covered]|[older clear]].

@@ -37,8 +37,9 @@ Definition done_or (c : stmt) (result : option (machine A)) : paths A :=
 Fixpoint repeated (turn : machine A -> paths A) (times : nat) (s : machine A) : paths A :=
   match times with
   | O => Done Continued s
-  | S times => after (turn s) (fun e s =>
-      match e with Continued => repeated turn times s | _ => Done e s end)
+  | S times =>
+      after (turn s) (fun e s =>
+        match e with Continued => repeated turn times s | _ => Done e s end)
   end.
 
 Definition with_forks (budget : nat) (s : machine A) : machine A :=
@@ -93,7 +94,7 @@ Definition run_callee (run : bodies) (c : stmt) (targets : list ident)
     (f : ident) (arguments : list (item A)) (s : machine A) : paths A :=
   let deliver results s' :=
     done_or c (do vs <- results;
-      option_map (with_locals s') (receive_items targets vs (machine_locals s))) in
+               option_map (with_locals s') (receive_items targets vs (machine_locals s))) in
   match find_function p f with
   | Some definition =>
       match bind_items (parameters definition) arguments (PositiveMap.empty _) with
@@ -296,11 +297,12 @@ Lemma run_callee_sound run c targets callee es f items vs a s :
 Proof.
   intros each_body before arguments called passed. unfold run_callee.
   pose proof (fun items vs both =>
-    receive_items_sound denotes targets items vs _ _ both (proj1 before))
+                receive_items_sound denotes targets items vs _ _ both (proj1 before))
     as receives.
   destruct (find_function p f) as [definition|] eqn:found.
   - pose proof (bind_items_sound _ _ _ arguments (parameters definition) _ _
-                  (no_locals_hold _ no_registers)) as bound.
+                  (no_locals_hold _ no_registers))
+      as bound.
     destruct (bind_items _ _ _); [|exact I]. destruct bound as (values & bound & entry).
     eapply some_path_after; [apply (each_body _ _ found), with_locals_sound; eassumption|].
     intros e a1 (o & s1 & ran & results%returned_sound & final).
@@ -328,7 +330,8 @@ Lemma sequence_runs a b run_a run_b : runs run_a a -> runs run_b b ->
     (Sseq a b).
 Proof.
   intros first second a0 s before. eapply some_path_after; [now apply (first a0 s)|].
-  intros e a1 (o & s1 & ran & ends & between). pose proof ends as ended. destruct ends;
+  intros e a1 (o & s1 & ran & ends & between). pose proof ends as ended.
+  destruct ends;
     try (eapply reaches_intro; [apply exec_seq_leave| |]; (eassumption || discriminate)).
   eapply some_path_weaken; [now apply (second a1 s1)|]. intros e a2 (o & s2 & ? & ? & ?).
   eauto with runs.
@@ -337,13 +340,14 @@ Qed.
 Lemma compile_statement_sound run : runs_bodies run -> forall c, runs (compile_statement c run) c.
 Proof.
   intros each_body.
-  induction c as [| | | |c1 first c2 second|test yes taken no skipped|test b turns step steps| |
-    |label b inner|label|es|targets callee es|x bytes scope inner| | | | | | | | |];
+  induction c
+    as [| | | |c1 first c2 second|test yes taken no skipped|test b turns step steps| |
+       |label b inner|label|es|targets callee es|x bytes scope inner| | | | | | | | |];
     try exact (perform_runs _); intros a s before; cbn [compile_statement].
   - pose proof (sequence_runs _ _ _ _ first second a s before) as both. cbv beta in both.
     now destruct (compile_statement c1 run a) as [|[]|].
-  - assert (branch : forall (holding : bool) a', holds a' s ->
-      eval_test arith w s test = Some holding ->
+  - assert (branch : forall (holding : bool) a',
+      holds a' s -> eval_test arith w s test = Some holding ->
       some_path (compile_statement (if holding then yes else no) run a')
         (reaches (Sif test yes no) s)).
     { intros holding a' same tested.
@@ -356,7 +360,8 @@ Proof.
     destruct (run_joining _ _ _ _) eqn:joined.
     + eapply run_joining_sound in joined as (values & ran & ?); [|exact laws|apply before..].
       eapply reaches_intro; [exact ran | constructor | now apply with_locals_sound].
-    + apply fork_sound. destruct tested as [[] tested]; [left | right]; intros budget;
+    + apply fork_sound.
+      destruct tested as [[] tested]; [left | right]; intros budget;
         now apply (branch _ (with_forks budget a) before tested).
   - eapply some_path_after.
     + apply repeated_advances; [apply repeated_advances, loop_turn_advances|]; eassumption.

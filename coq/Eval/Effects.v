@@ -7,13 +7,17 @@ Local Open Scope Z_scope.
 
 (** [passed]: a watched [Sobserve] has been met. [forks]: how often the run may still split. *)
 Record machine (A : Type) := Machine {
-  machine_locals : locals A; machine_heap : heap A; passed : bool; forks : nat }.
+  machine_locals : locals A;
+  machine_heap : heap A;
+  passed : bool;
+  forks : nat }.
 Arguments Machine {A}. Arguments machine_locals {A}. Arguments machine_heap {A}.
 Arguments passed {A}. Arguments forks {A}.
 
 (** At each [Sobserve] whose label is [watched], the run goes on only if it [accepts] the state. *)
 Record observer (A : Type) := Observer {
-  watched : ident -> bool; accepts : locals A -> heap A -> bool }.
+  watched : ident -> bool;
+  accepts : locals A -> heap A -> bool }.
 Arguments Observer {A}. Arguments watched {A}. Arguments accepts {A}.
 
 Section Effects.
@@ -38,13 +42,14 @@ Fixpoint bind_items (xs : list ident) (vs : list (item A)) (r : locals A) : opti
 Definition receive_items (xs : list ident) (vs : list (item A)) (r : locals A) :=
   match xs with [] => Some r | _ => bind_items xs vs r end.
 
-Definition new_region (s : machine A) (k : storage) (x : ident) (bytes : expr) :
-    option (machine A) :=
+Definition new_region (s : machine A) (k : storage) (x : ident) (bytes : expr)
+    : option (machine A) :=
   let h := machine_heap s in
   match evaluate D (machine_locals s) h bytes with
   | Some (Known n) =>
-      if 0 <=? n then Some
-        (set_local (with_heap s (heap_allocate h k n)) x (narrow (Pointer (next_region h) 0)))
+      if 0 <=? n
+      then Some (set_local (with_heap s (heap_allocate h k n)) x
+                   (narrow (Pointer (next_region h) 0)))
       else None
   | _ => None
   end.
@@ -134,8 +139,8 @@ Notation locals_hold := (locals_hold denotes).
 Notation heap_holds := (heap_holds denotes).
 
 Definition observer_sound : Prop :=
-  forall r h values m, locals_hold r values -> heap_holds h m -> accepts watch r h = true ->
-    claim values m.
+  forall r h values m,
+    locals_hold r values -> heap_holds h m -> accepts watch r h = true -> claim values m.
 
 Definition history_holds (met : bool) (history : list (ident * (registers V * memory V))) : Prop :=
   let seen := filter (fun seen => watched watch (fst seen)) history in
@@ -160,8 +165,10 @@ Proof.
   destruct (Pos.eqb_spec y x) as [->|]; now rewrite ?PositiveMap.grs, ?PositiveMap.gro.
 Qed.
 
-Lemma bind_items_sound items vs : Forall2 related items vs -> forall xs r values,
-  locals_hold r values -> simulates locals_hold (bind_items xs items r) (bind xs vs values).
+Lemma bind_items_sound items vs :
+  Forall2 related items vs ->
+  forall xs r values,
+    locals_hold r values -> simulates locals_hold (bind_items xs items r) (bind xs vs values).
 Proof.
   induction 1; intros [|name xs] r values all; try exact I; cbn; auto using add_local_sound.
   now exists values.
@@ -181,19 +188,25 @@ Proof. unfold machine_holds; cbn. tauto. Qed.
 
 Hypothesis laws : sound D arith w denotes.
 
-Lemma value_sound a s : machine_holds a s -> forall e,
-  simulates related (evaluate D (machine_locals a) (machine_heap a) e)
-    (eval arith w (regs s) (mem s) e).
+Lemma value_sound a s :
+  machine_holds a s ->
+  forall e,
+    simulates related (evaluate D (machine_locals a) (machine_heap a) e)
+      (eval arith w (regs s) (mem s) e).
 Proof. intros (? & [_ ?] & _) e. now apply evaluate_sound. Qed.
 
-Lemma compiled_sound a s : machine_holds a s -> forall e,
-  simulates related (compile D e (machine_locals a) (machine_heap a))
-    (eval arith w (regs s) (mem s) e).
+Lemma compiled_sound a s :
+  machine_holds a s ->
+  forall e,
+    simulates related (compile D e (machine_locals a) (machine_heap a))
+      (eval arith w (regs s) (mem s) e).
 Proof. intros (? & [_ ?] & _) e. now apply compile_sound. Qed.
 
-Lemma values_sound a s : machine_holds a s -> forall es,
-  simulates (Forall2 related) (compile_list D es (machine_locals a) (machine_heap a))
-    (eval_list arith w (regs s) (mem s) es).
+Lemma values_sound a s :
+  machine_holds a s ->
+  forall es,
+    simulates (Forall2 related) (compile_list D es (machine_locals a) (machine_heap a))
+      (eval_list arith w (regs s) (mem s) es).
 Proof. intros (? & [_ ?] & _) es. now apply compile_list_sound. Qed.
 
 Ltac operand simulated := eapply simulates_bind; [exact simulated|]; intros ? ? []; try exact I.
@@ -216,9 +229,10 @@ Proof.
     simulates machine_holds (option_map (with_heap a) h) (option_map (with_mem s) m))
     by (intros; eapply simulates_map; eauto using with_heap_sound).
   pose proof holds as (registers_hold & memory_holds & history). destruct a as [r h met budget].
-  destruct c as [|x e|x|t address e| | | | | | | | | | |x bytes|pointer|address bytes
-    |may_overlap target source bytes|pointer|values|x low high|label|]; try exact I;
-    cbn [perform interpret effect machine_locals machine_heap passed] in *.
+  destruct c
+    as [|x e|x|t address e| | | | | | | | | | |x bytes|pointer|address bytes
+       |may_overlap target source bytes|pointer|values|x low high|label|];
+    try exact I; cbn [perform interpret effect machine_locals machine_heap passed] in *.
   - now apply simulates_some.
   - eapply (simulates_map _ _ _ _ (set_local (Machine r h met budget) x)); [apply compiled|].
     intros. now apply with_locals_sound, add_local_sound.
@@ -234,8 +248,10 @@ Proof.
     apply changes, heap_zero_sound; [apply laws | easy].
   - operand (value target). operand (value source). operand (value bytes).
     destruct (_ || _); [|exact I].
-    replace (do copied <- read _ _ _ _; option_map (with_mem s) _) with (option_map (with_mem s)
-      (do copied <- read (mem s) (Zpos b0) offset0 z; write (mem s) (Zpos b) offset z copied))
+    replace (do copied <- read _ _ _ _; option_map (with_mem s) _)
+      with (option_map (with_mem s)
+              (do copied <- read (mem s) (Zpos b0) offset0 z;
+               write (mem s) (Zpos b) offset z copied))
       by now destruct (read _ _ _ _).
     now apply changes, heap_copy_sound.
   - operand (value pointer). now apply changes, heap_freeze_sound.
@@ -245,8 +261,8 @@ Proof.
     apply add_local_sound, between_sound; [assumption | lia].
   - destruct (watched watch label) eqn:watching;
       [destruct (accepts watch r h) eqn:accepted; [|exact I]|];
-      apply simulates_some; do 2 (split; [assumption|]); unfold history_holds; cbn;
-        rewrite watching.
+      apply simulates_some; do 2 (split; [assumption|]);
+      unfold history_holds; cbn; rewrite watching.
     + split; [constructor; [eapply checks; eassumption | apply history] | discriminate].
     + assumption.
 Qed.
@@ -264,8 +280,8 @@ Lemma run_joining_sound p h c : forall r r' s,
   locals_hold r (regs s) -> regions_hold denotes h (mem s) -> run_joining h c r = Some r' ->
   exists values, exec arith w p c s Normal (with_regs s values) /\ locals_hold r' values.
 Proof.
-  induction c as [|x e|x| |a first b second|test yes taken no skipped| | | | | | | | | | | | | |es|
-    | |];
+  induction c
+    as [|x e|x| |a first b second|test yes taken no skipped| | | | | | | | | | | | | |es| | |];
     try discriminate; intros r r' s registers_hold memory_holds; cbn [run_joining].
   - intros [= <-]. exists (regs s). split; [apply exec_effect; now destruct s | assumption].
   - pose proof (compile_sound _ _ _ _ laws e _ _ _ _ registers_hold memory_holds) as value.
@@ -280,7 +296,8 @@ Proof.
   - pose proof (compile_test_sound _ _ _ _ laws _ _ _ test registers_hold memory_holds) as tested.
     destruct (compile_test D test r h) as [| |[]]; [discriminate| | |]; intros ran.
     + destruct (run_joining h yes r) eqn:ran1, (run_joining h no r) eqn:ran2; try discriminate.
-      injection ran as <-. destruct tested as [[] tested];
+      injection ran as <-.
+      destruct tested as [[] tested];
         [edestruct taken as (v & ? & ?) | edestruct skipped as (v & ? & ?)]; try eassumption;
         exists v; eauto using exec_if, join_locals_sound.
     + edestruct taken as (v & ? & ?); eauto using exec_if.

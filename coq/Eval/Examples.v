@@ -22,45 +22,46 @@ Definition read (t : scalar) (offset : Z) : stmt := Sdiscard [Eload t (byte offs
 Definition release : stmt := Sfree (byte 0).
 Definition double : scalar := Treal Double.
 
-Example memory_in_order : forallb defined
-  [[allocate; clear; read double 8; release];
-   [allocate; clear; Sstore (Tint I32) (byte 0) (Eint 7); read (Tint I32) 4];
-   [allocate; Sstore (Tint I32) (byte 4) (Eint 7); Scopy false (byte 8) (byte 4) (Eint 4);
-     read (Tint I32) 8]]
+Example memory_in_order :
+  forallb defined
+    [[allocate; clear; read double 8; release];
+     [allocate; clear; Sstore (Tint I32) (byte 0) (Eint 7); read (Tint I32) 4];
+     [allocate; Sstore (Tint I32) (byte 4) (Eint 7); Scopy false (byte 8) (byte 4) (Eint 4);
+      read (Tint I32) 8]]
   = true.
 Proof. now vm_compute. Qed.
 
-Example memory_misused : existsb defined
-  [[allocate; read double 0];
-   [allocate; clear; read double 16];
-   [allocate; clear; read double (-8)];
-   [allocate; clear; read double 4];
-   [allocate; clear; release; read double 0];
-   [allocate; release; release];
-   [allocate; Sfreeze (byte 0); clear];
-   [allocate; clear; Sstore (Tint I32) (byte 4) (Eint 7); read double 0];
-   [allocate; Scopy false (byte 0) (byte 4) (Eint 8)];
-   [Slocal 2%positive (Eint 16) clear; read double 0]] = false.
+Example memory_misused :
+  existsb defined
+    [[allocate; read double 0]; [allocate; clear; read double 16];
+     [allocate; clear; read double (-8)]; [allocate; clear; read double 4];
+     [allocate; clear; release; read double 0]; [allocate; release; release];
+     [allocate; Sfreeze (byte 0); clear];
+     [allocate; clear; Sstore (Tint I32) (byte 4) (Eint 7); read double 0];
+     [allocate; Scopy false (byte 0) (byte 4) (Eint 8)];
+     [Slocal 2%positive (Eint 16) clear; read double 0]]
+  = false.
 Proof. now vm_compute. Qed.
 
-Example arithmetic_undefined : existsb (fun e => defined [Schoose 2%positive 0 9; Sdiscard [e]])
-  [Eint_op Iadd I32 (Eint 2147483647) (Eint 1);
-   Eint_op Iadd I32 (Eint 2147483640) (Evar 2%positive);
-   Eint_op Irem I32 (Eint 1) (Evar 2%positive);
-   Eint_op Ishl I32 (Eint 1) (Eint 32);
-   Ereal_op Fdiv Double (real 1) (real 0);
-   Ereal_op Fdiv Double (real 1) (Evar 1%positive);
-   Evar 3%positive] = false.
+Example arithmetic_undefined :
+  existsb (fun e => defined [Schoose 2%positive 0 9; Sdiscard [e]])
+    [Eint_op Iadd I32 (Eint 2147483647) (Eint 1);
+     Eint_op Iadd I32 (Eint 2147483640) (Evar 2%positive);
+     Eint_op Irem I32 (Eint 1) (Evar 2%positive); Eint_op Ishl I32 (Eint 1) (Eint 32);
+     Ereal_op Fdiv Double (real 1) (real 0); Ereal_op Fdiv Double (real 1) (Evar 1%positive);
+     Evar 3%positive]
+  = false.
 Proof. now vm_compute. Qed.
 
 Definition if_negative (yes : stmt) : stmt :=
   Sif (Ecompare Clt (Evar 1%positive) (real 0)) yes Sskip.
 
 Example both_branches_run :
-  map defined [[allocate; if_negative (Sseq release (Sreturn [])); release];
-               [allocate; if_negative release; release];
-               [if_negative (Sset 2%positive (Eint 1)); Sdiscard [Evar 2%positive]];
-               [if_negative Sabort]] = [true; false; false; false].
+  map defined
+    [[allocate; if_negative (Sseq release (Sreturn [])); release];
+     [allocate; if_negative release; release];
+     [if_negative (Sset 2%positive (Eint 1)); Sdiscard [Evar 2%positive]]; [if_negative Sabort]]
+  = [true; false; false; false].
 Proof. now vm_compute. Qed.
 
 (** [return x < 0 ? n - 1 : count % 1 + 2] for any [x], [count] and array. *)
@@ -69,11 +70,12 @@ Example from_a_statement (w : world R) (j : junk R) (x : R) (count : Z) (cells :
   let objects := [real_array Declared Double n cells] in
   0 <= count <= 255 ->
   ensures exact w j
-    (Call (main [1; 2; 3; 4]%positive
-             [Sreturn [Econd (Ecompare Clt (Eload double (Evar 4%positive)) (Evar 1%positive))
-                         (Eint_op Isub I32 (Evar 2%positive) (Eint 1))
-                         (Eint_op Iadd I32 (Eint_op Irem I32 (Evar 3%positive) (Eint 1))
-                           (Eint 2))]])
+    (Call
+       (main [1; 2; 3; 4]%positive
+          [Sreturn
+             [Econd (Ecompare Clt (Eload double (Evar 4%positive)) (Evar 1%positive))
+                (Eint_op Isub I32 (Evar 2%positive) (Eint 1))
+                (Eint_op Iadd I32 (Eint_op Irem I32 (Evar 3%positive) (Eint 1)) (Eint 2))]])
        Sskip 1%positive [Vreal x; Vint n; Vint count; Vpointer 1 0] objects)
     Exit (fun exit => int_in exit 1%positive = 2).
 Proof.

@@ -176,7 +176,8 @@ Fixpoint compile (e : expr) : computation :=
       fun r h => do x <- a r h; do y <- b r h; on_narrow_items (pointer_distance unit) x y
   | Einput name index =>
       let index := compile index in
-      fun r h => do v <- index r h;
+      fun r h =>
+        do v <- index r h;
         match widen v with Known i => as_item (dom_input D name i) | _ => None end
   end.
 
@@ -193,8 +194,8 @@ Fixpoint compile_list (es : list expr) : locals A -> heap A -> option (list (ite
   end.
 
 Definition compile_test (test : expr) : locals A -> heap A -> answer :=
-  let test := compile test in fun r h =>
-    match test r h with Some v => truth_of v | None => Fails end.
+  let test := compile test in
+  fun r h => match test r h with Some v => truth_of v | None => Fails end.
 
 Context {V : Type} (arith : arithmetic V) (w : world V) (denotes : A -> V -> Prop).
 Hypothesis laws : sound D arith w denotes.
@@ -234,8 +235,10 @@ Lemma comparison_operation_sound h m r a b u v :
   simulates related (comparison_operation r h a b)
     (option_map truth (compare_values arith m r u v)).
 Proof.
-  intros holds first second. pose proof (item_of_answer_sound _ _
-    (compare_items_sound h m r _ _ _ _ holds (widen_sound _ _ _ first) (widen_sound _ _ _ second)))
+  intros holds first second.
+  pose proof (item_of_answer_sound _ _
+                (compare_items_sound h m r _ _ _ _ holds (widen_sound _ _ _ first)
+                   (widen_sound _ _ _ second)))
     as general.
   destruct first; try exact general. destruct second; try exact general.
   unfold comparison_operation. rewrite Uint63.compare_spec. cbn [compare_values].
@@ -267,9 +270,10 @@ Proof.
     destruct (fits t z); [apply known_sound|exact I].
 Qed.
 
-Definition computes (c : computation) (e : expr) : Prop := forall r h values m,
-  locals_hold r values -> regions_hold denotes h m ->
-  simulates related (c r h) (eval arith w values m e).
+Definition computes (c : computation) (e : expr) : Prop :=
+  forall r h values m,
+    locals_hold r values -> regions_hold denotes h m ->
+    simulates related (c r h) (eval arith w values m e).
 
 Lemma settled_sound c e : computes c e -> computes (settled c) e.
 Proof.
@@ -284,10 +288,11 @@ Tactic Notation "operand" constr(simulated) ident(both) :=
 
 Theorem compile_sound e : computes (compile e) e.
 Proof.
-  induction e as [z|t written meant| |b|f|x|t a left|op t a left b right|op t a left b right
-    |f t a left|c a left b right|test tested a left b right|t a left|t a left|a left unit b right
-    |unit a left b right|name a left]; cbn [compile]; try apply settled_sound;
-    intros r h values m registers_hold holds; cbn [eval].
+  induction e
+    as [z|t written meant| |b|f|x|t a left|op t a left b right|op t a left b right
+       |f t a left|c a left b right|test tested a left b right|t a left|t a left|a left unit b right
+       |unit a left b right|name a left];
+    cbn [compile]; try apply settled_sound; intros r h values m registers_hold holds; cbn [eval].
   - apply known_sound.
   - apply as_item_sound, laws.
   - apply simulates_some; constructor.

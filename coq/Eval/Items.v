@@ -221,7 +221,8 @@ Proof.
   - constructor. apply wrap_fits.
 Qed.
 
-Lemma int_result_range t low high z : low <= z <= high ->
+Lemma int_result_range t low high z :
+  low <= z <= high ->
   simulates related
     (if negb (is_signed t) || fits t low && fits t high then Some (wrap_range t low high) else None)
     (option_map Vint (int_result t z)).
@@ -278,12 +279,12 @@ Proof.
   - now destruct z.
   - replace (negb (z =? 0)) with (relation_holds Cne (z ?= 0)) by now destruct z.
     apply compare_ranges_sound; lia.
-  - cbn [truth_of]. destruct (eqbP n 0) as [zero|nonzero]; rewrite to_Z_0 in *; cbn [answers];
-      f_equal; lia.
+  - cbn [truth_of].
+    destruct (eqbP n 0) as [zero|nonzero]; rewrite to_Z_0 in *; cbn [answers]; f_equal; lia.
 Qed.
 
-Lemma join_items_sound D arith w a b v : sound D arith w denotes ->
-  related a v \/ related b v -> related (join_items D a b) v.
+Lemma join_items_sound D arith w a b v :
+  sound D arith w denotes -> related a v \/ related b v -> related (join_items D a b) v.
 Proof.
   intros laws [either|either]; [destruct either, b|destruct either, a];
     cbn -[to_Z]; try (apply between_sound; lia); try (constructor; try apply laws; now auto).

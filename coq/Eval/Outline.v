@@ -202,12 +202,16 @@ Fixpoint outlined_cell (all : list segment_outline) (t : scalar) (offset : Z) : 
   end.
 
 Definition outlined_word (any : A) (all : list segment_outline) (q : positive) : list (fact A) :=
-  flat_map (fun t => flat_map (fun k =>
-      match outlined_cell all t (address q k) with
-      | Some s => [Fact k t (item_of any s)]
-      | None => []
-      end)
-    (aligned_bytes t)) (map outline_type all).
+  flat_map
+    (fun t =>
+       flat_map
+         (fun k =>
+            match outlined_cell all t (address q k) with
+            | Some s => [Fact k t (item_of any s)]
+            | None => []
+            end)
+         (aligned_bytes t))
+    (map outline_type all).
 
 Definition outlined_region (any : A) (o : object_outline) : region A :=
   Region (byte_count_of (outline_size o)) (outline_kind o)
@@ -221,7 +225,7 @@ Definition outlined_heap (any : A) (objects : list object_outline) : heap A :=
 Definition prepare (D : domain A) (o : outline) : start A :=
   Start_at (outline_program o) (outline_setup o) (outline_function o)
     (map (item_of (dom_any D)) (outline_arguments o))
-      (outlined_heap (dom_any D) (outline_objects o)).
+    (outlined_heap (dom_any D) (outline_objects o)).
 
 Definition entry_snapshot (st : start A) : snapshot A :=
   Snapshot (PositiveMap.empty _) (start_heap st).
@@ -243,8 +247,8 @@ Definition learn (st : start A) (t : precision) (p : place) (a : A) : option (st
   match option_map widen (locate_item (entry_snapshot st) p) with
   | Some (Pointer b offset) =>
       do _ <- known_real (heap_load (start_heap st) (Treal t) b offset);
-      option_map (Start_at (start_program st) (start_setup st) (start_function st)
-        (start_arguments st))
+      option_map
+        (Start_at (start_program st) (start_setup st) (start_function st) (start_arguments st))
         (heap_learn (start_heap st) (Treal t) b offset (Real a))
   | _ => None
   end.
@@ -383,7 +387,8 @@ Qed.
 
 Theorem learn_sound st c j t p a st' :
   starts st c -> denotes a (real_at (on_entry j (call_objects c)) t p) ->
-  learn st t p a = Some st' -> starts st' c.
+  learn st t p a = Some st' ->
+  starts st' c.
 Proof.
   intros started.
   pose proof (locate_item_sound _ _ p (entry_snapshot_sound _ _ j started)) as located.

@@ -59,8 +59,9 @@ Lemma floor_fraction n d : floor (Q2R (n # d)) = (n / Zpos d)%Z.
 Proof.
   unfold floor, Int_part. enough (up (Q2R (n # d)) = n / Zpos d + 1)%Z by lia.
   assert (whole : forall z, IZR z = Q2R (z # 1)) by (intros; unfold Q2R; cbn; lra).
-  symmetry. apply up_tech; rewrite whole; [apply Qle_Rle | apply Qlt_Rlt];
-    unfold Qle, Qlt; cbn [Qnum Qden]; Z.div_mod_to_equations; lia.
+  symmetry.
+  apply up_tech; rewrite whole; [apply Qle_Rle | apply Qlt_Rlt]; unfold Qle, Qlt; cbn [Qnum Qden];
+    Z.div_mod_to_equations; lia.
 Qed.
 
 Lemma truncate_fraction q : truncate (Q2R q) = fraction_truncate q.
@@ -86,8 +87,9 @@ Qed.
 Lemma fraction_unary_sound f a x : is_fraction a x ->
   simulates is_fraction (fraction_unary f a) (exact_unary f x).
 Proof.
-  intros known. destruct f; try exact I; apply simulates_some; try easy;
-    (destruct a as [q|]; [|exact I]); rewrite known; cbn [option_map is_fraction].
+  intros known.
+  destruct f; try exact I; apply simulates_some; try easy; (destruct a as [q|]; [|exact I]);
+    rewrite known; cbn [option_map is_fraction].
   - now rewrite Q2R_opp.
   - pose proof RMicromega.Q2R_0. destruct (Qle_bool 0 q) eqn:sign.
     + apply Qle_bool_iff, Qle_Rle in sign. apply Rabs_pos_eq. lra.

@@ -76,9 +76,11 @@ Proof.
   destruct (every_path first good); [tauto | discriminate].
 Qed.
 
-Lemma number_from_sound items vs : Forall2 (stands_for denotes) items vs -> forall x y,
-  simulates (stands_for denotes) (PositiveMap.find y (number_from x items))
-    (if Pos.leb x y then nth_error vs (Pos.to_nat y - Pos.to_nat x) else None).
+Lemma number_from_sound items vs :
+  Forall2 (stands_for denotes) items vs ->
+  forall x y,
+    simulates (stands_for denotes) (PositiveMap.find y (number_from x items))
+      (if Pos.leb x y then nth_error vs (Pos.to_nat y - Pos.to_nat x) else None).
 Proof.
   induction 1 as [|a v items vs known _ others]; intros x y; cbn [number_from].
   - now rewrite PositiveMap.gempty.
@@ -90,11 +92,14 @@ Proof.
         with (S (Pos.to_nat y - Pos.to_nat (Pos.succ x))) by lia.
 Qed.
 
-Lemma run_paths_sound watch claim st c : observer_sound watch denotes claim ->
-  starts denotes st c ->
-  some_path (run_paths watch st) (fun e a => forall items, returned e = Some items ->
-    exists results final, returns arith w c results final /\
-      Forall2 (stands_for denotes) items results /\ machine_holds watch denotes claim a final).
+Lemma run_paths_sound watch claim st c :
+  observer_sound watch denotes claim -> starts denotes st c ->
+  some_path (run_paths watch st)
+    (fun e a =>
+       forall items, returned e = Some items ->
+       exists results final,
+         returns arith w c results final /\ Forall2 (stands_for denotes) items results /\
+         machine_holds watch denotes claim a final).
 Proof.
   intros checks [program setup function arguments objects]. unfold run_paths.
   rewrite program, setup, function.
@@ -106,7 +111,8 @@ Proof.
   intros e a (o & ready & prepared & ends & holds). destruct ends; try exact I.
   destruct (find_function _ _) as [definition|] eqn:found; [|exact I].
   pose proof (bind_items_sound _ _ _ arguments (parameters definition) _ _
-                (no_locals_hold _ no_registers)) as bound.
+                (no_locals_hold _ no_registers))
+    as bound.
   destruct (bind_items _ _ _); [|exact I]. destruct bound as (values & bound & entry).
   eapply some_path_weaken; [apply (runs _ _ found), with_locals_sound; eassumption|].
   intros e' a' (o' & final & ran & ends%returned_sound & final_holds) items given.
@@ -116,7 +122,8 @@ Qed.
 
 Theorem check_call_sound j st c at_ check (claim : scene V -> Prop) :
   starts denotes st c -> (forall a s, shows denotes a s -> check a = true -> claim s) ->
-  check_call st at_ check = true -> ensures arith w j c at_ claim.
+  check_call st at_ check = true ->
+  ensures arith w j c at_ claim.
 Proof.
   intros started meaning checked.
   assert (checks : observer_sound (observer_at at_ check) denotes (fun r m => claim (Scene j r m)))

@@ -27,8 +27,8 @@ Definition small_operation (op : int_op) : int -> int -> int :=
 Lemma small_fits t z : is_wide t = true -> 0 <= z < 2147483648 -> fits t z = true.
 Proof. unfold fits. destruct t; try discriminate; cbn [int_min int_max]; lia. Qed.
 
-Lemma small_operation_sound op t x y : is_wide t = true ->
-  is_small x -> is_small y -> is_small (small_operation op x y) ->
+Lemma small_operation_sound op t x y :
+  is_wide t = true -> is_small x -> is_small y -> is_small (small_operation op x y) ->
   int_binary op t (to_Z x) (to_Z y) = Some (to_Z (small_operation op x y)).
 Proof.
   unfold is_small. intros wide first second result.

@@ -30,8 +30,8 @@ Definition writable (h : heap A) (b : positive) : option (region A) :=
 Definition heap_store (h : heap A) t (b : positive) (offset : Z) (v : item A) : option (heap A) :=
   do r <- writable h b; do r' <- region_store r t offset v; Some (set_region h b r').
 
-Definition heap_write (h : heap A) (b : positive) (start bytes : Z) (change : region A ->
-    region A) :=
+Definition heap_write (h : heap A) (b : positive) (start bytes : Z)
+    (change : region A -> region A) :=
   do r <- writable h b;
   if within (region_size r) start bytes then Some (set_region h b (change r)) else None.
 
@@ -101,10 +101,12 @@ Proof.
   intros all. eapply simulates_bind; [apply all|]. intros r old. apply region_load_sound.
 Qed.
 
-Lemma writable_sound h m b r : heap_holds h m -> writable h b = Some r ->
-  exists old, region_holds denotes r old /\ forall start bytes new,
-    within (size old) start bytes = true ->
-    write m (Zpos b) start bytes new
+Lemma writable_sound h m b r :
+  heap_holds h m -> writable h b = Some r ->
+  exists old,
+    region_holds denotes r old /\
+    forall start bytes new, within (size old) start bytes = true ->
+      write m (Zpos b) start bytes new
       = Some (set_block m (Zpos b) (Some (overwritten old start bytes new))).
 Proof.
   intros holds. unfold writable, write.
@@ -126,8 +128,10 @@ Proof.
   rewrite writes by assumption. now apply simulates_some, set_region_sound.
 Qed.
 
-Lemma heap_write_sound h m b start bytes change new : heap_holds h m ->
-  (forall r old, region_holds denotes r old -> 0 <= start ->
+Lemma heap_write_sound h m b start bytes change new :
+  heap_holds h m ->
+  (forall r old,
+     region_holds denotes r old -> 0 <= start ->
      region_holds denotes (change r) (overwritten old start bytes new)) ->
   simulates heap_holds (heap_write h b start bytes change) (write m (Zpos b) start bytes new).
 Proof.
@@ -141,7 +145,8 @@ Lemma heap_zero_sound zero x h m b start bytes : denotes zero x -> heap_holds h 
   simulates heap_holds (heap_zero zero h b start bytes) (write m (Zpos b) start bytes (zeros x)).
 Proof. intros. apply heap_write_sound; auto using region_zero_sound. Qed.
 
-Lemma heap_copy_sound h m b start b' from bytes : heap_holds h m ->
+Lemma heap_copy_sound h m b start b' from bytes :
+  heap_holds h m ->
   simulates heap_holds (heap_copy h b start b' from bytes)
     (do copied <- read m (Zpos b') from bytes; write m (Zpos b) start bytes copied).
 Proof.
@@ -166,8 +171,8 @@ Proof.
   apply simulates_some, set_region_sound; [assumption|]. now do 2 (split; [easy|]).
 Qed.
 
-Lemma heap_inside_sound h m b offset : regions_hold h m ->
-  heap_inside h b offset = true -> points_inside m (Zpos b) offset = true.
+Lemma heap_inside_sound h m b offset :
+  regions_hold h m -> heap_inside h b offset = true -> points_inside m (Zpos b) offset = true.
 Proof.
   intros holds. unfold heap_inside, points_inside.
   destruct (find_region h b) as [r|] eqn:found; [|discriminate].
@@ -176,7 +181,8 @@ Qed.
 
 Lemma heap_learn_sound h m t b offset a v h' :
   heap_holds h m -> load m t (Zpos b) offset = Some v -> related a v ->
-  heap_learn h t b offset a = Some h' -> heap_holds h' m.
+  heap_learn h t b offset a = Some h' ->
+  heap_holds h' m.
 Proof.
   intros holds loaded known. unfold heap_learn.
   destruct (find_region h b) as [r|] eqn:found; [|discriminate]. intros [= <-].

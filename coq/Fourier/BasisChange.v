@@ -6,8 +6,8 @@ From Coq Require Import ZArith Reals List Bool Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation.
 From Certgen Require Import Fourier.Sums Fourier.Inversion Fourier.Waves Fourier.Modes
-    Fourier.Extension
-  Fourier.Orthogonality Fourier.Solution Fourier.Order Fourier.Chord Fourier.Laplacian.
+  Fourier.Extension Fourier.Orthogonality Fourier.Solution Fourier.Order Fourier.Chord
+  Fourier.Laplacian.
 Import ListNotations.
 Local Open Scope R_scope.
 
@@ -16,17 +16,19 @@ Definition squared_norm (f : list R) : R :=
 
 (** The equation is [A] times the Laplacian of [u] [= q g], in that many dimensions. *)
 Definition is_poisson (dimensions : nat) (P Q : operator) (A q : R) : Prop :=
-  forall f, length f = dimensions -> symbol P f = RtoC (- A * squared_norm f) /\
-  symbol Q f = RtoC q.
+  forall f, length f = dimensions ->
+    symbol P f = RtoC (- A * squared_norm f) /\ symbol Q f = RtoC q.
 
 Fixpoint frequencies_of (axes : list axis) (k : list Z) : list R :=
-  match axes, k with a :: axes, first :: k => frequency a first :: frequencies_of axes k | _, _ =>
-    [] end.
+  match axes, k with
+  | a :: axes, first :: k => frequency a first :: frequencies_of axes k
+  | _, _ => []
+  end.
 
 (** [B] for the spectral solver. *)
 Definition spectral_witness (axes : list axis) (k : list Z) : R :=
-  if is_constant (map layout_of axes) k then 1 else - eigenvalue axes k / squared_norm
-    (frequencies_of axes k).
+  if is_constant (map layout_of axes) k then 1
+  else - eigenvalue axes k / squared_norm (frequencies_of axes k).
 
 (** [B] for a solver whose multiplier is [m]. *)
 Definition witness_for (axes : list axis) (scale : R) (m : vector) : vector := fun k =>
@@ -37,9 +39,10 @@ Record basis_change (axes : list axis) (solver : vector -> vector) (scale : R) (
     (witness : vector) : Prop := {
   three_point_pseudoinverse : forall g,
     equal_on (shape_of axes) (laplacian axes (pseudoinverse axes g)) (centred axes g);
-  witness_links : forall g, real_on (shape_of axes) g ->
-    equal_on (shape_of axes) (solver g) (fun j =>
-      scale * filtered axes witness (pseudoinverse axes g) j)%C;
+  witness_links : forall g,
+    real_on (shape_of axes) g ->
+    equal_on (shape_of axes) (solver g)
+      (fun j => scale * filtered axes witness (pseudoinverse axes g) j)%C;
   witness_inverts : forall g,
     equal_on (shape_of axes) (filtered axes (fun k => / witness k)%C (filtered axes witness g)) g /\
     equal_on (shape_of axes) (filtered axes witness (filtered axes (fun k => / witness k)%C g)) g;
@@ -60,11 +63,14 @@ Proof.
   destruct (angle_of_frequency a k valid) as [-> | ->]; now field.
 Qed.
 
-Lemma eigenvalue_near axes : valid_axes axes -> forall k, inside (shape_of axes) k ->
-  let f := frequencies_of axes k in
-  0 <= squared_norm f /\ 0 <= coarseness_squared axes f /\
-  0 <= squared_norm f + eigenvalue axes k <= squared_norm f * coarseness_squared axes f / 12 /\
-  (is_constant (map layout_of axes) k = true -> squared_norm f = 0).
+Lemma eigenvalue_near axes :
+  valid_axes axes ->
+  forall k,
+    inside (shape_of axes) k ->
+    let f := frequencies_of axes k in
+    0 <= squared_norm f /\ 0 <= coarseness_squared axes f /\
+    0 <= squared_norm f + eigenvalue axes k <= squared_norm f * coarseness_squared axes f / 12 /\
+    (is_constant (map layout_of axes) k = true -> squared_norm f = 0).
 Proof.
   induction 1 as [|a axes valid _ IH]; intros index within; [simpl; lra|].
   apply inside_cons in within
@@ -84,7 +90,8 @@ Proof.
   intros [->%Z.eqb_eq%vanishes ->%flat]%andb_prop. ring.
 Qed.
 
-Lemma spectral_witness_range axes k : valid_axes axes -> inside (shape_of axes) k ->
+Lemma spectral_witness_range axes k :
+  valid_axes axes -> inside (shape_of axes) k ->
   0 < spectral_witness axes k <= 1 /\
   1 - spectral_witness axes k <= coarseness_squared axes (frequencies_of axes k) / 12.
 Proof.
@@ -98,8 +105,8 @@ Qed.
 
 (** * Solvers *)
 
-Lemma alias_mean_of_norm axes : forall k (r : list R -> C) (F : R -> C), inside (shape_of axes) k ->
-  (forall f, length f = length axes -> r f = F (squared_norm f)) ->
+Lemma alias_mean_of_norm axes : forall k (r : list R -> C) (F : R -> C),
+  inside (shape_of axes) k -> (forall f, length f = length axes -> r f = F (squared_norm f)) ->
   alias_mean axes k r = F (squared_norm (frequencies_of axes k)).
 Proof.
   induction axes as [|a axes IH]; intros index r F within radial; [now apply (radial [])|].
@@ -112,10 +119,11 @@ Proof.
   - intros f size. apply radial. simpl. lia.
 Qed.
 
-Lemma first_wave axes : forall k, inside (shape_of axes) k ->
+Lemma first_wave axes : forall k,
+  inside (shape_of axes) k ->
   length (frequencies_of axes k) = length axes /\
-  exists halves, In halves (waves_of (map layout_of axes) k) /\
-  frequencies axes halves = frequencies_of axes k.
+  exists halves,
+    In halves (waves_of (map layout_of axes) k) /\ frequencies axes halves = frequencies_of axes k.
 Proof.
   induction axes as [|a axes IH]; intros index within;
     [split; [reflexivity | exists []; split; now constructor]|].
@@ -128,10 +136,10 @@ Qed.
 
 Section Solver.
 Context (axes : list axis) (P Q : operator) (A q : R) (p : nat) (c : R) (m : vector).
-Context (valid : valid_axes axes) (poisson : is_poisson (length axes) P Q A q) (curved :
-  A <> 0) (forced : q <> 0).
-Context (sign : 0 <= c) (accurate : forall k, inside (shape_of axes) k ->
-  accurate_mode p c P Q axes k (m k)).
+Context (valid : valid_axes axes) (poisson : is_poisson (length axes) P Q A q) (curved : A <> 0)
+  (forced : q <> 0).
+Context (sign : 0 <= c)
+  (accurate : forall k, inside (shape_of axes) k -> accurate_mode p c P Q axes k (m k)).
 
 Lemma poisson_ratio f : length f = length axes -> ratio P Q f = RtoC (- (q / A) * / squared_norm f).
 Proof.
@@ -144,12 +152,12 @@ Qed.
 Lemma exact_poisson_multiplier k : inside (shape_of axes) k ->
   exact_multiplier P Q axes k = RtoC (- (q / A) * / squared_norm (frequencies_of axes k)).
 Proof.
-  intros within. exact
-    (alias_mean_of_norm axes k _ (fun x => RtoC (- (q / A) * / x)) within poisson_ratio).
+  intros within.
+  exact (alias_mean_of_norm axes k _ (fun x => RtoC (- (q / A) * / x)) within poisson_ratio).
 Qed.
 
-Lemma exact_poisson_nonzero k : inside (shape_of axes) k ->
-  is_constant (map layout_of axes) k = false ->
+Lemma exact_poisson_nonzero k :
+  inside (shape_of axes) k -> is_constant (map layout_of axes) k = false ->
   exact_multiplier P Q axes k <> 0.
 Proof.
   intros within wavy. rewrite exact_poisson_multiplier by exact within.
@@ -159,14 +167,16 @@ Proof.
   now apply Ropp_neq_0_compat, Rmult_integral_contrapositive_currified, Rinv_neq_0_compat.
 Qed.
 
-Lemma witness_close k : inside (shape_of axes) k ->
+Lemma witness_close k :
+  inside (shape_of axes) k ->
   (is_constant (map layout_of axes) k = true -> m k = 0) /\
   relatively_close (tolerance p c axes (frequencies_of axes k)) (spectral_witness axes k)
     (witness_for axes (q / A) m k).
 Proof.
   intros within. pose proof (tolerance_nonnegative p c axes (frequencies_of axes k) sign) as room.
-  assert (close : relatively_close (tolerance p c axes (frequencies_of axes k))
-    (exact_multiplier P Q axes k) (m k)).
+  assert (close :
+    relatively_close (tolerance p c axes (frequencies_of axes k)) (exact_multiplier P Q axes k)
+      (m k)).
   { destruct (accurate k within) as [-> | close];
       [exists 0; rewrite Cmod_0; split; [ring | exact room]|].
     destruct (first_wave axes k within) as (size & halves & listed%close & same).
@@ -186,14 +196,14 @@ Proof.
 Qed.
 
 Theorem solver_basis_change solver :
-  (forall g, real_on (shape_of axes) g ->
-    equal_on (shape_of axes) (solver g) (filtered axes m g)) ->
+  (forall g,
+     real_on (shape_of axes) g -> equal_on (shape_of axes) (solver g) (filtered axes m g)) ->
   (forall k, inside (shape_of axes) k -> is_constant (map layout_of axes) k = false -> m k <> 0) ->
   basis_change axes solver (q / A) p c (witness_for axes (q / A) m).
 Proof.
   intros acts nonzero.
-  assert (scaled : q / A <> 0) by now apply Rmult_integral_contrapositive_currified,
-    Rinv_neq_0_compat.
+  assert (scaled : q / A <> 0)
+    by now apply Rmult_integral_contrapositive_currified, Rinv_neq_0_compat.
   assert (invertible : forall k, inside (shape_of axes) k -> witness_for axes (q / A) m k <> 0).
   { intros k within. pose proof (eigenvalue_sign axes valid k within) as negative.
     specialize (nonzero k within).
@@ -202,7 +212,7 @@ Proof.
     apply RtoC_nonzero, Rmult_integral_contrapositive_currified, Rinv_neq_0_compat; lra. }
   assert (near : forall k, inside (shape_of axes) k ->
     Cmod (witness_for axes (q / A) m k - spectral_witness axes k)%C
-      <= tolerance p c axes (frequencies_of axes k)).
+    <= tolerance p c axes (frequencies_of axes k)).
   { intros k within. destruct (witness_close k within) as (_ & error & -> & small).
     destruct (spectral_witness_range axes k valid within) as [range _].
     replace (_ - _)%C with (error * spectral_witness axes k)%C by ring.
@@ -215,12 +225,14 @@ Proof.
     unfold witness_for.
     destruct (is_constant _ k); [rewrite negative, Rinv_0, flat by reflexivity; ring|].
     rewrite (RtoC_div (eigenvalue _ _)), RtoC_inv by lra. field. split; apply RtoC_nonzero; lra.
-  - intros g. split; intros j within;
+  - intros g.
+    split; intros j within;
       rewrite filtered_twice, <- (filtered_identity axes g valid j within) by exact valid;
       apply filtered_ext; intros k inner%invertible; now field.
   - intros k within f. destruct (spectral_witness_range axes k valid within) as [range gap].
-    replace (_ - 1)%C with (witness_for axes (q / A) m k - spectral_witness axes k
-      + (spectral_witness axes k - 1)%R)%C
+    replace (_ - 1)%C
+      with (witness_for axes (q / A) m k - spectral_witness axes k
+            + (spectral_witness axes k - 1)%R)%C
       by (push_RtoC; ring).
     eapply Rle_trans; [apply Cmod_triangle | apply Rplus_le_compat; [now apply near|]].
     rewrite Cmod_R, Rabs_left1 by lra. unfold f. lra.

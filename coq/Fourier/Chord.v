@@ -65,10 +65,11 @@ Lemma root_cosine n k : (0 < n)%Z -> Re (root n k 1) = 1 - chord n k ^ 2 / 2.
 Proof.
   intros size%IZR_lt. replace (root n k 1) with (turn (IZR (signed n k) / IZR n)).
   - transitivity (cos (2 * half_angle n k)); [|rewrite cos_2a_sin; unfold chord; field].
-    unfold half_angle. cbn [Re turn fst]. destruct (Z.abs_eq_or_opp (signed n k)) as [-> | ->];
-      [|rewrite <- cos_neg, opp_IZR]; f_equal; field; lra.
-  - unfold signed. destruct (2 * k <=? n)%Z;
-      [apply (turn_congruent 0) | apply (turn_congruent (-1))];
+    unfold half_angle. cbn [Re turn fst].
+    destruct (Z.abs_eq_or_opp (signed n k)) as [-> | ->]; [|rewrite <- cos_neg, opp_IZR]; f_equal;
+      field; lra.
+  - unfold signed.
+    destruct (2 * k <=? n)%Z; [apply (turn_congruent 0) | apply (turn_congruent (-1))];
       rewrite ?minus_IZR; field; lra.
 Qed.
 

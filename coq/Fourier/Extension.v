@@ -101,7 +101,8 @@ Proof.
   apply sum_below_ext. intros. f_equal. lia.
 Qed.
 
-Lemma sum_below_between_walls n (F : Z -> C) : (0 <= n)%Z ->
+Lemma sum_below_between_walls n (F : Z -> C) :
+  (0 <= n)%Z ->
   sum_below (Z.to_nat (2 * (n + 1))) F
   = F 0%Z + F (n + 1)%Z + sum_below (Z.to_nat n) (fun j => F (j + 1)%Z + F (2 * n + 1 - j)%Z).
 Proof.
@@ -122,7 +123,8 @@ Definition folded (a : layout) (T : Z -> C) (j : Z) : C :=
   | (Neumann, n) => T j + T (2 * n - 1 - j)%Z
   end.
 
-Lemma sum_of_extension (a : layout) (F T : Z -> C) : (0 < snd a)%Z ->
+Lemma sum_of_extension (a : layout) (F T : Z -> C) :
+  (0 < snd a)%Z ->
   sum_below (Z.to_nat (extended_points a)) (fun J => IZR (parity a J) * F (source a J) * T J)
   = sum_below (Z.to_nat (snd a)) (fun j => F j * folded a T j).
 Proof.
@@ -158,7 +160,8 @@ Proof.
     destruct (is_nyquist a k) eqn:nyquist; [|ring].
     rewrite nyquist_aliases by assumption. complex_parts; field.
   - destruct valid as [size nonzero]. cbn in *. assert (IZR n <> 0%R) by (apply not_0_IZR; lia).
-    unfold signed. destruct (2 * k <=? n)%Z;
+    unfold signed.
+    destruct (2 * k <=? n)%Z;
       [apply (turn_congruent 0) | apply (turn_congruent (- j)); rewrite minus_IZR, opp_IZR];
       now field.
 Qed.
@@ -186,7 +189,8 @@ Proof.
   now rewrite (root_reflected n k j (- j) k 0) by lia.
 Qed.
 
-Lemma dirichlet_basis_at_grid n L k j : valid_axis (Axis Dirichlet n L) ->
+Lemma dirichlet_basis_at_grid n L k j :
+  valid_axis (Axis Dirichlet n L) ->
   basis (Axis Dirichlet n L) k (coordinate (Axis Dirichlet n L) j)
   = Im (root (2 * (n + 1)) (k + 1) (j + 1)).
 Proof.
@@ -194,7 +198,8 @@ Proof.
   rewrite mult_IZR, !plus_IZR. field. split; lra.
 Qed.
 
-Lemma dirichlet_kernel n L k j i : valid_axis (Axis Dirichlet n L) ->
+Lemma dirichlet_kernel n L k j i :
+  valid_axis (Axis Dirichlet n L) ->
   extended_kernel (Dirichlet, n) (k + 1) j i + extended_kernel (Dirichlet, n) (2 * n + 1 - k) j i
   = kernel (Axis Dirichlet n L) k j i.
 Proof.
@@ -219,7 +224,8 @@ Proof.
   - rewrite (root_congruent _ (- (j + 1)) (n + 1) (- (2 * n + 1 - j)) (n + 1) (j - n)) by lia. ring.
 Qed.
 
-Lemma neumann_basis_at_grid n L k j : valid_axis (Axis Neumann n L) ->
+Lemma neumann_basis_at_grid n L k j :
+  valid_axis (Axis Neumann n L) ->
   basis (Axis Neumann n L) k (coordinate (Axis Neumann n L) j)
   = Re (root (2 * n) k j * turn (IZR k / (4 * IZR n))).
 Proof.
@@ -227,7 +233,8 @@ Proof.
   rewrite mult_IZR. field. split; lra.
 Qed.
 
-Lemma neumann_kernel n L k j i : valid_axis (Axis Neumann n L) -> k <> 0%Z ->
+Lemma neumann_kernel n L k j i :
+  valid_axis (Axis Neumann n L) -> k <> 0%Z ->
   extended_kernel (Neumann, n) k j i + extended_kernel (Neumann, n) (2 * n - k) j i
   = kernel (Axis Neumann n L) k j i.
 Proof.
@@ -244,9 +251,10 @@ Proof.
     by (unfold root, half; rewrite <- !turn_plus, plus_IZR, mult_IZR; f_equal; field; lra).
   assert (unit : half * Cconj half = 1) by (unfold half; rewrite <- turn_opp; apply turn_inverse).
   set (input := root _ k j). set (output := root _ k i).
-  transitivity ((/ IZR (2 * n))%R
-    * ((Cconj input * (half * Cconj half) + input * half * half) * output
-     + (input * (half * Cconj half) + Cconj (input * half * half)) * Cconj output)).
+  transitivity
+    ((/ IZR (2 * n))%R
+     * ((Cconj input * (half * Cconj half) + input * half * half) * output
+        + (input * (half * Cconj half) + Cconj (input * half * half)) * Cconj output)).
   - rewrite unit. ring.
   - rewrite mult_IZR. destruct input, output, half. complex_parts; field; lra.
 Qed.
@@ -269,15 +277,16 @@ Proof.
     rewrite !opp_IZR, !minus_IZR, mult_IZR. field. lra.
 Qed.
 
-Lemma kernel_of_extension a (D M : Z -> C) j i : valid_axis a ->
+Lemma kernel_of_extension a (D M : Z -> C) j i :
+  valid_axis a ->
   (forall k K, (0 <= k < axis_points a)%Z -> In K (mirrors (layout_of a) k) -> D K = M k) ->
   sum_below (Z.to_nat (extended_points (layout_of a)))
     (fun K => extended_kernel (layout_of a) K j i * D K)
   = sum_below (Z.to_nat (axis_points a)) (fun k => kernel a k j i * M k).
 Proof.
   intros valid. pose proof (proj1 valid) as size.
-  unfold layout_of. destruct a as [[] n L];
-    cbn [axis_boundary axis_points extended_points mirrors] in *; intros same.
+  unfold layout_of.
+  destruct a as [[] n L]; cbn [axis_boundary axis_points extended_points mirrors] in *; intros same.
   - apply sum_below_ext. intros k range.
     rewrite <- periodic_kernel, (same k k) by (assumption || lia || now left). reflexivity.
   - rewrite sum_below_between_walls, !dirichlet_kernel_void, !Cmult_0_l, !Cplus_0_l by lia.
@@ -303,17 +312,20 @@ Fixpoint folded_wave (grid : list layout) (K j : list Z) : C :=
   | _, _, _ => 1
   end.
 
-Lemma dft_of_extension axes : valid_axes axes -> let grid := map layout_of axes in
-  forall g K, inside (extended_shape grid) K ->
-  dft (-1) (extended_shape grid) (extend grid g) K
-  = sum_over (shape_of axes) (fun j => g j * folded_wave grid K j).
+Lemma dft_of_extension axes :
+  valid_axes axes ->
+  let grid := map layout_of axes in
+  forall g K,
+    inside (extended_shape grid) K ->
+    dft (-1) (extended_shape grid) (extend grid g) K
+    = sum_over (shape_of axes) (fun j => g j * folded_wave grid K j).
 Proof.
   unfold dft. induction 1 as [|a axes valid _ IH]; intros g index within.
   - simpl. now rewrite Rmult_0_r, turn_0.
   - apply inside_cons in within as (first & K & -> & _ & within).
     cbn [map extended_shape shape_of sum_over folded_wave extend phase].
     pose (F i := sum_over (shape_of axes)
-      (fun j => g (i :: j) * folded_wave (map layout_of axes) K j)).
+            (fun j => g (i :: j) * folded_wave (map layout_of axes) K j)).
     pose (T J := root (extended_points (layout_of a)) (- J) first).
     etransitivity; [|etransitivity; [apply (sum_of_extension (layout_of a) F T), valid|]];
       apply sum_below_ext; intros i _; unfold F.
@@ -325,14 +337,18 @@ Proof.
     + rewrite <- sum_over_scale_right. apply sum_over_ext. intros j _. unfold T. ring.
 Qed.
 
-Lemma kernels_of_extension axes : valid_axes axes -> let grid := map layout_of axes in
-  forall (d m : vector) j i, inside (shape_of axes) j -> inside (shape_of axes) i ->
-  (forall k K, inside (shape_of axes) k -> In K (all_mirrors grid k) -> d K = m k) ->
-  sum_over (extended_shape grid) (fun K =>
-    (/ IZR (cell_count (extended_shape grid)))%R * d K * folded_wave grid K j
-    * turn (phase (extended_shape grid) K (embed grid i)))
-  = sum_over (shape_of axes) (fun k =>
-    m k * dual_product axes k j * basis_product axes k (grid_point axes i)).
+Lemma kernels_of_extension axes :
+  valid_axes axes ->
+  let grid := map layout_of axes in
+  forall (d m : vector) j i,
+    inside (shape_of axes) j -> inside (shape_of axes) i ->
+    (forall k K, inside (shape_of axes) k -> In K (all_mirrors grid k) -> d K = m k) ->
+    sum_over (extended_shape grid)
+      (fun K =>
+         (/ IZR (cell_count (extended_shape grid)))%R * d K * folded_wave grid K j
+         * turn (phase (extended_shape grid) K (embed grid i)))
+    = sum_over (shape_of axes)
+        (fun k => m k * dual_product axes k j * basis_product axes k (grid_point axes i)).
 Proof.
   induction 1 as [|a axes valid _ IH]; intros grid d m input output j_within i_within same.
   - simpl. rewrite (same [] []), turn_0, Rinv_1; [ring | constructor | now left].
@@ -352,14 +368,17 @@ Proof.
     + simpl. change (fun i => grid_point axes is i) with (grid_point axes is). unfold kernel. ring.
 Qed.
 
-Theorem chain_of_extension axes d m g i : let grid := map layout_of axes in
+Theorem chain_of_extension axes d m g i :
+  let grid := map layout_of axes in
   valid_axes axes -> inside (shape_of axes) i ->
   (forall k K, inside (shape_of axes) k -> In K (all_mirrors grid k) -> d K = m k) ->
   chain (extended_shape grid) d (extend grid g) (embed grid i) = filtered axes m g i.
 Proof.
   intros grid valid within same. unfold chain, idft, filtered, coefficient. unfold dft at 1.
-  transitivity (sum_over (shape_of axes) (fun j => g j * sum_over (shape_of axes) (fun k =>
-    m k * dual_product axes k j * basis_product axes k (grid_point axes i)))).
+  transitivity
+    (sum_over (shape_of axes) (fun j =>
+       g j * sum_over (shape_of axes) (fun k =>
+               m k * dual_product axes k j * basis_product axes k (grid_point axes i)))).
   - symmetry. erewrite sum_over_ext.
     2:{ intros j inner. rewrite <- (kernels_of_extension _ valid d m j i inner within same).
         symmetry. apply sum_over_scale. }
@@ -375,8 +394,8 @@ Qed.
 Lemma shape_of_layouts axes : map snd (map layout_of axes) = shape_of axes.
 Proof. apply map_map. Qed.
 
-Lemma embed_inside grid : forall j, inside (map snd grid) j ->
-inside (extended_shape grid) (embed grid j).
+Lemma embed_inside grid : forall j,
+  inside (map snd grid) j -> inside (extended_shape grid) (embed grid j).
 Proof.
   induction grid as [|a grid IH]; intros index within; [constructor|].
   apply inside_cons in within as (i & j & -> & range & within). constructor; [|now apply IH].
@@ -407,8 +426,9 @@ Proof.
   induction axes as [|a axes IH]; intros g index within; [now inversion within|].
   apply inside_cons in within as (i & j & -> & range & within).
   cbn [map embed extend]. rewrite IH by exact within.
-  assert (unchanged : parity (layout_of a) (embedded (layout_of a) i) = 1%Z
-                      /\ source (layout_of a) (embedded (layout_of a) i) = i).
+  assert (unchanged :
+    parity (layout_of a) (embedded (layout_of a) i) = 1%Z /\
+    source (layout_of a) (embedded (layout_of a) i) = i).
   { destruct a as [[] n L]; cbn -[Z.mul] in *.
     - lia.
     - destruct (Z.eqb_spec (i + 1) 0), (Z.leb_spec (i + 1) n); lia.
@@ -437,6 +457,6 @@ Proof.
     - destruct (Z.ltb_spec J n); lia. }
   destruct cases as [-> | bounds]; [now rewrite Cmult_0_l|].
   specialize (IH (fun j => g (source (layout_of a) J :: j))
-    (fun j inner => real _ (Forall2_cons _ _ bounds inner)) rest within).
+                (fun j inner => real _ (Forall2_cons _ _ bounds inner)) rest within).
   unfold Im in *. cbn [Cmult RtoC fst snd]. rewrite IH. ring.
 Qed.

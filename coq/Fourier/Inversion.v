@@ -50,7 +50,8 @@ Qed.
 
 (** * Orthogonality *)
 
-Lemma orthogonal_along_axis n a b : (0 <= a < n)%Z -> (0 <= b < n)%Z ->
+Lemma orthogonal_along_axis n a b :
+  (0 <= a < n)%Z -> (0 <= b < n)%Z ->
   sum_below (Z.to_nat n) (fun k => turn (IZR k * IZR (a - b) / IZR n))
   = if (a =? b)%Z then IZR n else 0%R.
 Proof.
@@ -60,16 +61,22 @@ Proof.
   apply Z.mod_divide in divides as [q multiple]; [|lia]. assert (q = 0)%Z by nia. lia.
 Qed.
 
-Lemma orthogonal shape i : inside shape i -> forall j, inside shape j ->
-  sum_over shape (fun k => turn (phase shape k i - phase shape k j))
-  = if list_eq_dec Z.eq_dec i j then IZR (cell_count shape) else 0%R.
+Lemma orthogonal shape i :
+  inside shape i ->
+  forall j,
+    inside shape j ->
+    sum_over shape (fun k => turn (phase shape k i - phase shape k j))
+    = if list_eq_dec Z.eq_dec i j then IZR (cell_count shape) else 0%R.
 Proof.
   induction 1 as [|n a shape i range _ IH]; intros index within.
   - inversion within. simpl. now rewrite Rminus_0_r, turn_0.
   - apply inside_cons in within as (b & j & -> & bounds & within). cbn [sum_over phase].
     erewrite sum_below_ext.
-    2:{ intros k _. rewrite (sum_over_ext _ _ (fun rest =>
-          turn (IZR k * IZR (a - b) / IZR n) * turn (phase shape rest i - phase shape rest j))).
+    2:{ intros k _.
+    rewrite (sum_over_ext _ _
+               (fun rest =>
+                  turn (IZR k * IZR (a - b) / IZR n)
+                  * turn (phase shape rest i - phase shape rest j))).
         - rewrite sum_over_scale, (IH j within). reflexivity.
         - intros rest _. rewrite <- turn_plus, minus_IZR. f_equal. unfold Rdiv. ring. }
     rewrite sum_below_scale_right, orthogonal_along_axis by assumption.
@@ -84,8 +91,8 @@ Proof.
   intros unit within. unfold dft.
   erewrite sum_over_ext by (intros; symmetry; apply sum_over_scale_right).
   rewrite sum_over_exchange.
-  rewrite (sum_over_ext _ _ (fun j =>
-    a j * (if list_eq_dec Z.eq_dec i j then IZR (cell_count shape) else 0%R))).
+  rewrite (sum_over_ext _ _
+             (fun j => a j * (if list_eq_dec Z.eq_dec i j then IZR (cell_count shape) else 0%R))).
   - rewrite (sum_over_single _ _ within).
     + destruct (list_eq_dec _ i i); [ring | congruence].
     + intros j _ different. destruct (list_eq_dec _ i j); [congruence | ring].

@@ -4,7 +4,7 @@ From Coq Require Import ZArith Reals List Bool Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation Spec.Vectors.
 From Certgen Require Import Fourier.Sums Fourier.Turn Fourier.Modes Fourier.Extension Fourier.Order
-    Fourier.Chord.
+  Fourier.Chord.
 Import ListNotations.
 Local Open Scope R_scope.
 Local Open Scope C_scope.
@@ -49,8 +49,10 @@ Definition centred (axes : list axis) (g : vector) : vector :=
   fun j => g j - if has_constants axes then mean (shape_of axes) g else 0.
 
 Fixpoint is_constant (grid : list layout) (k : list Z) : bool :=
-  match grid, k with a :: grid, first :: k => (half_waves a first =? 0)%Z && is_constant grid k
-    | _, _ => true end.
+  match grid, k with
+  | a :: grid, first :: k => (half_waves a first =? 0)%Z && is_constant grid k
+  | _, _ => true
+  end.
 
 (** * One axis *)
 
@@ -60,9 +62,10 @@ Proof.
     (apply Rmult_integral_contrapositive_currified; [exact nonzero | apply Rinv_neq_0_compat; lra]).
 Qed.
 
-Lemma angle_of_frequency a k : valid_axis a ->
-  (PI * frequency a k * spacing a = mode_angle a k \/ PI * frequency a k * spacing a
-    = - mode_angle a k)%R.
+Lemma angle_of_frequency a k :
+  valid_axis a ->
+  (PI * frequency a k * spacing a = mode_angle a k \/
+   PI * frequency a k * spacing a = - mode_angle a k)%R.
 Proof.
   intros [size%IZR_lt nonzero]. rewrite frequency_half_waves. unfold mode_angle.
   generalize (half_waves (layout_of a) k). intros h.
@@ -73,7 +76,8 @@ Qed.
 Lemma mode_angle_range a k : (0 <= k < axis_points a)%Z ->
   0 <= mode_angle a k <= PI / 2 /\ (mode_angle a k = 0%R <-> half_waves (layout_of a) k = 0%Z).
 Proof.
-  intros range. assert (bounds :
+  intros range.
+  assert (bounds :
     (0 <= Z.abs (half_waves (layout_of a) k) <= cells (layout_of a) /\ 0 < cells (layout_of a))%Z).
   { pose proof (signed_cases (axis_points a) k). destruct a as [[] n L]; cbn -[Z.mul] in *; lia. }
   destruct bounds as [[low%IZR_le high%IZR_le] size%IZR_lt]. pose proof PI_RGT_0.
@@ -88,7 +92,8 @@ Qed.
 Lemma padded_basis a k j : valid_axis a -> (-1 <= j <= axis_points a)%Z ->
   padded a (fun i => basis a k (coordinate a i)) j = basis a k (coordinate a j).
 Proof.
-  intros valid range. destruct a as [[] n L]; unfold padded; cbn [axis_boundary axis_points] in *;
+  intros valid range.
+  destruct a as [[] n L]; unfold padded; cbn [axis_boundary axis_points] in *;
     pose proof valid as [size nonzero]; cbn in size, nonzero; pose proof (IZR_lt _ _ size).
   - rewrite !periodic_basis_at_grid by exact valid.
     apply (root_congruent _ _ _ _ _ (- k * (j / n))); [lia|]. rewrite Z.mod_eq by lia. ring.
@@ -105,9 +110,10 @@ Proof.
       rewrite cos_minus, cos_plus, (sin_eq_0_1 (IZR k * PI)) by now exists k. ring.
 Qed.
 
-Lemma basis_second_difference a k j : valid_axis a ->
+Lemma basis_second_difference a k j :
+  valid_axis a ->
   basis a k (coordinate a (j + 1)) - 2 * basis a k (coordinate a j)
-    + basis a k (coordinate a (j - 1))
+  + basis a k (coordinate a (j - 1))
   = (- (2 * sin (mode_angle a k)) ^ 2)%R * basis a k (coordinate a j).
 Proof.
   intros valid. replace (- _ ^ 2)%R with (2 * cos (2 * PI * (frequency a k * spacing a)) - 2)%R.
@@ -127,15 +133,16 @@ Qed.
 
 Lemma laplacian_of_sum shape axes : forall (c : vector) (v : list Z -> vector) j,
   laplacian axes (fun i => sum_over shape (fun k => c k * v k i)) j
-    = sum_over shape (fun k => c k * laplacian axes (v k) j).
+  = sum_over shape (fun k => c k * laplacian axes (v k) j).
 Proof.
   induction axes as [|a axes IH]; intros c v [|j index]; cbn [laplacian];
     try (symmetry; apply sum_over_zero; intros; ring).
-  assert (line : forall i, padded a (fun i => sum_over shape (fun k => c k * v k (i :: index))) i
-                           = sum_over shape (fun k =>
-                             c k * padded a (fun i => v k (i :: index)) i)).
-  { intros i. unfold padded. destruct (axis_boundary a), ((0 <=? i) && (i <? axis_points a))%Z;
-      try reflexivity. symmetry. apply sum_over_zero. intros. ring. }
+  assert (line : forall i,
+    padded a (fun i => sum_over shape (fun k => c k * v k (i :: index))) i
+    = sum_over shape (fun k => c k * padded a (fun i => v k (i :: index)) i)).
+  { intros i. unfold padded.
+    destruct (axis_boundary a), ((0 <=? i) && (i <? axis_points a))%Z; try reflexivity.
+    symmetry. apply sum_over_zero. intros. ring. }
   rewrite IH, !line. unfold Cminus.
   rewrite <- sum_over_scale, <- sum_over_opp, <- !sum_over_plus, <- sum_over_scale,
     <- sum_over_plus.
@@ -152,22 +159,23 @@ Proof.
   apply inside_cons in k_within as (first & k & -> & _ & k_within).
   apply inside_cons in j_within as (j & rest & -> & range & j_within). cbn [laplacian eigenvalue].
   assert (factored : forall i other, (0 <= i < axis_points a)%Z -> inside (shape_of axes) other ->
-    v (i :: other) = c * basis a first (coordinate a i)
-      * basis_product axes k (grid_point axes other)).
+    v (i :: other)
+    = c * basis a first (coordinate a i) * basis_product axes k (grid_point axes other)).
   { intros i other bounds within. rewrite value by now constructor. apply Cmult_assoc. }
-  assert (line : forall i, (-1 <= i <= axis_points a)%Z -> padded a (fun i => v (i :: rest)) i
+  assert (line : forall i, (-1 <= i <= axis_points a)%Z ->
+    padded a (fun i => v (i :: rest)) i
     = c * basis a first (coordinate a i) * basis_product axes k (grid_point axes rest)).
   { intros i bounds. rewrite <- padded_basis by assumption. unfold padded.
     destruct (axis_boundary a), ((0 <=? i) && (i <? axis_points a))%Z eqn:inner; try ring;
       apply factored; auto using Z.mod_pos_bound with zarith. }
   rewrite (IH k rest _ _ k_within j_within (fun other => factored j other range)), !line, factored
     by (assumption || lia).
-  rewrite RtoC_plus. replace (- (_ / _) ^ 2)%R
-    with (/ spacing a ^ 2 * - (2 * sin (mode_angle a first)) ^ 2)%R
+  rewrite RtoC_plus.
+  replace (- (_ / _) ^ 2)%R with (/ spacing a ^ 2 * - (2 * sin (mode_angle a first)) ^ 2)%R
     by (field; now apply spacing_nonzero).
-  replace (basis a first (coordinate a (j + 1))) with
-    ((- (2 * sin (mode_angle a first)) ^ 2)%R * basis a first (coordinate a j)
-     + 2 * basis a first (coordinate a j) - basis a first (coordinate a (j - 1)))
+  replace (basis a first (coordinate a (j + 1)))
+    with ((- (2 * sin (mode_angle a first)) ^ 2)%R * basis a first (coordinate a j)
+          + 2 * basis a first (coordinate a j) - basis a first (coordinate a (j - 1)))
     by (rewrite <- basis_second_difference by exact valid; ring).
   rewrite RtoC_mult. ring.
 Qed.
@@ -187,20 +195,22 @@ Proof.
     now apply Rinv_neq_0_compat, spacing_nonzero.
 Qed.
 
-Lemma constant_kernel axes : valid_axes axes -> forall j i, inside (shape_of axes) j ->
-  inside (shape_of axes) i ->
-  sum_over (shape_of axes) (fun k => (if is_constant (map layout_of axes) k then 1 else 0)
-                                     * dual_product axes k j
-                                         * basis_product axes k (grid_point axes i))
+Lemma constant_kernel axes : valid_axes axes -> forall j i,
+  inside (shape_of axes) j -> inside (shape_of axes) i ->
+  sum_over (shape_of axes)
+    (fun k =>
+       (if is_constant (map layout_of axes) k then 1 else 0)
+       * dual_product axes k j * basis_product axes k (grid_point axes i))
   = if has_constants axes then (/ IZR (cell_count (shape_of axes)))%R else 0%R.
 Proof.
   induction 1 as [|a axes valid _ IH]; intros input output j_within i_within;
     [simpl; rewrite Rinv_1; ring|].
   apply inside_cons in j_within as (j & js & -> & size & j_within).
   apply inside_cons in i_within as (i & is & -> & _ & i_within).
-  transitivity (sum_below (Z.to_nat (axis_points a)) (fun k =>
-    if (half_waves (layout_of a) k =? 0)%Z then kernel a k j i else 0)
-                * if has_constants axes then (/ IZR (cell_count (shape_of axes)))%R else 0%R).
+  transitivity
+    (sum_below (Z.to_nat (axis_points a))
+       (fun k => if (half_waves (layout_of a) k =? 0)%Z then kernel a k j i else 0)
+     * if has_constants axes then (/ IZR (cell_count (shape_of axes)))%R else 0%R).
   - rewrite <- (IH js is), <- sum_below_scale_right by assumption. apply sum_below_ext. intros k _.
     rewrite <- sum_over_scale. apply sum_over_ext. intros rest _.
     cbn [map is_constant dual_product basis_product grid_point].
@@ -222,15 +232,19 @@ Proof.
         [reflexivity | destruct a as [[] n L]; cbn -[Z.mul] in *; lia].
 Qed.
 
-Lemma filtered_constant axes g j : valid_axes axes -> inside (shape_of axes) j ->
+Lemma filtered_constant axes g j :
+  valid_axes axes -> inside (shape_of axes) j ->
   filtered axes (fun k => if is_constant (map layout_of axes) k then 1 else 0) g j
   = if has_constants axes then mean (shape_of axes) g else 0.
 Proof.
-  intros valid within. transitivity (sum_over (shape_of axes) (fun i =>
-    (if has_constants axes then (/ IZR (cell_count (shape_of axes)))%R else 0%R) * g i)).
-  - symmetry. erewrite sum_over_ext
+  intros valid within.
+  transitivity (sum_over (shape_of axes)
+      (fun i =>
+         (if has_constants axes then (/ IZR (cell_count (shape_of axes)))%R else 0%R) * g i)).
+  - symmetry.
+    erewrite sum_over_ext
       by (intros i inner; rewrite <- (constant_kernel axes valid i j inner within); symmetry;
-        apply sum_over_scale_right).
+          apply sum_over_scale_right).
     rewrite sum_over_exchange. apply sum_over_ext. intros k _. unfold coefficient.
     rewrite <- sum_over_scale, <- sum_over_scale_right. apply sum_over_ext. intros. ring.
   - rewrite sum_over_scale. destruct (has_constants axes); [reflexivity | ring].

@@ -42,9 +42,11 @@ Definition backward_weight (a : axis) (k : Z) : C :=
 Lemma signed_nyquist n k : (2 * k = n)%Z -> signed n k = k.
 Proof. intros half. unfold signed. destruct (Z.leb_spec (2 * k) n); lia. Qed.
 
-Lemma basis_as_waves a k t : valid_axis a ->
-  basis a k t = forward_weight a k * turn (frequency a k * t)
-                + backward_weight a k * turn (- frequency a k * t).
+Lemma basis_as_waves a k t :
+  valid_axis a ->
+  basis a k t
+  = forward_weight a k * turn (frequency a k * t)
+    + backward_weight a k * turn (- frequency a k * t).
 Proof.
   destruct a as [[] n L]; intros [_ nonzero]; simpl in nonzero; rewrite <- Ropp_mult_distr_l;
     unfold forward_weight, backward_weight, is_nyquist; cbn -[Z.mul].
@@ -93,9 +95,10 @@ Fixpoint alias_mean (axes : list axis) (k : list Z) (r : list R -> C) : C :=
 Fixpoint even_at_walls (axes : list axis) (r : list R -> C) : Prop :=
   match axes with
   | [] => True
-  | a :: axes => forall first,
-      (has_walls a = true -> forall f, r ((- first)%R :: f) = r (first :: f)) /\
-      even_at_walls axes (fun f => r (first :: f))
+  | a :: axes =>
+      forall first,
+        (has_walls a = true -> forall f, r ((- first)%R :: f) = r (first :: f)) /\
+        even_at_walls axes (fun f => r (first :: f))
   end.
 
 Lemma over_waves_ext axes : forall k h h',
@@ -129,20 +132,22 @@ Proof.
 Qed.
 
 (** At the grid points, multiplying each wave by [r] multiplies the basis function by a number. *)
-Lemma over_waves_at_grid axes : valid_axes axes -> forall k j r,
-  inside (shape_of axes) k -> inside (shape_of axes) j -> even_at_walls axes r ->
-  over_waves axes k (fun f => r f * wave f (grid_point axes j))
-  = alias_mean axes k r * basis_product axes k (grid_point axes j).
+Lemma over_waves_at_grid axes :
+  valid_axes axes ->
+  forall k j r,
+    inside (shape_of axes) k -> inside (shape_of axes) j -> even_at_walls axes r ->
+    over_waves axes k (fun f => r f * wave f (grid_point axes j))
+    = alias_mean axes k r * basis_product axes k (grid_point axes j).
 Proof.
   induction 1 as [|a axes valid _ IH]; intros mode index r k_within j_within even; [reflexivity|].
   apply inside_cons in k_within as (first & k & -> & _ & k_within).
   apply inside_cons in j_within as (i & j & -> & _ & j_within).
   assert (inner : forall frequency,
-    over_waves axes k (fun f => r (frequency :: f)
-      * wave (frequency :: f) (grid_point (a :: axes) (i :: j)))
+    over_waves axes k
+      (fun f => r (frequency :: f) * wave (frequency :: f) (grid_point (a :: axes) (i :: j)))
     = turn (frequency * coordinate a i)
       * (alias_mean axes k (fun f => r (frequency :: f))
-          * basis_product axes k (grid_point axes j))).
+         * basis_product axes k (grid_point axes j))).
   { intros frequency. rewrite <- IH by (assumption || apply even).
     apply over_waves_factor. intros f. simpl.
     change (fun i => grid_point axes j i) with (grid_point axes j). ring. }
@@ -161,10 +166,11 @@ Qed.
     functions holds for the waves of every product. *)
 Lemma over_waves_vanish (s : R -> C) a axes : forall i k r x,
   nth_error axes i = Some a -> even_at_walls axes r ->
-  (forall first A B, (has_walls a = true -> B = A) ->
+  (forall first A B,
+     (has_walls a = true -> B = A) ->
      forward_weight a first * s (frequency a first) * turn (frequency a first * x i) * A
      + backward_weight a first * s (- frequency a first)%R * turn (- frequency a first * x i) * B
-         = 0) ->
+     = 0) ->
   over_waves axes k (fun f => r f * s (nth i f 0%R) * wave f x) = 0.
 Proof.
   induction axes as [|b axes IH]; intros [|i] k r x found even cancels; try discriminate; simpl.
@@ -179,8 +185,10 @@ Proof.
     rewrite !inner, !Cmult_assoc. apply cancels. intros walls.
     apply over_waves_ext. intros f. now rewrite (proj1 (even _) walls).
   - assert (inner : forall frequency,
-      over_waves axes (tl k) (fun f => r (frequency :: f) * s (nth i f 0%R)
-        * (turn (frequency * x O) * wave f (fun i => x (S i)))) = 0).
+      over_waves axes (tl k)
+        (fun f => r (frequency :: f) * s (nth i f 0%R)
+                 * (turn (frequency * x O) * wave f (fun i => x (S i))))
+      = 0).
     { intros frequency. rewrite <- (Cmult_0_r (turn (frequency * x O))).
       rewrite <- (IH i (tl k) _ (fun i => x (S i)) found (proj2 (even frequency)) cancels).
       apply over_waves_factor. intros. ring. }
@@ -196,13 +204,14 @@ Lemma expands_linear axes c first second : expands axes first -> expands axes se
   expands axes (fun h => first h + c * second h).
 Proof.
   intros (s & s_sized & s_total) (t & t_sized & t_total). exists (s ++ weighted (fun _ => c) t).
-  split; [apply Forall_app; split;
-    [exact s_sized | apply (made_of_weighted _ (fun _ => True)), t_sized]|].
+  split;
+    [apply Forall_app; split;
+       [exact s_sized | apply (made_of_weighted _ (fun _ => True)), t_sized]|].
   intros h. now rewrite total_app, total_weighted, total_scale, s_total, t_total.
 Qed.
 
-Lemma expands_ext axes sum sum' : (forall h, sum h = sum' h) -> expands axes sum ->
-expands axes sum'.
+Lemma expands_ext axes sum sum' :
+  (forall h, sum h = sum' h) -> expands axes sum -> expands axes sum'.
 Proof.
   intros same (s & sized & value). exists s. split; [exact sized|]. intros h. now rewrite value.
 Qed.
@@ -212,8 +221,8 @@ Proof. exists []. split; constructor. Qed.
 
 Lemma expands_scale axes c sum : expands axes sum -> expands axes (fun h => c * sum h).
 Proof.
-  intros expansion. eapply expands_ext;
-    [|apply (expands_linear _ c _ _ (expands_zero _) expansion)].
+  intros expansion.
+  eapply expands_ext; [|apply (expands_linear _ c _ _ (expands_zero _) expansion)].
   intros h. apply Cplus_0_l.
 Qed.
 

@@ -4,7 +4,7 @@ From Coq Require Import ZArith Reals List Bool Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation.
 From Certgen Require Import Fourier.Sums Fourier.Waves Fourier.Modes Fourier.Extension
-    Fourier.Solution.
+  Fourier.Solution.
 Import ListNotations.
 Local Open Scope R_scope.
 Local Open Scope C_scope.
@@ -46,8 +46,10 @@ Lemma opposite_frequency a k :
   (- frequency a k = IZR (- half_waves (layout_of a) k) / (2 * axis_length a))%R.
 Proof. rewrite frequency_half_waves, opp_IZR. lra. Qed.
 
-Lemma over_waves_ext_on axes : forall k h h', inside (shape_of axes) k ->
-  (forall halves, In halves (waves_of (map layout_of axes) k) ->
+Lemma over_waves_ext_on axes : forall k h h',
+  inside (shape_of axes) k ->
+  (forall halves,
+     In halves (waves_of (map layout_of axes) k) ->
      h (frequencies axes halves) = h' (frequencies axes halves)) ->
   over_waves axes k h = over_waves axes k h'.
 Proof.
@@ -76,14 +78,17 @@ Fixpoint owner (axes : list axis) (f : list R) : list Z :=
   | _, _ => []
   end.
 
-Lemma owner_of_wave axes : valid_axes axes -> forall k halves, inside (shape_of axes) k ->
-  In halves (waves_of (map layout_of axes) k) -> owner axes (frequencies axes halves) = k.
+Lemma owner_of_wave axes :
+  valid_axes axes ->
+  forall k halves,
+    inside (shape_of axes) k -> In halves (waves_of (map layout_of axes) k) ->
+    owner axes (frequencies axes halves) = k.
 Proof.
   induction 1 as [|a axes [size nonzero] _ IH]; intros index all within listed;
     [now inversion within|].
   apply inside_cons in within as (first & k & -> & range & within). cbn [map waves_of] in listed.
-  assert (cases : exists h halves, all = h :: halves /\
-    In halves (waves_of (map layout_of axes) k) /\
+  assert (cases : exists h halves,
+    all = h :: halves /\ In halves (waves_of (map layout_of axes) k) /\
     (h = half_waves (layout_of a) first \/
      two_sided (layout_of a) first = true /\ h = (- half_waves (layout_of a) first)%Z)).
   { destruct (two_sided _ _); apply in_app_or in listed as [listed|listed]; try contradiction;
@@ -93,7 +98,8 @@ Proof.
   replace (IZR h / _ * _)%R with (IZR h) by now field.
   rewrite <- (tech_up (IZR h) (h + 1)), Z.add_simpl_r by (rewrite plus_IZR; lra).
   destruct a as [[] n L]; cbn -[Z.mul] in *; try lia.
-  unfold signed in sign. destruct (Z.leb_spec (2 * first) n), sign as [-> | [half ->]]; try lia;
+  unfold signed in sign.
+  destruct (Z.leb_spec (2 * first) n), sign as [-> | [half ->]]; try lia;
     rewrite ?Zopp_mult_distr_r, Z.mul_comm, Z.div_mul by lia; symmetry;
     [apply Z.mod_unique with 0%Z | apply Z.mod_unique with (-1)%Z..]; lia.
 Qed.
@@ -122,14 +128,14 @@ Definition relatively_close (bound : R) (exact computed : C) : Prop :=
   exists error, computed = (1 + error) * exact /\ (Cmod error <= bound)%R.
 
 (** The multiplier [m] of basis function [k] is exact, or close on each of its waves. *)
-Definition accurate_mode (p : nat) (c : R) (P Q : operator) (axes : list axis) (k : list Z) (m :
-  C) :=
+Definition accurate_mode (p : nat) (c : R) (P Q : operator) (axes : list axis) (k : list Z)
+    (m : C) :=
   m = exact_multiplier P Q axes k \/
   forall halves, In halves (waves_of (map layout_of axes) k) ->
     let f := frequencies axes halves in relatively_close (tolerance p c axes f) (ratio P Q f) m.
 
-Definition filters_accurately (p : nat) (c : R) (P Q : operator) (axes : list axis) (g u :
-  vector) :=
+Definition filters_accurately (p : nat) (c : R) (P Q : operator) (axes : list axis)
+    (g u : vector) :=
   exists m, equal_on (shape_of axes) u (filtered axes m g) /\
             forall k, inside (shape_of axes) k -> accurate_mode p c P Q axes k (m k).
 
@@ -153,14 +159,17 @@ Qed.
 
 Theorem filtered_solves_to_order p c P Q axes g u :
   valid_axes axes -> respects_walls axes P -> respects_walls axes Q -> (0 <= c)%R ->
-  filters_accurately p c P Q axes g u -> solves_to_order p c P Q axes g u.
+  filters_accurately p c P Q axes g u ->
+  solves_to_order p c P Q axes g u.
 Proof.
   intros valid on_output on_input sign (m & output & accurate).
   destruct (combination_exists axes (coefficient axes g)) as [s combination].
   destruct (solution_exists P Q axes g s) as (U & solved & value); try assumption.
-  exists U, (fun f => let k := owner axes f in
-    if Ceq_dec (m k) (exact_multiplier P Q axes k) then RtoC 0
-    else clipped_error (tolerance p c axes f) (ratio P Q f) (m k)).
+  exists U,
+    (fun f =>
+       let k := owner axes f in
+       if Ceq_dec (m k) (exact_multiplier P Q axes k) then RtoC 0
+       else clipped_error (tolerance p c axes f) (ratio P Q f) (m k)).
   split; [exact solved|]. cbv zeta. split.
   - intros f. pose proof (tolerance_nonnegative p c axes f sign).
     destruct (Ceq_dec _ _); [now rewrite Cmod_0 | now apply clipped_error_small].

@@ -28,7 +28,8 @@ Proof.
   - rewrite telescoped, Z2Nat.id, sin_eq_0_1; [ring | | lia]. exists m. unfold angle. field. lra.
 Qed.
 
-Lemma neumann_orthogonal n L k k' : let a := Axis Neumann n L in
+Lemma neumann_orthogonal n L k k' :
+  let a := Axis Neumann n L in
   valid_axis a -> (0 <= k < n)%Z -> (0 <= k' < n)%Z ->
   sum_below (Z.to_nat n) (fun j => basis a k' (coordinate a j) * dual a k j)
   = if (k' =? k)%Z then 1 else 0.
@@ -37,8 +38,8 @@ Proof.
   pose proof (IZR_lt _ _ size) as positive.
   pose (cosines m := sum_below (Z.to_nat n) (fun j => cos (PI * IZR m / IZR n * (IZR j + / 2)))).
   assert (constant : cosines 0%Z = IZR n).
-  { unfold cosines. rewrite (sum_below_ext _ _ (fun _ => 1)), sum_below_const, Z2Nat.id;
-      [ring | lia |].
+  { unfold cosines.
+    rewrite (sum_below_ext _ _ (fun _ => 1)), sum_below_const, Z2Nat.id; [ring | lia |].
     intros. rewrite <- cos_0. do 2 f_equal. lra. }
   transitivity ((inverse_norm a k / 2)%R * (cosines (k' - k)%Z + cosines (k' + k)%Z)).
   - unfold cosines. rewrite <- sum_below_plus, <- sum_below_scale. apply sum_below_ext. intros j _.
@@ -57,25 +58,26 @@ Proof.
 Qed.
 
 (** On the other axes the matrix of samples is symmetric, so its spanning gives orthogonality. *)
-Lemma basis_spans a j i : valid_axis a -> (0 <= j < axis_points a)%Z ->
-  (0 <= i < axis_points a)%Z ->
+Lemma basis_spans a j i :
+  valid_axis a -> (0 <= j < axis_points a)%Z -> (0 <= i < axis_points a)%Z ->
   sum_below (Z.to_nat (axis_points a)) (fun k => kernel a k j i) = if (i =? j)%Z then 1 else 0.
 Proof.
   intros valid j_range i_range.
   rewrite <- (filtered_identity [a] (fun index => if (hd 0 index =? j)%Z then 1 else 0)
-    (Forall_cons _ valid (Forall_nil _)) [i] (Forall2_cons _ _ i_range (Forall2_nil _)) :
-      _ = if (i =? j)%Z then _ else _).
+                (Forall_cons _ valid (Forall_nil _)) [i] (Forall2_cons _ _ i_range (Forall2_nil _))
+              : _ = if (i =? j)%Z then _ else _).
   apply sum_below_ext. intros k _. unfold coefficient, kernel. simpl.
   rewrite (sum_below_single _ j), Z.eqb_refl; [ring | lia |].
   intros other _ ->%Z.eqb_neq. ring.
 Qed.
 
-Lemma basis_orthogonal a k k' : valid_axis a -> (0 <= k < axis_points a)%Z ->
-  (0 <= k' < axis_points a)%Z ->
+Lemma basis_orthogonal a k k' :
+  valid_axis a -> (0 <= k < axis_points a)%Z -> (0 <= k' < axis_points a)%Z ->
   sum_below (Z.to_nat (axis_points a)) (fun j => basis a k' (coordinate a j) * dual a k j)
   = if (k' =? k)%Z then 1 else 0.
 Proof.
-  intros valid range range'. destruct a as [[] n L]; [| |now apply neumann_orthogonal];
+  intros valid range range'.
+  destruct a as [[] n L]; [| |now apply neumann_orthogonal];
     rewrite <- (basis_spans _ k k' valid range range'); apply sum_below_ext; intros j _;
     unfold kernel, dual; rewrite ?periodic_basis_at_grid, ?dirichlet_basis_at_grid by exact valid;
     unfold root; cbn [inverse_norm].
@@ -83,17 +85,19 @@ Proof.
   - rewrite !(Rmult_comm (IZR (j + 1))). ring.
 Qed.
 
-Lemma coefficient_of_basis axes : valid_axes axes -> forall k k',
-  inside (shape_of axes) k -> inside (shape_of axes) k' ->
-  coefficient axes (fun j => basis_product axes k' (grid_point axes j)) k
-  = if list_eq_dec Z.eq_dec k' k then 1 else 0.
+Lemma coefficient_of_basis axes :
+  valid_axes axes ->
+  forall k k',
+    inside (shape_of axes) k -> inside (shape_of axes) k' ->
+    coefficient axes (fun j => basis_product axes k' (grid_point axes j)) k
+    = if list_eq_dec Z.eq_dec k' k then 1 else 0.
 Proof.
   unfold coefficient. induction 1 as [|a axes valid _ IH]; intros index index' within within'.
   - inversion within. inversion within'. simpl. ring.
   - apply inside_cons in within as (first & k & -> & range & within).
     apply inside_cons in within' as (first' & k' & -> & range' & within').
-    transitivity ((if (first' =? first)%Z then 1 else 0)
-      * (if list_eq_dec Z.eq_dec k' k then 1 else 0)).
+    transitivity
+      ((if (first' =? first)%Z then 1 else 0) * (if list_eq_dec Z.eq_dec k' k then 1 else 0)).
     + rewrite <- (basis_orthogonal a), <- IH, <- sum_below_scale_right by assumption.
       apply sum_below_ext. intros i _. rewrite <- sum_over_scale. apply sum_over_ext. intros j _.
       simpl. change (fun i => grid_point axes j i) with (grid_point axes j). ring.
@@ -101,13 +105,14 @@ Proof.
         try congruence; ring.
 Qed.
 
-Lemma coefficient_of_combination axes (c g : vector) : valid_axes axes ->
+Lemma coefficient_of_combination axes (c g : vector) :
+  valid_axes axes ->
   samples axes (fun x => sum_over (shape_of axes) (fun k => c k * basis_product axes k x)) g ->
   equal_on (shape_of axes) (coefficient axes g) c.
 Proof.
   intros valid sampled k within. unfold coefficient.
-  erewrite sum_over_ext by (intros j inner; rewrite (sampled j inner); symmetry;
-    apply sum_over_scale_right).
+  erewrite sum_over_ext
+    by (intros j inner; rewrite (sampled j inner); symmetry; apply sum_over_scale_right).
   rewrite sum_over_exchange,
     (sum_over_ext _ _ (fun k' => c k' * if list_eq_dec Z.eq_dec k' k then 1 else 0)).
   - rewrite (sum_over_single _ _ within).

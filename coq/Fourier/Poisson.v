@@ -4,8 +4,7 @@ From Coq Require Import ZArith Reals List Lia Lra.
 From Coquelicot Require Import Hierarchy Derive RInt RInt_analysis Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation Spec.Vectors.
 From Certgen Require Import Fourier.Sums Fourier.Waves Fourier.Modes Fourier.Extension
-    Fourier.Solution
-  Fourier.Order Fourier.Uniqueness Fourier.Laplacian Fourier.BasisChange.
+  Fourier.Solution Fourier.Order Fourier.Uniqueness Fourier.Laplacian Fourier.BasisChange.
 Import ListNotations.
 Local Open Scope R_scope.
 Local Open Scope C_scope.
@@ -13,22 +12,23 @@ Local Open Scope C_scope.
 (** The real and imaginary parts of [U] integrate to zero over [0, L]. *)
 Definition has_mean_zero (L : R) (U : field) : Prop :=
   forall part, part = Re \/ part = Im ->
-  is_RInt (fun t => part (U (moved 0 t (fun _ => 0%R)))) 0%R L 0%R.
+    is_RInt (fun t => part (U (moved 0 t (fun _ => 0%R)))) 0%R L 0%R.
 
-Lemma derivative_along_line s h part t : part = Re \/ part = Im ->
+Lemma derivative_along_line s h part t :
+  part = Re \/ part = Im ->
   let at_ t := moved 0 t (fun _ => 0%R) in
   is_derive (fun t => part (total s (fun f => h f * wave f (at_ t)))) t
-            (part (total s (fun f => h f * slope 0 f * wave f (at_ t)))).
+    (part (total s (fun f => h f * slope 0 f * wave f (at_ t)))).
 Proof.
   intros parts at_. destruct (partial_series 0 s h (at_ t)) as [real imaginary].
-  assert (centred : is_derive (fun d => part (total s (fun f => h f * wave f (moved 0 d (at_ t)))))
-    (t - t)%R
-                      (part (total s (fun f => h f * slope 0 f * wave f (at_ t)))))
+  assert (centred :
+    is_derive (fun d => part (total s (fun f => h f * wave f (moved 0 d (at_ t))))) (t - t)%R
+      (part (total s (fun f => h f * slope 0 f * wave f (at_ t)))))
     by (rewrite Rminus_diag_eq by reflexivity; now destruct parts as [-> | ->]).
   apply is_derive_Reals in centred.
   apply (derivable_pt_lim_comp (fun y => y - t)%R _ t _ _
            (derivable_pt_lim_minus _ _ t _ _ (derivable_pt_lim_id t) (derivable_pt_lim_const t t)))
-             in centred.
+    in centred.
   rewrite Rminus_0_r, Rmult_1_r in centred. apply is_derive_Reals in centred.
   eapply is_derive_ext; [|exact centred]. intros y. unfold comp. f_equal. apply total_ext. intros f.
   f_equal. apply wave_ext. intros [|i]; unfold at_, moved; simpl; ring.
@@ -67,26 +67,28 @@ Proof.
   - rewrite (combination_at_grid axes g s flat _ valid combination) by now simpl.
     rewrite (filtered_ext _ _ (fun k => if is_constant (map layout_of axes) k then 1 else 0)).
     + now apply (filtered_constant axes).
-    + intros k within. rewrite
-        (alias_mean_of_norm axes k _ (fun x => if Req_EM_T x 0 then 1 else 0)) by easy.
+    + intros k within.
+      rewrite (alias_mean_of_norm axes k _ (fun x => if Req_EM_T x 0 then 1 else 0)) by easy.
       destruct (eigenvalue_near axes valid k within) as (_ & _ & gap & vanishes).
       pose proof (eigenvalue_sign axes valid k within).
       destruct (is_constant _ k), (Req_EM_T _ _); (reflexivity || tauto || lra).
 Qed.
 
-Theorem periodic_poisson g u : solves second plain axes g u ->
+Theorem periodic_poisson g u :
+  solves second plain axes g u ->
   exists G U : field,
     interpolates axes G g /\ samples axes U u /\
-    partials [0; 0]%nat U (fun x => G x - mean [n] g) /\
-    (forall x, U (moved 0 L x) = U x) /\ has_mean_zero L U.
+    partials [0; 0]%nat U (fun x => G x - mean [n] g) /\ (forall x, U (moved 0 L x) = U x) /\
+    has_mean_zero L U.
 Proof.
   intros (U & solved & sampled).
   destruct (combination_exists axes (coefficient axes g)) as [s combination].
   pose proof (solution_unique _ _ _ _ _ s valid solved combination) as value.
-  assert (repeats : forall r x, total s (fun f => r f * wave f (moved 0 L x))
-    = total s (fun f => r f * wave f x)).
-  { intros r. refine (combination_meets_boundaries axes _ s r _ valid combination _ (fun _ =>
-      eq_refl) 0%nat _ eq_refl).
+  assert (repeats : forall r x,
+    total s (fun f => r f * wave f (moved 0 L x)) = total s (fun f => r f * wave f x)).
+  { intros r.
+    refine (combination_meets_boundaries axes _ s r _ valid combination _ (fun _ => eq_refl) 0%nat _
+              eq_refl).
     now simpl. }
   exists (field_of s), (field_of U). split; [now apply (combination_interpolates _ _ s)|].
   split; [exact sampled|].
@@ -113,8 +115,8 @@ Proof.
         f_equal.
         apply wave_ext. intros [|i]; unfold moved; simpl; ring. }
       match goal with |- is_RInt ?f ?a ?b _ =>
-        enough (integral : is_RInt f a b (minus (V L) (V 0%R))) end;
-        [now rewrite closed in integral|].
+        enough (integral : is_RInt f a b (minus (V L) (V 0%R)))
+      end; [now rewrite closed in integral|].
       apply (is_RInt_derive V); intros t _; [now apply derivative_along_line|].
       apply (ex_derive_continuous (V := R_NormedModule)). eexists.
       now apply (derivative_along_line s (fun f => primitive f * slope 0 f)).

@@ -55,10 +55,12 @@ Lemma profile_right kind n k J : (0 < gap kind n)%Z ->
   profile kind n k (right_centre kind n - J) = IZR (right_sign kind) * profile kind n k J.
 Proof.
   intros size%IZR_lt. unfold profile at 1.
-  replace (_ / _) with (PI * IZR (quarter_waves kind k)
-    - PI * IZR (quarter_waves kind k) * IZR (2 * J - left_centre kind) / (4 * IZR (gap kind n)))
-    by (unfold right_centre; rewrite !minus_IZR, !mult_IZR, !minus_IZR, plus_IZR, mult_IZR; field;
-      lra).
+  replace (_ / _)
+    with (PI * IZR (quarter_waves kind k)
+          - PI * IZR (quarter_waves kind k) * IZR (2 * J - left_centre kind)
+            / (4 * IZR (gap kind n)))
+    by (unfold right_centre; rewrite !minus_IZR, !mult_IZR, !minus_IZR, plus_IZR, mult_IZR;
+        field; lra).
   assert (sine : forall z, sin (PI * IZR z) = 0) by (intros z; apply sin_eq_0_1; exists z; ring).
   assert (even : forall z, cos (PI * IZR (2 * z)) = 1).
   { intros z. rewrite mult_IZR, (Rmult_comm PI), Rmult_assoc, cos_2a_sin, (Rmult_comm _ PI), sine.
@@ -66,8 +68,7 @@ Proof.
   assert (cosine : cos (PI * IZR (quarter_waves kind k)) = if walls_differ kind then -1 else 1).
   { unfold quarter_waves. rewrite plus_IZR, Rmult_plus_distr_l, cos_plus, even, !sine.
     destruct (walls_differ kind), (is_sine kind);
-      rewrite ?Rmult_1_r, ?cos_PI, ?(even 1%Z : cos (PI * 2) = 1),
-      ?Rmult_0_r, ?cos_0; ring. }
+      rewrite ?Rmult_1_r, ?cos_PI, ?(even 1%Z : cos (PI * 2) = 1), ?Rmult_0_r, ?cos_0; ring. }
   unfold profile, right_sign, left_sign.
   destruct (is_sine kind); [rewrite sin_minus | rewrite cos_minus]; rewrite sine, cosine;
     destruct (walls_differ kind); simpl (IZR (- _)); ring.
@@ -77,9 +78,10 @@ Qed.
 Definition images (kind : trigonometric) (n J : Z) : R :=
   if ((2 * J =? left_centre kind) || (2 * J =? right_centre kind n))%Z then 1 else 2.
 
-Lemma entry_as_profile kind n j k : (0 < gap kind n)%Z -> (0 <= j < n)%Z ->
+Lemma entry_as_profile kind n j k :
+  (0 < gap kind n)%Z -> (0 <= j < n)%Z ->
   trigonometric_entry kind n j k
-    = images kind n (offset kind + j) * profile kind n k (offset kind + j).
+  = images kind n (offset kind + j) * profile kind n k (offset kind + j).
 Proof.
   intros size range. pose proof (IZR_lt _ _ size) as positive. revert size positive.
   unfold trigonometric_entry, images, profile, right_centre, quarter_waves.
@@ -87,17 +89,19 @@ Proof.
     repeat (rewrite plus_IZR || rewrite minus_IZR || rewrite mult_IZR); intros size positive;
     (f_equal; [|f_equal; field; lra]);
     repeat match goal with |- context [(?a =? ?b)%Z] => destruct (Z.eqb_spec a b) end;
-      (reflexivity || lia).
+    (reflexivity || lia).
 Qed.
 
 (** Between the walls, the vector leaves out only the points on an odd wall. *)
-Lemma profile_off_vector kind n k J : (0 < gap kind n)%Z ->
-  (0 <= J <= gap kind n + left_centre kind)%Z -> ~ (offset kind <= J < offset kind + n)%Z ->
+Lemma profile_off_vector kind n k J :
+  (0 < gap kind n)%Z -> (0 <= J <= gap kind n + left_centre kind)%Z ->
+  ~ (offset kind <= J < offset kind + n)%Z ->
   profile kind n k J = 0.
 Proof.
   intros size range outside.
-  assert (on_odd_wall : (left_centre kind - J = J /\ left_sign kind = -1
-                         \/ right_centre kind n - J = J /\ right_sign kind = -1)%Z)
+  assert (on_odd_wall :
+    (left_centre kind - J = J /\ left_sign kind = -1 \/
+     right_centre kind n - J = J /\ right_sign kind = -1)%Z)
     by (unfold right_centre; destruct kind; cbn -[Z.mul Z.add Z.sub] in *; lia).
   pose proof (profile_left kind n k J) as left. pose proof (profile_right kind n k J size) as right.
   destruct on_odd_wall as [[fixed odd]|[fixed odd]];
@@ -106,8 +110,8 @@ Qed.
 
 Local Open Scope C_scope.
 
-Lemma sum_below_window total start n (f : Z -> C) : (0 <= start)%Z -> (0 <= n)%Z ->
-  (start + n <= total)%Z ->
+Lemma sum_below_window total start n (f : Z -> C) :
+  (0 <= start)%Z -> (0 <= n)%Z -> (start + n <= total)%Z ->
   (forall J, (0 <= J < total)%Z -> ~ (start <= J < start + n)%Z -> f J = 0) ->
   sum_below (Z.to_nat total) f = sum_below (Z.to_nat n) (fun j => f (start + j)%Z).
 Proof.
@@ -119,8 +123,8 @@ Proof.
   rewrite Z2Nat.id by exact first. ring.
 Qed.
 
-Lemma sum_between_walls kind n (H : Z -> C) : (0 < gap kind n)%Z ->
-  (forall J, H (right_centre kind n - J)%Z = H J) ->
+Lemma sum_between_walls kind n (H : Z -> C) :
+  (0 < gap kind n)%Z -> (forall J, H (right_centre kind n - J)%Z = H J) ->
   sum_below (Z.to_nat (2 * gap kind n)) H
   = sum_below (Z.to_nat (gap kind n + left_centre kind + 1)) (fun J => images kind n J * H J).
 Proof.
@@ -146,8 +150,8 @@ Qed.
 Definition reflects (kind : trigonometric) (n centre sign : Z) (X : Z -> C) : Prop :=
   forall J, (0 <= J < period kind n)%Z -> X ((centre - J) mod period kind n)%Z = IZR sign * X J.
 
-Theorem sum_over_period kind n k (X : Z -> C) : (0 < gap kind n)%Z ->
-  reflects kind n (left_centre kind) (left_sign kind) X ->
+Theorem sum_over_period kind n k (X : Z -> C) :
+  (0 < gap kind n)%Z -> reflects kind n (left_centre kind) (left_sign kind) X ->
   reflects kind n (right_centre kind n) (right_sign kind) X -> (0 <= n)%Z ->
   sum_below (Z.to_nat (period kind n)) (fun J => X J * (share kind * profile kind n k J)%R)
   = sum_below (Z.to_nat n) (fun j => X (offset kind + j)%Z * trigonometric_entry kind n j k).
@@ -164,8 +168,9 @@ Proof.
     symmetry. rewrite <- (Cmult_1_l (X _ * _)), <- unit, mult_IZR, !RtoC_mult. ring. }
   pose proof (even _ (left_sign kind) ltac:(now destruct kind) left (profile_left kind n k))
     as even_left.
-  pose proof (even _ (right_sign kind) ltac:(now destruct kind) right (fun J =>
-    profile_right kind n k J size)) as even_right.
+  pose proof (even _ (right_sign kind) ltac:(now destruct kind) right
+                (fun J => profile_right kind n k J size))
+    as even_right.
   transitivity (sum_below (Z.to_nat (2 * gap kind n)) H).
   - rewrite (sum_below_ext _ _ (fun J => share kind * H J)), sum_below_scale
       by (intros; unfold H; rewrite Z.mod_small, RtoC_mult by lia; ring).
@@ -174,9 +179,10 @@ Proof.
       with (Z.to_nat (2 * gap kind n) + Z.to_nat (2 * gap kind n))%nat by lia.
     rewrite sum_below_split, (sum_below_ext _ (fun J => H (_ + J)%Z) H); [complex_parts; field|].
     intros J _. rewrite <- even_right, <- (even_left J). f_equal. unfold right_centre. lia.
-  - assert (window : (0 <= offset kind /\ offset kind + n <= gap kind n + left_centre kind + 1
-                      /\ left_centre kind <= 0)%Z) by (destruct kind; cbn [offset gap left_centre];
-                        lia).
+  - assert (window :
+      (0 <= offset kind /\ offset kind + n <= gap kind n + left_centre kind + 1 /\
+       left_centre kind <= 0)%Z)
+      by (destruct kind; cbn [offset gap left_centre]; lia).
     rewrite sum_between_walls, (sum_below_window _ (offset kind) n); try (assumption || lia).
     + apply sum_below_ext. intros j range. unfold H.
       rewrite Z.mod_small, entry_as_profile, RtoC_mult by lia. ring.

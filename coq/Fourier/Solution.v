@@ -101,7 +101,8 @@ Qed.
 
 Lemma combination_meets_boundaries axes c s r U :
   valid_axes axes -> combines axes c s -> even_at_walls axes r ->
-  (forall x, U x = total s (fun f => r f * wave f x)) -> meets_boundaries axes U.
+  (forall x, U x = total s (fun f => r f * wave f x)) ->
+  meets_boundaries axes U.
 Proof.
   intros valid [_ expansion] even value i a found.
   assert (vanishes : forall x factor,
@@ -196,7 +197,8 @@ Definition exact_multiplier (P Q : operator) (axes : list axis) : vector :=
 
 Theorem filtered_solves P Q axes g u :
   valid_axes axes -> respects_walls axes P -> respects_walls axes Q ->
-  equal_on (shape_of axes) u (filtered axes (exact_multiplier P Q axes) g) -> solves P Q axes g u.
+  equal_on (shape_of axes) u (filtered axes (exact_multiplier P Q axes) g) ->
+  solves P Q axes g u.
 Proof.
   intros valid on_output on_input output.
   destruct (combination_exists axes (coefficient axes g)) as [s combination].

@@ -235,8 +235,9 @@ Proof.
   rewrite sum_over_below_exchange. apply sum_below_ext. intros. apply IH.
 Qed.
 
-Lemma sum_over_single shape k : inside shape k -> forall f : vector,
-  (forall j, inside shape j -> j <> k -> f j = 0) -> sum_over shape f = f k.
+Lemma sum_over_single shape k :
+  inside shape k ->
+  forall f : vector, (forall j, inside shape j -> j <> k -> f j = 0) -> sum_over shape f = f k.
 Proof.
   induction 1 as [|n a shape k range within IH]; intros f others; simpl; [reflexivity|].
   rewrite (sum_below_single _ a); [|lia|].

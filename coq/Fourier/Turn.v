@@ -71,7 +71,8 @@ Proof.
     rewrite Rmult_plus_distr_r, Rmult_1_l, turn_plus. ring.
 Qed.
 
-Theorem sum_of_roots (p m : Z) : (0 < p)%Z ->
+Theorem sum_of_roots (p m : Z) :
+  (0 < p)%Z ->
   sum_below (Z.to_nat p) (fun t => turn (IZR t * IZR m / IZR p))
   = if (m mod p =? 0)%Z then IZR p else 0%R.
 Proof.

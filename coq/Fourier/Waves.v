@@ -18,8 +18,9 @@ Definition only (wanted : list R -> bool) (s : series) : series :=
 Lemma total_ext s h h' : (forall f, h f = h' f) -> total s h = total s h'.
 Proof. intros same. induction s as [|[c f] s IH]; simpl; congruence. Qed.
 
-Lemma total_ext_on axes allowed s h h' : made_of axes allowed s ->
-  (forall f, length f = length axes -> allowed f -> h f = h' f) -> total s h = total s h'.
+Lemma total_ext_on axes allowed s h h' :
+  made_of axes allowed s -> (forall f, length f = length axes -> allowed f -> h f = h' f) ->
+  total s h = total s h'.
 Proof.
   intros all same. induction all as [|[c f] s [size good] _ IH]; simpl; [reflexivity|].
   now rewrite IH, same.
@@ -99,7 +100,7 @@ Proof.
   replace (b * w)%R with (a * (- sin (w * 0) * (w * 1)) + b * (cos (w * 0) * (w * 1)))%R
     by (rewrite Rmult_0_r, sin_0, cos_0; ring).
   apply (derivable_pt_lim_plus (mult_real_fct a (comp cos (Rmult w)))
-                               (mult_real_fct b (comp sin (Rmult w))));
+           (mult_real_fct b (comp sin (Rmult w))));
     apply derivable_pt_lim_scal, derivable_pt_lim_comp;
     [exact line | apply derivable_pt_lim_cos | exact line | apply derivable_pt_lim_sin].
 Qed.
@@ -107,7 +108,7 @@ Qed.
 (** The real and imaginary parts are both of the form [Re (c * _)]. *)
 Lemma total_derivative (c : C) s h i x :
   is_derive (fun t => Re (c * total s (fun f => h f * wave f (moved i t x)))) 0%R
-            (Re (c * total s (fun f => h f * slope i f * wave f x))).
+    (Re (c * total s (fun f => h f * slope i f * wave f x))).
 Proof.
   induction s as [|[a f] s IH]; cbn [total].
   - rewrite Cmult_0_r. apply is_derive_Reals, derivable_pt_lim_const.
@@ -129,7 +130,7 @@ Qed.
 
 Lemma partial_series i s h :
   partial i (fun x => total s (fun f => h f * wave f x))
-            (fun x => total s (fun f => h f * slope i f * wave f x)).
+    (fun x => total s (fun f => h f * slope i f * wave f x)).
 Proof.
   assert (real : forall z, Re (1 * z) = Re z) by (intros; unfold Re; simpl; ring).
   assert (imaginary : forall z, Re (- Ci * z) = Im z) by (intros; unfold Im; simpl; ring).

@@ -61,8 +61,9 @@ Proof.
   split; [apply IZR_le | apply IZR_lt]; lia.
 Qed.
 
-Lemma divided_contains (c r d : Z) x : (0 < d)%Z ->
-  Rabs (x * IZR unit_size * IZR d - IZR c) <= IZR r -> contains (Ball (c / d) (r / d + 2)) x.
+Lemma divided_contains (c r d : Z) x :
+  (0 < d)%Z -> Rabs (x * IZR unit_size * IZR d - IZR c) <= IZR r ->
+  contains (Ball (c / d) (r / d + 2)) x.
 Proof.
   intros positive. pose proof (quotient_bounds c d positive).
   pose proof (quotient_bounds r d positive).
@@ -95,8 +96,9 @@ Proof.
     [apply ball_of_Z_sound | now rewrite pow_1 | now apply ball_mul_sound].
 Qed.
 
-Lemma ball_series_sound term exact last x : (forall i, contains (term i) (exact i)) ->
-  sum_f_R0 exact last <= x <= sum_f_R0 exact (S last) -> contains (ball_series term last) x.
+Lemma ball_series_sound term exact last x :
+  (forall i, contains (term i) (exact i)) -> sum_f_R0 exact last <= x <= sum_f_R0 exact (S last) ->
+  contains (ball_series term last) x.
 Proof.
   intros each between. cbn [sum_f_R0] in between.
   assert (sum : contains (ball_sum term last) (sum_f_R0 exact last)).
@@ -130,8 +132,8 @@ Definition arctangent_term (q : Q) (i : nat) : ball :=
 Lemma arctangent_term_sound d i :
   contains (arctangent_term (1 # d) i) ((-1) ^ i * Ratan_seq (/ IZR (Zpos d)) i).
 Proof.
-  replace (_ * _) with
-    (Q2R (alternating i (Z.of_nat (2 * i + 1)) * Enclosure.power (1 # d) (2 * i + 1)) * 1).
+  replace (_ * _)
+    with (Q2R (alternating i (Z.of_nat (2 * i + 1)) * Enclosure.power (1 # d) (2 * i + 1)) * 1).
   - apply ball_scale_sound, ball_of_Z_sound.
   - rewrite Q2R_mult, alternating_sound, Q2R_power, Q2R_make, <- INR_IZR_INZ by lia.
     unfold Ratan_seq, Rdiv. rewrite Rmult_1_l. ring.
@@ -139,8 +141,10 @@ Qed.
 
 (** Machin's formula: [pi / 4 = 2 atan (1/3) + atan (1/7)]. *)
 Definition machin_ball : ball :=
-  ball_scale 4 (ball_series (fun i =>
-    ball_add (ball_scale 2 (arctangent_term (1 # 3) i)) (arctangent_term (1 # 7) i)) 29).
+  ball_scale 4
+    (ball_series
+       (fun i => ball_add (ball_scale 2 (arctangent_term (1 # 3) i)) (arctangent_term (1 # 7) i))
+       29).
 
 Definition pi_ball : ball := Eval vm_compute in machin_ball.
 
@@ -149,7 +153,8 @@ Proof.
   replace pi_ball with machin_ball by (vm_compute; reflexivity).
   replace PI with (Q2R 4 * (PI / 4)) by (unfold Q2R; simpl; field).
   apply ball_scale_sound, (ball_series_sound _ (tg_alt PI_2_3_7_tg)).
-  - intros i. replace (tg_alt _ i)
+  - intros i.
+    replace (tg_alt _ i)
       with (Q2R 2 * ((-1) ^ i * Ratan_seq (/ 3) i) + (-1) ^ i * Ratan_seq (/ 7) i)
       by (unfold tg_alt, PI_2_3_7_tg, Q2R; simpl; field).
     apply ball_add_sound; [apply ball_scale_sound|]; apply arctangent_term_sound.

@@ -31,8 +31,7 @@ Lemma reduce_correct q : (reduce q == q)%Q.
 Proof.
   destruct q as [[|a|a] b]; [reflexivity|..]; unfold reduce, lowest_positive; cbn [Qnum Qden];
     generalize (cancel_twos_sound a b); destruct (cancel_twos a b) as [[] []];
-      rewrite ?Qred_correct;
-    unfold Qeq; cbn [fst snd Qnum Qden]; lia.
+    rewrite ?Qred_correct; unfold Qeq; cbn [fst snd Qnum Qden]; lia.
 Qed.
 
 (** [a / b], if that is a whole number. *)
@@ -65,8 +64,7 @@ Proof.
   { clear. induction d as [d _|d IH|]; intros a.
     - cbn [divides_positive]. rewrite Z.eqb_eq. now apply Z.mod_divide.
     - destruct a as [a|a|]; cbn [divides_positive]; rewrite ?IH; split; try easy;
-        intros [q multiple];
-        try lia; exists q; lia.
+        intros [q multiple]; try lia; exists q; lia.
     - split; [intros _; apply Z.divide_1_l|reflexivity]. }
   destruct d as [|d|]; try easy. intros _. destruct a as [|a|a]; cbn [divides].
   - split; [intros _; apply Z.divide_0_r|reflexivity].

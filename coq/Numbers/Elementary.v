@@ -80,8 +80,9 @@ Definition try_radical (a : number) (r : radical) : option number :=
 (** Gauss's sum, which is the square root of the odd prime [p]. *)
 Definition prime_root (p : Z) : option number :=
   let shift := if (p mod 4 =? 1)%Z then 0%Q else (1 # 2) in
-  fold_right (fun t sum => do s <- sum; do c <- cos_pi (((2 * t * t) # Z.to_pos p) - shift);
-    Some (number_add rs s c))
+  fold_right
+    (fun t sum =>
+       do s <- sum; do c <- cos_pi (((2 * t * t) # Z.to_pos p) - shift); Some (number_add rs s c))
     (Some (of_Z 0)) (tabulate (Z.to_nat p) (fun t => t)).
 
 (** A candidate for the square root of [a], with the roots of some of the [primes] as factors. *)

@@ -185,7 +185,8 @@ Proof.
   intros [[q v turns] tried]%first_some_sound. revert tried. unfold try_radical.
   cbn [factor radical_powers half_turns].
   destruct (Qle_bool_spec 0 q) as [sign|], (Qle_bool_spec 0 turns) as [low|],
-    (Qle_bool_spec turns (1 # 2)) as [high|]; try easy. cbn [andb].
+    (Qle_bool_spec turns (1 # 2)) as [high|]; try easy.
+  cbn [andb].
   destruct (cos_pi rs turns) as [cosine|] eqn:is_cosine; [|easy]. apply cos_pi_sound in is_cosine.
   pose proof (real_mul _ _ _ _ (monomial_sound v q) is_cosine) as candidate.
   destruct (number_equal _ _ _) eqn:square; [|easy]. intros <-%Some_injective.
@@ -245,15 +246,17 @@ Qed.
 
 (** * math.h *)
 
-Lemma on_rational_sound f a x (result : option R) : is_real a x ->
-  (forall q, x = Q2R q -> result = Some (IZR (f q))) -> simulates is_real (on_rational f a) result.
+Lemma on_rational_sound f a x (result : option R) :
+  is_real a x -> (forall q, x = Q2R q -> result = Some (IZR (f q))) ->
+  simulates is_real (on_rational f a) result.
 Proof.
   intros is_x agrees. unfold on_rational. destruct (as_rational a) as [q|] eqn:rational; [|easy].
   rewrite (agrees q) by now apply (as_rational_sound a). apply simulates_some, of_Z_sound.
 Qed.
 
-Lemma at_units_sound minus zero plus (f : R -> option R) a x : is_real a x ->
-  f (-1) = Some (Q2R minus * PI) -> f 0 = Some (Q2R zero * PI) -> f 1 = Some (Q2R plus * PI) ->
+Lemma at_units_sound minus zero plus (f : R -> option R) a x :
+  is_real a x -> f (-1) = Some (Q2R minus * PI) -> f 0 = Some (Q2R zero * PI) ->
+  f 1 = Some (Q2R plus * PI) ->
   simulates is_real (at_units minus zero plus a) (f x).
 Proof.
   intros is_x at_minus at_zero at_plus. unfold at_units.
@@ -264,8 +267,9 @@ Qed.
 
 Lemma number_atan_sound a x : is_real a x -> simulates is_real (number_atan a) (Some (atan x)).
 Proof.
-  intros is_x. apply (at_units_sound _ _ _ (fun x => Some (atan x))); [assumption|..];
-    change (-1) with (- (1)); rewrite ?atan_opp, ?atan_0, ?atan_1; push_Q2R; f_equal; lra.
+  intros is_x.
+  apply (at_units_sound _ _ _ (fun x => Some (atan x))); [assumption|..]; change (-1) with (- (1));
+    rewrite ?atan_opp, ?atan_0, ?atan_1; push_Q2R; f_equal; lra.
 Qed.
 
 Theorem number_unary_sound f a x :
@@ -288,7 +292,7 @@ Proof.
   - destruct (number_sin rs a) eqn:sine; [|easy]. destruct (number_cos rs a) eqn:cosine; [|easy].
     destruct (number_div _ _ _) eqn:ratio; [|easy].
     destruct (real_div _ _ _ _ _ (number_sin_sound _ _ _ is_x sine)
-      (number_cos_sound _ _ _ is_x cosine) ratio).
+                (number_cos_sound _ _ _ is_x cosine) ratio).
     rewrite unless_zero_nonzero by assumption. now apply simulates_some.
   - apply (at_units_sound _ _ _ (exact_unary Fasin)); [assumption|..]; cbn [exact_unary];
       rewrite provided_true by (apply Rabs_le; lra);

@@ -160,10 +160,8 @@ Proof.
                                      change (factorial n) with z in bounds
          end.
   cbn [cosine_series]. push_Q2R. destruct bounds as [lower upper].
-  split; [eapply Rle_trans; [|exact lower]|eapply Rle_trans; [exact upper|]];
-    apply Req_le;
-      cbv [Pos.succ Pos.mul Pos.add Pos.sub Pos.sub_mask Pos.pred_double Nat.mul Nat.add];
-    field.
+  split; [eapply Rle_trans; [|exact lower]|eapply Rle_trans; [exact upper|]]; apply Req_le;
+    cbv [Pos.succ Pos.mul Pos.add Pos.sub Pos.sub_mask Pos.pred_double Nat.mul Nat.add]; field.
 Qed.
 
 Lemma taylor_encloses : encloses_cosine taylor_below taylor_above.
@@ -171,9 +169,10 @@ Proof.
   intros x range. pose proof pi_between as bounds. pose proof pi_roughly as rough.
   assert (3 < Q2R pi_below /\ Q2R pi_above < 3.2) by (unfold pi_below, pi_above; push_Q2R; lra).
   unfold taylor_below, taylor_above. cbv zeta. rewrite Q2R_opp.
-  split; [eapply Rle_trans; [apply round_down_sound|]
-         |eapply Rle_trans; [|apply Ropp_le_contravar, round_down_sound];
-           rewrite Q2R_opp, Ropp_involutive];
+  split;
+    [eapply Rle_trans; [apply round_down_sound|]
+    |eapply Rle_trans; [|apply Ropp_le_contravar, round_down_sound];
+     rewrite Q2R_opp, Ropp_involutive];
     eapply Rle_trans.
   - apply cosine_series_sound. rewrite Q2R_mult. nra.
   - rewrite Q2R_mult. apply cos_decr_1; nra.

@@ -139,9 +139,11 @@ Fixpoint compute (s : setting) (wavenumbers : list Z) (f : formula) : option num
       if number_is_zero x then compute yes else if number_nonzero s x then compute no else None
   end.
 
-Theorem compute_sound s parameters wavenumbers f : describes s parameters ->
-  forall a, compute s wavenumbers f = Some a ->
-  denotes s parameters a (formula_value parameters wavenumbers f).
+Theorem compute_sound s parameters wavenumbers f :
+  describes s parameters ->
+  forall a,
+    compute s wavenumbers f = Some a ->
+    denotes s parameters a (formula_value parameters wavenumbers f).
 Proof.
   intros described.
   induction f as [z| | |i|axis|f IH|op f IHf g IHg|f IH n|g f IH|test IH yes IHyes no IHno];

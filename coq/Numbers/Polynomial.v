@@ -282,7 +282,7 @@ Proof.
     rewrite IH, value_add, value_app. ring. }
   assert (pushed : forall stack,
     value (concat (fold_left (fun stack t => push_run [t] stack) p stack))
-                                 = value p + value (concat stack)).
+    = value p + value (concat stack)).
   { induction p as [|t p IH]; intros stack; cbn [fold_left value]; [ring|].
     rewrite IH, value_push_run. cbn [value]. ring. }
   destruct p as [|? [|? [|? [|? [|]]]]]; unfold sort; rewrite ?merged, ?pushed, ?value_add;

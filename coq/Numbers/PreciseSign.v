@@ -10,8 +10,8 @@ Local Open Scope R_scope.
 (** Key [e + 1] holds [cos (e pi / half)], for [e] below [half]. *)
 Definition cosine_table := PositiveMap.t ball.
 
-Fixpoint rotations (count : nat) (key : positive) (c s step_cos step_sin : ball) (t :
-  cosine_table) :=
+Fixpoint rotations (count : nat) (key : positive) (c s step_cos step_sin : ball)
+    (t : cosine_table) :=
   match count with
   | O => t
   | S count =>
@@ -31,13 +31,14 @@ Definition tabulates (step : R) (t : cosine_table) : Prop :=
   forall key b, PositiveMap.find key t = Some b -> contains b (cos ((IZR (Zpos key) - 1) * step)).
 
 Lemma rotations_sound step step_cos step_sin :
-  contains step_cos (cos step) -> contains step_sin (sin step) -> forall count key c s t,
-  contains c (cos ((IZR (Zpos key) - 1) * step)) ->
-  contains s (sin ((IZR (Zpos key) - 1) * step)) ->
-  tabulates step t -> tabulates step (rotations count key c s step_cos step_sin t).
+  contains step_cos (cos step) -> contains step_sin (sin step) ->
+  forall count key c s t,
+    contains c (cos ((IZR (Zpos key) - 1) * step)) ->
+    contains s (sin ((IZR (Zpos key) - 1) * step)) -> tabulates step t ->
+    tabulates step (rotations count key c s step_cos step_sin t).
 Proof.
-  intros is_cos is_sin. induction count as [|count IH]; intros key c s t is_c is_s earlier;
-    [exact earlier|].
+  intros is_cos is_sin.
+  induction count as [|count IH]; intros key c s t is_c is_s earlier; [exact earlier|].
   assert (next : (IZR (Zpos (Pos.succ key)) - 1) * step = (IZR (Zpos key) - 1) * step + step)
     by (rewrite Pos2Z.inj_succ, succ_IZR; ring).
   apply IH; rewrite ?next.
@@ -51,8 +52,8 @@ Qed.
 Lemma cosines_sound rs : tabulates (Q2R (1 # (quarter rs)~0) * PI) (cosines rs).
 Proof.
   unfold cosines. set (step := 1 # (quarter rs)~0). pose proof pi_roughly.
-  assert (small : 0 <= Q2R step <= Q2R (1 # 2)) by (rewrite <- Q2R_0; split; apply Qle_Rle;
-    unfold Qle; simpl; lia).
+  assert (small : 0 <= Q2R step <= Q2R (1 # 2))
+    by (rewrite <- Q2R_0; split; apply Qle_Rle; unfold Qle; simpl; lia).
   assert (one_half : Q2R (1 # 2) = / 2) by (rewrite Q2R_make; lra).
   apply rotations_sound; rewrite ?Rminus_diag_eq, ?Rmult_0_l by reflexivity.
   - apply ball_cos_sound, ball_scale_sound, pi_ball_sound. nra.
@@ -82,8 +83,8 @@ Fixpoint poly_ball (t : cosine_table) (p : poly) : option ball :=
 
 Definition precisely_positive (rs : roots) (t : cosine_table) (p : poly) : bool :=
   groups_positive rs
-    (fun group => match poly_ball t group with Some b => (radius b <? centre b)%Z | None =>
-      false end)
+    (fun group =>
+       match poly_ball t group with Some b => (radius b <? centre b)%Z | None => false end)
     (length p) p.
 
 Section Soundness.
@@ -96,7 +97,8 @@ Proof.
   destruct (Z.leb_spec 0 (hd 0%Z (powers a))) as [power|], (Z.leb_spec 0 (angle a)) as [turned|];
     try discriminate.
   destruct (PositiveMap.find _ _) as [c|] eqn:found; [|discriminate]. apply cosines_sound in found.
-  intros is_b. replace b
+  intros is_b.
+  replace b
     with (ball_scale (weight a) (ball_mul (ball_pow pi_ball (Z.to_nat (hd 0%Z (powers a)))) c))
     by congruence.
   rewrite term_real_part, Rmult_assoc. apply ball_scale_sound, ball_mul_sound.
@@ -123,8 +125,8 @@ Qed.
 Theorem precisely_positive_sound p :
   precisely_positive rs (cosines rs) p = true -> 0 < Re (value rs parameters [] p).
 Proof.
-  apply groups_positive_sound. intros group. destruct (poly_ball _ group) as [b|] eqn:found;
-    [|discriminate].
+  apply groups_positive_sound. intros group.
+  destruct (poly_ball _ group) as [b|] eqn:found; [|discriminate].
   now apply ball_positive, poly_ball_sound.
 Qed.
 

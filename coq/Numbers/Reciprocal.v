@@ -21,8 +21,8 @@ Definition reduced_product (a b : poly) : poly :=
 
 (** The product of the other distinct conjugates of [b], which times [b] is rational. *)
 Definition other_conjugates (b : poly) : poly :=
-  let units := filter (fun k =>
-    Z.gcd k (order rs) =? 1)%Z (tabulate (Z.to_nat (order rs)) (fun k => k)) in
+  let units :=
+    filter (fun k => Z.gcd k (order rs) =? 1)%Z (tabulate (Z.to_nat (order rs)) (fun k => k)) in
   let distinct seen image := if existsb (equal image) seen then seen else image :: seen in
   let conjugates := fold_left distinct (map (fun k => galois_image k b) units) [b] in
   fold_left reduced_product (removelast conjugates) (rational 1).
@@ -39,8 +39,10 @@ Definition thorough_quotient (a b : poly) : option poly :=
   match quotient rs a b, b with
   | None, first :: _ :: _ =>
       if forallb (fun t => veqb (powers t) (powers first)) b
-      then match right (two_term_guesses a b) with None => right (by_the_norm a b) | found =>
-        found end
+      then match right (two_term_guesses a b) with
+           | None => right (by_the_norm a b)
+           | found => found
+           end
       else None
   | found, _ => found
   end.
@@ -50,7 +52,7 @@ Lemma thorough_quotient_sound parameters point a b q : thorough_quotient a b = S
 Proof.
   assert (checked : forall guesses, find (fun q => equal (mul rs q b) a) guesses = Some q ->
     value rs parameters point a
-      = Cmult (value rs parameters point q) (value rs parameters point b)).
+    = Cmult (value rs parameters point q) (value rs parameters point b)).
   { intros guesses [_ same]%find_some. rewrite <- value_mul. symmetry. now apply equal_sound. }
   unfold thorough_quotient. destruct (quotient rs a b) eqn:plain.
   - intros [= <-]. now apply quotient_sound.

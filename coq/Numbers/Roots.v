@@ -104,7 +104,8 @@ Proof.
   cbn [Z.eqb] in all.
   replace (- root e)%C with (root e * (0 - 1))%C by ring. rewrite <- all.
   match goal with |- _ = (_ * (?one + ?rest - ?one))%C =>
-    replace (one + rest - one)%C with rest by ring end.
+    replace (one + rest - one)%C with rest by ring
+  end.
   rewrite <- sum_below_scale. apply sum_below_ext. intros t _.
   rewrite root_plus, (root_fraction ((1 + t) * spacing f) (1 + t) (prime f)) by nia.
   now rewrite Rmult_1_r.

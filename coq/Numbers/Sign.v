@@ -33,8 +33,9 @@ Context (rs : roots) (parameters : list R).
 Notation value := (value rs parameters []).
 Notation term_value := (term_value rs parameters []).
 
-Lemma term_real_part t : Re (term_value t) =
-  Q2R (weight t) * magnitude rs parameters (powers t) * cos (Q2R (angle t # (quarter rs)~0) * PI).
+Lemma term_real_part t :
+  Re (term_value t)
+  = Q2R (weight t) * magnitude rs parameters (powers t) * cos (Q2R (angle t # (quarter rs)~0) * PI).
 Proof.
   unfold Polynomial.term_value. rewrite dot_no_point, turn_0, Q2R_make. unfold root, turn.
   replace (2 * PI * _) with (IZR (angle t) / IZR (Zpos (quarter rs)~0) * PI); [simpl; ring|].
@@ -42,8 +43,8 @@ Proof.
 Qed.
 
 Section Groups.
-Context (is_positive : poly -> bool) (is_positive_sound : forall p, is_positive p = true ->
-  0 < Re (value p)).
+Context (is_positive : poly -> bool)
+  (is_positive_sound : forall p, is_positive p = true -> 0 < Re (value p)).
 
 Fixpoint groups_positive (fuel : nat) (p : poly) : bool :=
   match fuel, p with

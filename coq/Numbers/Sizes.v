@@ -65,13 +65,15 @@ Proof.
     now apply exp_ln.
 Qed.
 
-Lemma confined_respects l size : is_sensible l = true ->
-  0 <= Q2R (least l) /\ 0 <= Q2R (least_reciprocal l) /\
-  0 < confined l size /\ respects l (confined l size).
+Lemma confined_respects l size :
+  is_sensible l = true ->
+  0 <= Q2R (least l) /\ 0 <= Q2R (least_reciprocal l) /\ 0 < confined l size /\
+  respects l (confined l size).
 Proof.
   unfold is_sensible, confined, respects.
   repeat match goal with |- context [Qle_bool ?a ?b] =>
-    destruct (Qle_bool_spec a b); try discriminate end.
+    destruct (Qle_bool_spec a b); try discriminate
+  end.
   rewrite ?Q2R_mult, ?Q2R_0, ?Q2R_1 in *.
   destruct (Rlt_dec _ _); repeat destruct (Rle_dec _ _); lra.
 Qed.

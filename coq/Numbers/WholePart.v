@@ -33,8 +33,9 @@ Fixpoint whole_logarithm (fuel : nat) (a base : Q) : option N :=
   | O => None
   end.
 
-Lemma whole_logarithm_sound base fuel : 1 < Q2R base -> forall a n,
-  whole_logarithm fuel a base = Some n -> just_above n (ln (Q2R a) / ln (Q2R base)).
+Lemma whole_logarithm_sound base fuel :
+  1 < Q2R base ->
+  forall a n, whole_logarithm fuel a base = Some n -> just_above n (ln (Q2R a) / ln (Q2R base)).
 Proof.
   intros large. pose proof (ln_positive _ large) as positive.
   induction fuel as [|fuel smaller]; intros a n; [discriminate|]. cbn [whole_logarithm].
@@ -43,8 +44,8 @@ Proof.
   - destruct (whole_logarithm _ _ _) as [m|] eqn:found; [|discriminate]. intros [= <-].
     apply smaller in found. unfold Qdiv, Rdiv in *.
     rewrite Q2R_mult, Q2R_inverse, ln_mult, ln_Rinv, Rmult_plus_distr_r, <- Ropp_mult_distr_l,
-      Rinv_r
-      in found by (try apply Rinv_0_lt_compat; lra).
+      Rinv_r in found
+      by (try apply Rinv_0_lt_compat; lra).
     rewrite N2Z.inj_succ, succ_IZR. lra.
   - intros [= <-]. pose proof (ln_positive (Q2R a)). pose proof (ln_increasing (Q2R a) (Q2R base)).
     split; [apply Rdiv_lt_0_compat; lra|]. apply (Rmult_lt_reg_r _ _ _ positive).

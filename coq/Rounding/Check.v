@@ -17,8 +17,8 @@ Inductive limit :=
 | VectorWithin (shape : list Z) (v : view) (size : Q)
 | StreamWithin (shape : list Z) (real : ident) (imaginary : option ident) (size : Q).
 
-Definition respected (w : world R) (entry : scene R) (arguments : list (value R)) (l : limit) :
-    Prop :=
+Definition respected (w : world R) (entry : scene R) (arguments : list (value R)) (l : limit)
+    : Prop :=
   match l with
   | ArgumentBetween k low high =>
       match nth_error arguments k with Some (Vreal x) => Q2R low <= x <= Q2R high | _ => False end
@@ -29,8 +29,10 @@ Definition respected (w : world R) (entry : scene R) (arguments : list (value R)
   end.
 
 Definition places_of (shape : list Z) (v : view) : list place :=
-  flat_map (fun index => view_real v index ::
-      match view_imaginary v with Some imaginary => [imaginary index] | None => [] end)
+  flat_map
+    (fun index =>
+       view_real v index
+       :: match view_imaginary v with Some imaginary => [imaginary index] | None => [] end)
     (indices shape).
 
 (** The range of a scalar that may serve as a unit. *)
@@ -92,7 +94,7 @@ Fixpoint streams (limits : list limit) : ident -> Z -> quantity :=
       fun name i =>
         let index := index_at shape i in
         if (Pos.eqb name real
-          || match imaginary with Some other => Pos.eqb name other | None => false end)
+            || match imaginary with Some other => Pos.eqb name other | None => false end)
            && is_inside shape index && (position shape index =? i)%Z
         then bounded else others name i
   | _ :: rest => streams rest
@@ -131,8 +133,9 @@ Definition error_of (v : option scaled) : option interval :=
 Definition entry_error (s : snapshot scaled) (v : view) (index : list Z) : option interval :=
   do x <- error_of (read_real s (view_precision v) (view_real v index));
   match view_imaginary v with
-  | Some imaginary => do y <- error_of (read_real s (view_precision v) (imaginary index));
-    Some (root (x * x + y * y))
+  | Some imaginary =>
+      do y <- error_of (read_real s (view_precision v) (imaginary index));
+      Some (root (x * x + y * y))
   | None => Some x
   end.
 
@@ -186,12 +189,12 @@ Qed.
 
 Lemma tracked_entry j objects p at_ :
   real_at (on_entry (tracked_junk j) (map tracked_object objects)) p at_
-    = exactly (real_at (on_entry j objects) p at_).
+  = exactly (real_at (on_entry j objects) p at_).
 Proof.
   assert (located : forall at_, locate (on_entry (tracked_junk j) (map tracked_object objects)) at_
                                 = option_map (map_value exactly) (locate (on_entry j objects) at_)).
-  { intros place. induction place as [b|x|base same bytes|base same]; try reflexivity; cbn [locate];
-      rewrite same.
+  { intros place.
+    induction place as [b|x|base same bytes|base same]; try reflexivity; cbn [locate]; rewrite same.
     - now destruct (locate (on_entry j objects) base) as [[]|].
     - apply tracked_fetch. }
   unfold real_at. rewrite located. cbn [scene_mem on_entry]. rewrite tracked_fetch.
@@ -238,8 +241,9 @@ Proof.
     [destruct (nth_error _ _) as [[]|]; try contradiction|]; eauto using hull_sound, of_Q_sound.
 Qed.
 
-Lemma marked_sound weights position l v t : Forall holds limits ->
-  nth_error limits position = Some l -> bounds v t -> ideal t = limited_value l ->
+Lemma marked_sound weights position l v t :
+  Forall holds limits -> nth_error limits position = Some l -> bounds v t ->
+  ideal t = limited_value l ->
   denotes (marked weights position l v) t.
 Proof.
   intros enclosed%units_enclosed there%(map_nth_error value_as_unit) bounded same. unfold marked.
@@ -260,8 +264,9 @@ Proof.
 Qed.
 
 Lemma apply_limit_sound mark l st st' :
-  (forall v t, bounds v t -> ideal t = limited_value l -> denotes (mark v) t) ->
-  holds l -> started st -> apply_limit types mark st l = Some st' -> started st'.
+  (forall v t, bounds v t -> ideal t = limited_value l -> denotes (mark v) t) -> holds l ->
+  started st -> apply_limit types mark st l = Some st' ->
+  started st'.
 Proof.
   destruct l as [k low high|p at_ low high|shape v size|];
     cbn [respected apply_limit limited_value]; intros marks limited before.
@@ -270,8 +275,9 @@ Proof.
     destruct (nth k types Tpointer); intros [= <-].
     apply (with_argument_sound _ _ _ _ _ _ before there), marks; [|reflexivity].
     now apply converted_sound.
-  - intros learnt. apply (learn_each_sound p (mark (stored p low high)) [at_]) with st;
-      cbn [learn_each]; rewrite ?learnt; auto using stored_sound.
+  - intros learnt.
+    apply (learn_each_sound p (mark (stored p low high)) [at_]) with st; cbn [learn_each];
+      rewrite ?learnt; auto using stored_sound.
   - apply learn_each_sound; [|assumption]. apply Forall_flat_map, Forall_forall.
     intros index member%in_indices%(parts_within _ _ _ _ limited). unfold vector_at in member.
     destruct (view_imaginary v);
@@ -279,12 +285,14 @@ Proof.
   - now intros [= <-].
 Qed.
 
-Lemma apply_limits_sound weights positions : Forall holds limits ->
-  forall st st', started st -> apply_limits types limits weights st positions = Some st' ->
-    started st'.
+Lemma apply_limits_sound weights positions :
+  Forall holds limits ->
+  forall st st',
+    started st -> apply_limits types limits weights st positions = Some st' -> started st'.
 Proof.
-  intros limited. induction positions as [|position rest others]; intros st st' before;
-    cbn [apply_limits]; [now intros [= <-]|].
+  intros limited.
+  induction positions as [|position rest others]; intros st st' before; cbn [apply_limits];
+    [now intros [= <-]|].
   destruct (nth_error limits position) as [l|] eqn:there; [|discriminate].
   destruct (apply_limit types _ st l) eqn:applied; [|discriminate]. apply others.
   refine (apply_limit_sound _ _ _ _ _ _ before applied); [auto using marked_sound|].
@@ -320,9 +328,9 @@ Lemma error_of_sound v t z :
   denotes v t -> possible t z -> contains (error (estimated (plain v))) (z - ideal t).
 Proof. intros [[_ all] _] held. now apply all. Qed.
 
-Lemma entry_error_sound a s v index z bound : shows denotes a s -> may_hold s v index z ->
-  at_most bound (entry_error a v index) = true ->
-    Cmod (Cminus z (ideal_vector s v index)) <= Q2R bound.
+Lemma entry_error_sound a s v index z bound :
+  shows denotes a s -> may_hold s v index z -> at_most bound (entry_error a v index) = true ->
+  Cmod (Cminus z (ideal_vector s v index)) <= Q2R bound.
 Proof.
   unfold may_hold, entry_error, ideal_vector, real_part, imaginary_part.
   intros shown [first second].
@@ -338,35 +346,39 @@ Proof.
     rewrite <- Cmod_R. right. f_equal. unfold Cminus, Cplus, Copp, RtoC; cbn. f_equal; ring.
 Qed.
 
-Lemma errors_within_sound m bound (small : R -> Prop) a s : (forall e, e <= Q2R bound -> small e) ->
-  shows denotes a s -> errors_within m bound a = true -> error_claim m small s.
+Lemma errors_within_sound m bound (small : R -> Prop) a s :
+  (forall e, e <= Q2R bound -> small e) -> shows denotes a s -> errors_within m bound a = true ->
+  error_claim m small s.
 Proof.
   intros enough shown checked. unfold errors_within in checked.
   destruct m as [shape v|p at_|x]; cbv zeta in checked; cbn.
   - intros index z member held.
     exact (enough _
-      (entry_error_sound _ _ _ _ _ _ shown held (every_index_sound _ _ _ checked member))).
+             (entry_error_sound _ _ _ _ _ _ shown held (every_index_sound _ _ _ checked member))).
   - destruct (read_real a p at_) eqn:read; [|discriminate]. intros z held.
-    exact (enough _ (at_most_sound _ _ _ checked
-      (error_of_sound _ _ _ (read_real_sound _ _ _ _ _ _ shown read) held))).
+    exact (enough _
+             (at_most_sound _ _ _ checked
+                (error_of_sound _ _ _ (read_real_sound _ _ _ _ _ _ shown read) held))).
   - destruct (held_real a x) eqn:read; [|discriminate]. intros z held.
-    exact (enough _ (at_most_sound _ _ _ checked
-      (error_of_sound _ _ _ (held_real_sound _ _ _ _ _ shown read) held))).
+    exact (enough _
+             (at_most_sound _ _ _ checked
+                (error_of_sound _ _ _ (held_real_sound _ _ _ _ _ shown read) held))).
 Qed.
 
 Theorem check_rounding_sound o weights at_ m bound (small : R -> Prop) maths :
   libm_within libm_ulps maths -> described o c -> Forall holds limits ->
-    (forall e, e <= Q2R bound -> small e) ->
+  (forall e, e <= Q2R bound -> small e) ->
   check_rounding o types limits weights at_ m bound = true ->
-    machine_ensures maths w j types c at_ (error_claim m small).
+  machine_ensures maths w j types c at_ (error_claim m small).
 Proof.
   intros accurate outlined limited enough. unfold check_rounding. cbv zeta.
   pose proof (errors_in_units_sound _ weights _ (units_enclosed limited) _ accurate _
-    (tracked_world w) (streams_sound _ limited)) as laws.
+                (tracked_world w) (streams_sound _ limited))
+    as laws.
   destruct (apply_limits _ _ _ _ _) as [st|] eqn:applied; [|discriminate].
   apply (check_call_sound _ _ _ _ laws).
   - exact (apply_limits_sound _ _ limited _ _
-      (prepare_sound _ _ _ _ _ _ laws (tracked_described _ _ _ outlined)) applied).
+             (prepare_sound _ _ _ _ _ _ laws (tracked_described _ _ _ outlined)) applied).
   - intros a s. now apply errors_within_sound.
 Qed.
 

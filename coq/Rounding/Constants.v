@@ -64,7 +64,7 @@ Proof.
   eapply Rle_trans; [apply Rabs_triang|]. rewrite (Rabs_pos_eq lost) by lra.
   enough (Rabs ((d2 * IZR m1 + d1 * IZR m2 + d1 * d2) / unit_count)
           <= (IZR r2 * Rabs (IZR m1) + IZR r1 * Rabs (IZR m2) + IZR r1 * IZR r2) / unit_count)
-            by lra.
+    by lra.
   apply Rinv_0_lt_compat in positive. unfold Rdiv. rewrite Rabs_mult, (Rabs_pos_eq (/ _)) by lra.
   apply Rmult_le_compat_r; [lra|].
   repeat (eapply Rle_trans; [apply Rabs_triang | apply Rplus_le_compat]);
@@ -108,8 +108,10 @@ Definition ball_cosine : ball -> ball :=
 
 Lemma ball_cosine_sound b x : in_ball b x -> Rabs x <= 8192 -> in_ball (ball_cosine b) (cos x).
 Proof.
-  intros member small. apply (cosine_by_halving_sound _ _ _ _ in_ball ball_of_sound ball_add_sound
-    ball_multiply_sound ball_spread_sound); [assumption | simpl; lra].
+  intros member small.
+  apply (cosine_by_halving_sound _ _ _ _ in_ball ball_of_sound ball_add_sound ball_multiply_sound
+           ball_spread_sound);
+    [assumption | simpl; lra].
 Qed.
 
 (** * Pi, where the cosine of its half changes sign *)
@@ -150,8 +152,8 @@ Definition ball_power (b : ball) (n : nat) : ball := Nat.iter n (ball_multiply b
 
 Lemma ball_power_sound b x n : in_ball b x -> in_ball (ball_power b n) (x ^ n).
 Proof.
-  intros member. induction n;
-    [cbn [pow]; rewrite <- Q2R_1; apply ball_of_sound | now apply ball_multiply_sound].
+  intros member.
+  induction n; [cbn [pow]; rewrite <- Q2R_1; apply ball_of_sound | now apply ball_multiply_sound].
 Qed.
 
 Definition ball_root (q : Q) : option ball :=
@@ -166,7 +168,8 @@ Proof.
   intros guess.
   generalize (ball_end (guess, 0%Z) 0) (ball_end (guess, 1%Z) 1). intros low high.
   destruct (Qle_bool_spec (low * low) q) as [below|], (Qle_bool_spec q (high * high)) as [above|],
-    (Qle_bool_spec 0 high) as [natural|]; try discriminate. intros [= <-]. apply ball_between_sound.
+    (Qle_bool_spec 0 high) as [natural|]; try discriminate.
+  intros [= <-]. apply ball_between_sound.
   rewrite ?Q2R_mult, ?Q2R_0 in *. pose proof (sqrt_pos (Q2R q)).
   pose proof (sqrt_sqrt (Q2R q) ltac:(nra)). split; nra.
 Qed.
@@ -181,7 +184,8 @@ Definition constant_ends (c : constant) : option (Q * Q) :=
   | Root q radicand => match ball_root radicand with Some b => scaled q b | None => None end
   | Cosine q =>
       if Qle_bool (size_of_fraction q) 2
-        then scaled 1%Q (ball_cosine (ball_multiply (ball_of q) pi_ball)) else None
+      then scaled 1%Q (ball_cosine (ball_multiply (ball_of q) pi_ball))
+      else None
   end.
 
 Theorem constant_ends_sound c a b : constant_ends c = Some (a, b) ->

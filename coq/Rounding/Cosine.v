@@ -7,9 +7,11 @@ From Flocq Require Import Core.
 From Certgen Require Import Numbers.Enclosure Rounding.Fractions.
 Local Open Scope R_scope.
 
-Lemma versine_series t : Rabs t <= 2 -> let s := t * t in
-  Rabs (1 - cos t - s * (1 / 2 + s * (-1 / 24 + 1 / 720 * s))) <= Rabs
-    (1 / 40320 * (s * s * (s * s))).
+Lemma versine_series t :
+  Rabs t <= 2 ->
+  let s := t * t in
+  Rabs (1 - cos t - s * (1 / 2 + s * (-1 / 24 + 1 / 720 * s)))
+  <= Rabs (1 / 40320 * (s * s * (s * s))).
 Proof.
   intros small%Rabs_le_inv. pose proof (pre_cos_bound t 1 (proj1 small) (proj2 small)) as bounds.
   unfold cos_approx in bounds. cbn [Nat.mul Nat.add sum_f_R0] in bounds. unfold cos_term in bounds.
@@ -54,7 +56,8 @@ Proof. now intros member ->. Qed.
 Ltac by_form :=
   repeat first [eassumption | apply add_sound | apply multiply_sound | apply number_sound].
 
-Lemma doubling_sound v t halvings : contains v (1 - cos t) ->
+Lemma doubling_sound v t halvings :
+  contains v (1 - cos t) ->
   contains (Nat.iter halvings (fun v => multiply v (add (number 4) (multiply (number (-2)) v))) v)
     (1 - cos (bpow radix2 (Z.of_nat halvings) * t)).
 Proof.
@@ -63,8 +66,9 @@ Proof.
   cbn [Nat.iter nat_rect]. eapply same_number; [by_form|]. push_Q2R. field.
 Qed.
 
-Theorem cosine_by_halving_sound halvings a x : contains a x ->
-  Rabs x <= 2 * bpow radix2 (Z.of_nat halvings) -> contains (cosine_by_halving halvings a) (cos x).
+Theorem cosine_by_halving_sound halvings a x :
+  contains a x -> Rabs x <= 2 * bpow radix2 (Z.of_nat halvings) ->
+  contains (cosine_by_halving halvings a) (cos x).
 Proof.
   intros member small. set (k := Z.of_nat halvings) in *.
   pose proof (bpow_gt_0 radix2 k) as positive.

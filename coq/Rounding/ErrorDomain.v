@@ -4,8 +4,8 @@ From Flocq Require Import Core.
 From Certgen Require Import C.Syntax C.Integers C.Memory C.Semantics C.Exact C.Ieee
   Numbers.Enclosure.
 From Certgen Require Import Eval.Domain Eval.Rational.
-From Certgen Require Import Rounding.Floats Rounding.Fractions Rounding.Intervals
-  Rounding.Estimates Rounding.Operations Rounding.Tolerance Rounding.Quantities.
+From Certgen Require Import Rounding.Floats Rounding.Fractions Rounding.Intervals Rounding.Estimates
+  Rounding.Operations Rounding.Tolerance Rounding.Quantities.
 Local Open Scope R_scope.
 
 Definition settled (p : precision) (v : quantity) : bool :=
@@ -27,13 +27,13 @@ Definition passes_second (op : real_op) (other : fraction) : bool :=
 
 (** The one value of a function that jumps, in both executions. *)
 Definition steady (f : real_fn) (v : quantity) : option Z :=
-  do (low, high) <- match known v with Some q => Some (q, q) | None => ends
-    (reach (estimated v)) end;
+  do (low, high) <-
+    match known v with Some q => Some (q, q) | None => ends (reach (estimated v)) end;
   steady_step f low high.
 
 Definition unary (f : real_fn) (p : precision) (v : quantity) : option quantity :=
-  conclude (Unary f) p (if is_step f then option_map inject_Z (steady f v)
-    else known_unary f (known v))
+  conclude (Unary f) p
+    (if is_step f then option_map inject_Z (steady f v) else known_unary f (known v))
     match f with Fneg | Fconvert => settled p v | _ => false end
     (fun _ => estimate_unary f (known v) (estimated v)).
 
@@ -100,11 +100,10 @@ Definition errors (inputs : ident -> Z -> quantity) : domain quantity := {|
 Lemma quick_binary_spec op p u v : quick_binary op p u v = binary op p u v.
 Proof.
   destruct op; try reflexivity; destruct u as [a []], v as [b []]; try reflexivity;
-    cbv [quick_binary binary conclude known known_binary form_of estimated estimate_binary
-         from_libm negb orb];
-    (destruct (plus _ _) || destruct (times _ _)); try reflexivity;
-    rewrite data_rounding_spec; unfold if_finite, settle; cbn [estimated];
-    now destruct (stays_finite _ _).
+    cbv [quick_binary binary conclude known known_binary form_of estimated estimate_binary from_libm
+         negb orb];
+    (destruct (plus _ _) || destruct (times _ _)); try reflexivity; rewrite data_rounding_spec;
+    unfold if_finite, settle; cbn [estimated]; now destruct (stays_finite _ _).
 Qed.
 
 Lemma settled_sound p v t z : settled p v = true -> bounds v t -> possible t z ->
@@ -125,9 +124,10 @@ Proof.
     [left | right]; field; lra.
 Qed.
 
-Lemma passes_first_sound op b p z t : passes_first op b = true -> is_fraction b t ->
+Lemma passes_first_sound op b p z t :
+  passes_first op b = true -> is_fraction b t ->
   unsigned_binary op (unbounded_nearest p z) t
-    = option_map (unbounded_nearest p) (unsigned_binary op z t).
+  = option_map (unbounded_nearest p) (unsigned_binary op z t).
 Proof.
   intros passes other. destruct op; try discriminate; cbn in passes |- *.
   - now rewrite (is_integer_sound _ _ _ passes other), !Rplus_0_r.
@@ -137,9 +137,10 @@ Proof.
     now rewrite unbounded_scale by apply (scales_sound _ _ passes other).
 Qed.
 
-Lemma passes_second_sound op a p z t : passes_second op a = true -> is_fraction a z ->
+Lemma passes_second_sound op a p z t :
+  passes_second op a = true -> is_fraction a z ->
   unsigned_binary op z (unbounded_nearest p t)
-    = option_map (unbounded_nearest p) (unsigned_binary op z t).
+  = option_map (unbounded_nearest p) (unsigned_binary op z t).
 Proof.
   intros passes other. destruct op; try discriminate; cbn in passes |- *.
   - now rewrite (is_integer_sound _ _ _ passes other), !Rplus_0_l.
@@ -161,9 +162,10 @@ Proof.
   intros found [first left] [second right]. unfold order_of in found. cbv zeta in found.
   set (difference := reach _) in found.
   assert (member : contains difference (z - t)) by (apply (reach_sound _ (x - y)); follow).
-  assert (apart : (if positive difference then Some Gt else if negative difference then Some Lt
-    else None) = Some c ->
-                  compare_reals z t = c).
+  assert (apart :
+    (if positive difference then Some Gt else if negative difference then Some Lt else None)
+    = Some c ->
+    compare_reals z t = c).
   { pose proof (positive_sound _ _ member) as above.
     pose proof (negative_sound _ _ member) as below. unfold compare_reals.
     destruct (positive _);
@@ -177,8 +179,8 @@ Section Soundness.
 Context (maths : libm) (accurate : libm_within libm_ulps maths).
 
 (** Reads what [estimates] says of an estimate that is known to exist. *)
-Lemma estimates_elim r e meant result x : estimates r meant result -> r = Some e ->
-  meant = Some x ->
+Lemma estimates_elim r e meant result x :
+  estimates r meant result -> r = Some e -> meant = Some x ->
   exists y, result = Some y /\ near e x y.
 Proof. intros both -> ->. destruct both as (? & y & [= <-] & ? & ?). eauto. Qed.
 
@@ -186,7 +188,8 @@ Lemma unary_sound f p v t :
   bounds v t -> simulates bounds (unary f p v) (real_unary (ieee maths) f p t).
 Proof.
   intros bounded. pose proof bounded as [itself others]. apply conclude_sound; [assumption| |].
-  - intros q found. enough (all : forall z, covers v (ideal t) z -> exact_unary f z = Some (Q2R q))
+  - intros q found.
+    enough (all : forall z, covers v (ideal t) z -> exact_unary f z = Some (Q2R q))
       by (split; [auto | intros r (z & held & ->); now apply all, others]).
     intros z covered.
     destruct (is_step f) eqn:jumps; [|apply (known_unary_sound _ _ _ _ found), covered].
@@ -201,9 +204,8 @@ Proof.
     destruct (estimates_elim _ _ _ _ _ (estimated z given nearby) found meant) as (y & result & ?).
     exists y. do 2 (split; [assumption|]).
     destruct f; try discriminate;
-      intros rounded%(fun test => settled_sound _ _ _ _ test bounded held);
-      injection found as <-; injection meant as <-; injection result as <-;
-        rewrite ?unbounded_opposite; follow.
+      intros rounded%(fun test => settled_sound _ _ _ _ test bounded held); injection found as <-;
+      injection meant as <-; injection result as <-; rewrite ?unbounded_opposite; follow.
 Qed.
 
 Lemma binary_sound op p u v s t : bounds u s -> bounds v t ->
@@ -219,18 +221,20 @@ Proof.
       apply (known_binary_sound _ _ _ _ _ _ _ found given1 given2).
       apply (invertible_nonzero _ _ _ nearby).
   - intros e found.
-    pose proof (fun a b given => estimate_binary_sound op _ (estimated u) (estimated v)
-      (ideal s) _ a b same2 given) as estimated.
+    pose proof (fun a b given =>
+                  estimate_binary_sound op _ (estimated u) (estimated v) (ideal s) _ a b
+                    same2 given)
+      as estimated.
     pose proof (estimated _ _ same2 close1 close2) as plain. rewrite found in plain.
     destruct plain as (x & x' & meant & again & ?).
     assert (x' = x) as ->
       by (destruct op; cbn in again, meant; try destruct (only_if _ _); congruence).
     exists x. do 2 (split; [assumption|]). intros r (a & b & held1 & held2 & ->).
     destruct (others1 a held1) as [[near1 given1] _], (others2 b held2) as [[near2 given2] _].
-    assert (results : forall a' b', is_fraction (known v) b' ->
-      near (Quantities.estimated u) (ideal s) a' ->
-      near (Quantities.estimated v) (ideal t) b' -> exists y, unsigned_binary op a' b' = Some y /\
-        near e x y)
+    assert (results : forall a' b',
+      is_fraction (known v) b' -> near (Quantities.estimated u) (ideal s) a' ->
+      near (Quantities.estimated v) (ideal t) b' ->
+      exists y, unsigned_binary op a' b' = Some y /\ near e x y)
       by (intros; eapply estimates_elim; eauto).
     destruct (results a b given2 near1 near2) as (y & result & ?). exists y.
     do 2 (split; [assumption|]).
@@ -253,11 +257,12 @@ Qed.
 
 Theorem errors_sound inputs w :
   (forall name i, bounds (inputs name i) (input w name i)) ->
-    sound (errors inputs) (ieee maths) w bounds.
+  sound (errors inputs) (ieee maths) w bounds.
 Proof.
   intros streams.
-  split; cbv [errors dom_zero dom_any dom_join dom_literal dom_of_int dom_of_range dom_truncate
-    dom_unary dom_binary dom_square dom_compare dom_input dom_callback].
+  split;
+    cbv [errors dom_zero dom_any dom_join dom_literal dom_of_int dom_of_range dom_truncate dom_unary
+         dom_binary dom_square dom_compare dom_input dom_callback].
   - apply stored_sound. rewrite Q2R_0. lra.
   - apply anything_sound.
   - intros. apply anything_sound.

@@ -18,8 +18,9 @@ Definition relative (e : estimate) := match e with Estimate _ _ i => i | Data _ 
 
 (** [x] is the value in exact execution, and [z] one that the machine may hold. *)
 Definition near (e : estimate) (x z : R) : Prop :=
-  contains (range e) x /\ contains (error e) (z - x) /\
-    (x <> 0 -> contains (relative e) ((z - x) / x)).
+  contains (range e) x /\
+  contains (error e) (z - x) /\
+  (x <> 0 -> contains (relative e) ((z - x) / x)).
 
 Definition unknown : estimate := Estimate whole whole whole.
 
@@ -29,8 +30,9 @@ Definition held (e : estimate) : interval := range e + error e.
 
 (** Each kind of error improves the other. A relative error is of no use near zero. *)
 Definition estimate_of (i absolute : interval) (relatively : unit -> interval) : estimate :=
-  if nonzero i then let r :=
-    relatively tt in Estimate i (meet absolute (r * i)) (meet r (absolute / i))
+  if nonzero i
+  then let r := relatively tt in
+       Estimate i (meet absolute (r * i)) (meet r (absolute / i))
   else Estimate i absolute whole.
 
 Definition invertible (e : estimate) : bool :=
@@ -42,9 +44,10 @@ Definition minus (a : estimate) : estimate :=
   match a with Estimate i absolute r => Estimate (- i) (- absolute) r | Data _ _ => a end.
 
 Definition general_plus (a b : estimate) : estimate :=
-  estimate_of (range a + range b) (error a + error b) (fun _ =>
-    if positive (range a) && positive (range b) || negative (range a) && negative (range b)
-    then hull (relative a) (relative b) else whole).
+  estimate_of (range a + range b) (error a + error b)
+    (fun _ =>
+       if positive (range a) && positive (range b) || negative (range a) && negative (range b)
+       then hull (relative a) (relative b) else whole).
 
 Definition as_data (e : estimate) : estimate :=
   match e with
@@ -76,12 +79,13 @@ Definition times (a b : estimate) : estimate :=
 
 Definition reciprocal (a : estimate) : estimate :=
   if invertible a
-    then estimate_of (/ range a) whole (fun _ => - relative a / (one + relative a))%interval
+  then estimate_of (/ range a) whole (fun _ => - relative a / (one + relative a))%interval
   else unknown.
 
 Definition square_root (a : estimate) : estimate :=
-  if surely_positive a then estimate_of (root (range a)) whole (fun _ => spread (relative a))
-    else unknown.
+  if surely_positive a
+  then estimate_of (root (range a)) whole (fun _ => spread (relative a))
+  else unknown.
 
 (** For a function that does not increase distances. *)
 Definition gently (image : interval -> interval) (a : estimate) : estimate :=
@@ -104,7 +108,7 @@ Definition exp_of (a : estimate) : estimate :=
 Definition log_of (a : estimate) : estimate :=
   if surely_positive a
   then estimate_of (logarithm (range a)) (spread (relative a / hull one (one + relative a)))
-    (fun _ => whole)
+         (fun _ => whole)
   else unknown.
 
 Definition power_of (a : estimate) (n : nat) : estimate := Nat.iter n (times a) (errorless one).
@@ -165,8 +169,8 @@ Proof. intros close [? ?]%(invertible_sound _ _ _ close). split; [assumption | i
 
 Lemma surely_positive_sound e x z : near e x z -> surely_positive e = true -> 0 < x /\ 0 < z.
 Proof.
-  intros close [?%(positive_sound _ _
-    (proj1 close)) [? ?]%(invertible_sound _ _ _ close)]%andb_prop.
+  intros close
+    [?%(positive_sound _ _ (proj1 close)) [? ?]%(invertible_sound _ _ _ close)]%andb_prop.
   split; [assumption|]. replace z with (z / x * x) by now field. now apply Rmult_lt_0_compat.
 Qed.
 
@@ -188,7 +192,7 @@ Proof.
   intros _. destruct (_ || _) eqn:signs; [|apply whole_sound].
   assert (alike : 0 < x /\ 0 < y \/ x < 0 /\ y < 0)
     by (apply orb_prop in signs as [[]%andb_prop|[]%andb_prop];
-      eauto 6 using positive_sound, negative_sound).
+        eauto 6 using positive_sound, negative_sound).
   eapply hull_sound; [apply left; lra | apply right; lra |].
   set (d := (z - x) / x). set (e := (t - y) / y). set (share := x / (x + y)).
   replace (_ / (x + y)) with (share * d + (1 - share) * e) by (unfold d, e, share; field; lra).
@@ -261,8 +265,8 @@ Qed.
 
 Lemma gently_sound f image a x z :
   (forall i y, contains i y -> contains (image i) (f y)) ->
-    (forall u v, Rabs (f v - f u) <= Rabs (v - u)) ->
-  near a x z -> near (gently image a) (f x) (f z).
+  (forall u v, Rabs (f v - f u) <= Rabs (v - u)) -> near a x z ->
+  near (gently image a) (f x) (f z).
 Proof.
   intros encloses gentle (? & ? & _).
   apply estimate_of_sound; eauto using spread_sound, whole_sound.
@@ -280,9 +284,9 @@ Qed.
 Lemma either_sound f a b x y z t : f = Rmin \/ f = Rmax -> near a x z -> near b y t ->
   near (either a b) (f x y) (f z t).
 Proof.
-  intros which (? & ? & _) (? & ? & _). apply estimate_of_sound; [| |intros _; apply whole_sound];
-    (eapply hull_sound; [eassumption..|]); destruct which as [-> | ->]; unfold Rmin, Rmax;
-      repeat destruct (Rle_dec _ _); lra.
+  intros which (? & ? & _) (? & ? & _).
+  apply estimate_of_sound; [| |intros _; apply whole_sound]; (eapply hull_sound; [eassumption..|]);
+    destruct which as [-> | ->]; unfold Rmin, Rmax; repeat destruct (Rle_dec _ _); lra.
 Qed.
 
 Lemma exp_of_sound a x z : near a x z -> near (exp_of a) (exp x) (exp z).

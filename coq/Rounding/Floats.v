@@ -160,8 +160,9 @@ Proof.
   unfold larger. rewrite !ltb_equiv.
   change (Prim2B neg_infinity) with (@B754_infinity prec emax true).
   intros finite. assert (both : proper a /\ proper b).
-  { unfold proper in *. destruct (Prim2B a) as [|[]| |] eqn:left, (Prim2B b) as [|[]| |] eqn:right;
-      auto; cbn in finite; rewrite ?left, ?right in finite; discriminate. }
+  { unfold proper in *.
+    destruct (Prim2B a) as [|[]| |] eqn:left, (Prim2B b) as [|[]| |] eqn:right; auto; cbn in finite;
+      rewrite ?left, ?right in finite; discriminate. }
   do 2 (split; [tauto|]). destruct both as [left right]. rewrite (Bltb_correct _ _ _ _ left right).
   unfold proper in *. replace (Bltb _ (Prim2B a)) with true by now destruct (Prim2B a).
   replace (Bltb _ (Prim2B b)) with true by now destruct (Prim2B b).

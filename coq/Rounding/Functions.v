@@ -77,7 +77,8 @@ Qed.
 
 Lemma cosine_sound i x : contains i x -> contains (cosine i) (cos x).
 Proof.
-  intros member. assert (bounded : contains (spread one) (cos x))
+  intros member.
+  assert (bounded : contains (spread one) (cos x))
     by (apply (spread_sound _ _ _ one_sound); rewrite Rabs_R1; apply Rabs_le, COS_bound).
   unfold cosine. cbv zeta. generalize ((height i - depth i) / 2)%float. intros middle.
   destruct (reduced_sound middle) as (y & angle & same).
@@ -85,7 +86,7 @@ Proof.
   apply negative_sound with (x := Rabs y + - 8) in small.
   - replace (cos x) with (cos y + (cos x - cos (real middle))) by lra. apply sum_sound.
     + apply (cosine_by_halving_sound _ _ _ _ contains of_Q_sound sum_sound product_sound
-        spread_sound);
+               spread_sound);
         [assumption | simpl; lra].
     + eapply spread_sound; [|apply cos_gentle]. pose proof (only_at_sound middle). enclose.
   - apply sum_sound; [|exact (opposite_sound _ _ (of_Z_sound 8))].
@@ -174,7 +175,8 @@ Qed.
 Lemma atan_nearly_linear x : Rabs (atan x - x) <= Rabs (x * x * x).
 Proof.
   destruct (MVT_abs (fun t => atan t - t) (fun t => / (1 + t ^ 2) - 1) 0 x) as (c & mean & between).
-  { intros c _. apply (derivable_pt_lim_minus atan id);
+  { intros c _.
+    apply (derivable_pt_lim_minus atan id);
       [apply derivable_pt_lim_atan | apply derivable_pt_lim_id]. }
   rewrite atan_0, !Rminus_0_r in mean. rewrite mean, (Rabs_mult _ x).
   apply Rmult_le_compat_r; [apply Rabs_pos|].
@@ -197,7 +199,7 @@ Qed.
 Definition arc_tangent (i : interval) : interval :=
   if is_finite (depth i) && is_finite (height i)
   then hull (arc_tangent_by 20 (- only_at (depth i))) (arc_tangent_by 20 (only_at (height i)))
-    else whole.
+  else whole.
 
 Lemma arc_tangent_sound i x : contains i x -> contains (arc_tangent i) (atan x).
 Proof.
@@ -205,7 +207,8 @@ Proof.
   destruct (_ && _) eqn:finite; [|apply whole_sound]. apply andb_prop in finite as [?%low ?%high].
   assert (increasing : forall a b, a <= b -> atan a <= atan b)
     by (intros a b [?%atan_increasing| ->]; lra).
-  eapply hull_sound; [apply arc_tangent_by_sound, opposite_sound, only_at_sound
+  eapply hull_sound;
+    [apply arc_tangent_by_sound, opposite_sound, only_at_sound
     | apply arc_tangent_by_sound, only_at_sound|].
   left. split; apply increasing; lra.
 Qed.

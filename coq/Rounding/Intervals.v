@@ -111,8 +111,9 @@ Proof. intros bound%magnitude_sound less. now apply around_sound, (upper_weaken 
 Lemma hull_sound i j x y z :
   contains i x -> contains j y -> x <= z <= y \/ y <= z <= x -> contains (hull i j) z.
 Proof.
-  intros [] [] between. split; (eapply upper_weaken; [apply larger_sound; eassumption|]);
-    unfold Rmax; destruct (Rle_dec _ _); lra.
+  intros [] [] between.
+  split; (eapply upper_weaken; [apply larger_sound; eassumption|]); unfold Rmax;
+    destruct (Rle_dec _ _); lra.
 Qed.
 
 Lemma meet_sound i j x : contains i x -> contains j x -> contains (meet i j) x.
@@ -142,10 +143,12 @@ Lemma corners_sound d1 h1 d2 h2 x y : contains (Interval d1 h1) x -> contains (I
 Proof.
   intros [low1 high1] [low2 high2]. apply up_sound.
   intros ((first & second & outer)%larger_spec &
-    (third & fourth & inner)%larger_spec & ->)%larger_spec.
+          (third & fourth & inner)%larger_spec & ->)%larger_spec.
   rewrite outer, inner.
-  apply mul_rounds in first as (?%high1 & ?%high2 & ->), second as (?%low1 & ?%low2 & ->),
-    third as (_ & _ & ->), fourth as (_ & _ & ->). cbn [depth height] in *.
+  apply mul_rounds
+    in first as (?%high1 & ?%high2 & ->), second as (?%low1 & ?%low2 & ->),
+       third as (_ & _ & ->), fourth as (_ & _ & ->).
+  cbn [depth height] in *.
   rewrite !real_opp, !Rmax_Rle.
   destruct (Rle_dec 0 y); [destruct (Rle_dec 0 (real h1)) | destruct (Rle_dec 0 (real d1))];
     [left; left | right; left | left; right | right; right]; apply round64_le; nra.
@@ -161,14 +164,16 @@ Proof.
   - now apply corners_sound.
 Qed.
 
-Lemma inverse_end d h x : contains (Interval d h) x ->
+Lemma inverse_end d h x :
+  contains (Interval d h) x ->
   is_negative d && is_negative (- h) || is_negative h && is_negative (- d) = true ->
-    upper (up (1 / - d)) (/ x).
+  upper (up (1 / - d)) (/ x).
 Proof.
   intros [low high] signs. cbn [depth height] in *.
   assert (apart : - real d <= x /\ (real d < 0 \/ x < 0 < real d)).
-  { apply orb_prop in signs as [[[? ?]%is_negative_spec _]%andb_prop
-      |[[?%high ?]%is_negative_spec [finite sign]%is_negative_spec]%andb_prop].
+  { apply orb_prop in signs
+      as [[[? ?]%is_negative_spec _]%andb_prop
+         |[[?%high ?]%is_negative_spec [finite sign]%is_negative_spec]%andb_prop].
     - specialize (low ltac:(assumption)). lra.
     - rewrite real_opp in sign. specialize (low (proj1 (proper_opp _) finite)). lra. }
   apply up_sound. intros finite.
@@ -208,7 +213,8 @@ Proof. rewrite <- (Rmult_1_r (IZR n)). apply (of_dyadic_sound n 0). Qed.
 
 (** Division, rounded down, of a fraction scaled by [2 ^ bits]. *)
 Lemma scaled_floor q bits : (0 <= bits)%Z ->
-  let m := IZR (Z.shiftl (Qnum q) bits / Zpos (Qden q)) in m <= Q2R q * bpow radix2 bits <= m + 1.
+  let m := IZR (Z.shiftl (Qnum q) bits / Zpos (Qden q)) in
+  m <= Q2R q * bpow radix2 bits <= m + 1.
 Proof.
   intros natural. rewrite <- Zfloor_div by discriminate.
   rewrite Z.shiftl_mul_pow2, mult_IZR by assumption.

@@ -25,8 +25,10 @@ Proof.
   apply (deeper (fun rest => a (i :: rest))).
 Qed.
 
-Lemma max_abs_le shape bound : 0 <= bound -> forall a,
-  (forall index, inside shape index -> Cmod (a index) <= bound) -> max_abs shape a <= bound.
+Lemma max_abs_le shape bound :
+  0 <= bound ->
+  forall a,
+    (forall index, inside shape index -> Cmod (a index) <= bound) -> max_abs shape a <= bound.
 Proof.
   intros natural. induction shape as [|n shape deeper]; intros a all; [apply all; constructor|].
   apply max_below_le; [assumption|]. intros i range. apply deeper. intros index member.

@@ -20,9 +20,9 @@ Qed.
 Definition small_exponent (a : fraction) : option Z :=
   match a with Some (n # 1) => if (Z.abs n <=? 64)%Z then Some n else None | _ => None end.
 
-Lemma small_exponent_sound a n x y : small_exponent a = Some n -> is_fraction a y ->
-  (0 <= n)%Z \/ x <> 0 ->
-    exact_power x y = Some (if (n <? 0)%Z then / x ^ Z.abs_nat n else x ^ Z.abs_nat n).
+Lemma small_exponent_sound a n x y :
+  small_exponent a = Some n -> is_fraction a y -> (0 <= n)%Z \/ x <> 0 ->
+  exact_power x y = Some (if (n <? 0)%Z then / x ^ Z.abs_nat n else x ^ Z.abs_nat n).
 Proof.
   destruct a as [[m []]|]; try discriminate. cbn [small_exponent].
   destruct (_ <=? _)%Z; [|discriminate].
@@ -47,7 +47,7 @@ Definition arc_sine (a : fraction) (e : estimate) : option estimate :=
   if is_integer a 1 then Some (errorless half_pi)
   else if is_integer a (-1) then Some (minus (errorless half_pi))
   else provided_that (surely_positive rest)
-    (gently arc_tangent (times e (reciprocal (square_root rest)))).
+         (gently arc_tangent (times e (reciprocal (square_root rest)))).
 
 Definition estimate_unary (f : real_fn) (a : fraction) (e : estimate) : option estimate :=
   match f with
@@ -81,9 +81,9 @@ Definition estimate_binary (op : real_op) (b : fraction) (e f : estimate) : opti
   | Fdiv => provided_that (invertible f) (times e (reciprocal f))
   | Fpow =>
       match small_exponent b with
-      | Some n => if (n <? 0)%Z
-        then provided_that (invertible e) (reciprocal (power_of e (Z.abs_nat n)))
-                  else Some (power_of e (Z.abs_nat n))
+      | Some n =>
+          if (n <? 0)%Z then provided_that (invertible e) (reciprocal (power_of e (Z.abs_nat n)))
+          else Some (power_of e (Z.abs_nat n))
       | None => provided_that (surely_positive e) (exp_of (times f (log_of e)))
       end
   | Fatan2 => provided_that (surely_positive f) (gently arc_tangent (times e (reciprocal f)))
@@ -115,15 +115,16 @@ Proof.
   - destruct (Req_EM_T x 0); [lra | now apply provided_yes].
 Qed.
 
-Lemma positive_atan2 y x : 0 < x -> unsigned_binary Fatan2 y x = Some (atan (y / x)) /\
-  exact_atan2 y x = Some (atan (y / x)).
+Lemma positive_atan2 y x :
+  0 < x ->
+  unsigned_binary Fatan2 y x = Some (atan (y / x)) /\ exact_atan2 y x = Some (atan (y / x)).
 Proof.
   intros positive. cbn. unfold only_if, exact_atan2, compare_reals.
   destruct (Rlogic.sig_not_dec _); [|tauto]. destruct (total_order_T x 0) as [[]|]; auto; lra.
 Qed.
 
-Lemma arc_sine_sound a e r x z : is_fraction a x -> is_fraction a z -> near e x z ->
-  arc_sine a e = Some r ->
+Lemma arc_sine_sound a e r x z :
+  is_fraction a x -> is_fraction a z -> near e x z -> arc_sine a e = Some r ->
   -1 <= x <= 1 /\ -1 <= z <= 1 /\ near r (asin x) (asin z).
 Proof.
   intros meant held close. unfold arc_sine, provided_that. cbv zeta.
@@ -154,17 +155,18 @@ Proof.
         given (invertible (gently cosine e)) (fun e => invertible_nonzero e (cos x) (cos z))
     | |- context [arc_sine] =>
         destruct (arc_sine a e); [|exact I]; destruct (arc _ eq_refl) as (? & ? & ?);
-          rewrite ?acos_asin by assumption
+        rewrite ?acos_asin by assumption
     | _ => idtac
     end;
     rewrite ?provided_yes, ?not_zero by (try apply Rabs_le; lra); apply estimates_intro; follow.
 Qed.
 
-Lemma estimate_binary_sound op b e f x y z t : is_fraction b y -> is_fraction b t -> near e x z ->
-  near f y t ->
+Lemma estimate_binary_sound op b e f x y z t :
+  is_fraction b y -> is_fraction b t -> near e x z -> near f y t ->
   estimates (estimate_binary op b e f) (exact_binary op x y) (unsigned_binary op z t).
 Proof.
-  intros meant held first second. destruct op; cbn [estimate_binary exact_binary]; try exact I;
+  intros meant held first second.
+  destruct op; cbn [estimate_binary exact_binary]; try exact I;
     try (apply estimates_intro; solve [follow | apply either_sound; auto]).
   - given (invertible f) invertible_nonzero. cbn [unsigned_binary exact_binary].
     rewrite !not_zero by assumption. apply estimates_intro. follow.
@@ -199,7 +201,7 @@ Proof.
   intros found known. pose proof (fraction_unary_sound f a x known) as plain.
   destruct f; cbn [known_unary] in found;
     try (destruct (fraction_unary _ a);
-      [subst; now destruct plain as (? & -> & ->) | discriminate]);
+           [subst; now destruct plain as (? & -> & ->) | discriminate]);
     try (destruct (is_integer a _) eqn:special; [|discriminate]; injection found as <-;
          rewrite (is_integer_sound _ _ _ special known); cbn [exact_unary];
          now rewrite ?provided_yes, ?sin_0, ?cos_0, ?exp_0, ?ln_1, ?Q2R_0, ?Q2R_1 by lra);
@@ -230,9 +232,10 @@ Definition known_binary (op : real_op) (a b : fraction) (divides : unit -> bool)
   | _, _, _ => None
   end.
 
-Lemma known_power_sound p b n divides q x y : small_exponent b = Some n ->
-  known_binary Fpow (Some p) b divides = Some q -> x = Q2R p -> is_fraction b y ->
-    exact_power x y = Some (Q2R q).
+Lemma known_power_sound p b n divides q x y :
+  small_exponent b = Some n -> known_binary Fpow (Some p) b divides = Some q -> x = Q2R p ->
+  is_fraction b y ->
+  exact_power x y = Some (Q2R q).
 Proof.
   intros small found -> known. destruct b as [r|]; [|discriminate]. cbn [known_binary] in found.
   rewrite small in found.
@@ -248,7 +251,7 @@ Qed.
 
 Lemma known_binary_sound op a b divides q x y :
   known_binary op a b divides = Some q -> is_fraction a x -> is_fraction b y ->
-    (divides tt = true -> y <> 0) ->
+  (divides tt = true -> y <> 0) ->
   exact_binary op x y = Some (Q2R q) /\ unsigned_binary op x y = Some (Q2R q).
 Proof.
   intros found left right apart.
@@ -257,17 +260,17 @@ Proof.
   pose proof (fraction_binary_sound op a b x y left right) as plain.
   destruct a as [p|], b as [r|], op; try discriminate; cbn [known_binary] in found;
     try (destruct (fraction_binary _ _ _);
-      [subst; now destruct plain as (? & -> & ->) | discriminate]); clear plain.
+           [subst; now destruct plain as (? & -> & ->) | discriminate]);
+    clear plain.
   1: destruct (small_exponent (Some r)) eqn:small; [|discriminate];
      eapply (known_power_sound p _ _ divides); try eassumption; cbn [known_binary];
-       now rewrite small.
+     now rewrite small.
   1, 2: injection found as <-; rewrite left, right; cbn; unfold Rmin, Rmax;
     now destruct (Rle_dec _ _), (Qle_bool_spec p r).
   1, 3: destruct (_ || _) eqn:zero; [|discriminate]; injection found as <-; cbn [exact_binary];
-    rewrite Q2R_0; f_equal;
-        apply orb_prop in zero as [zero|zero];
-        [rewrite (is_integer_sound _ _ _ zero left) | rewrite (is_integer_sound _ _ _ zero right)];
-          ring.
+    rewrite Q2R_0; f_equal; apply orb_prop in zero as [zero|zero];
+    [rewrite (is_integer_sound _ _ _ zero left) | rewrite (is_integer_sound _ _ _ zero right)];
+    ring.
   destruct (is_integer _ 0) eqn:zero, (divides tt); try discriminate. injection found as <-.
   cbn [exact_binary].
   rewrite not_zero, (is_integer_sound _ _ _ zero left), Q2R_0 by auto. f_equal. lra.

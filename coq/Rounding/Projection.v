@@ -21,9 +21,10 @@ Definition ideal_memory (m : memory tracked) : memory R :=
 
 Definition ideal_state (s : state tracked) : state R :=
   {| regs := ideal_registers (regs s); mem := ideal_memory (mem s);
-     observed := map
-       (fun seen => (fst seen, (ideal_registers (fst (snd seen)), ideal_memory (snd (snd seen)))))
-                   (observed s);
+     observed :=
+       map (fun seen =>
+              (fst seen, (ideal_registers (fst (snd seen)), ideal_memory (snd (snd seen)))))
+         (observed s);
      choices_made := choices_made s |}.
 
 Definition ideal_outcome (o : outcome tracked) : outcome R :=
@@ -86,7 +87,7 @@ Qed.
 
 Lemma ideal_set_register r x v :
   set_register (ideal_registers r) x (option_map ideal_value v)
-    = ideal_registers (set_register r x v).
+  = ideal_registers (set_register r x v).
 Proof. extensionality y. unfold set_register, ideal_registers. now destruct (Pos.eqb y x). Qed.
 
 Lemma ideal_assign s x v : assign (ideal_state s) x (ideal_value v) = ideal_state (assign s x v).
@@ -114,12 +115,12 @@ Proof.
   apply (only_if_projects ideal _ (Tracked _ _)).
 Qed.
 
-Lemma ideal_compare m r u v : projects (fun b => b)
-  (compare_values (ieee maths) m r u v)
+Lemma ideal_compare m r u v :
+  projects (fun b => b) (compare_values (ieee maths) m r u v)
     (compare_values exact (ideal_memory m) r (ideal_value u) (ideal_value v)).
 Proof.
-  assert (inside : forall b offset, points_inside (ideal_memory m) b offset
-    = points_inside m b offset)
+  assert (inside :
+    forall b offset, points_inside (ideal_memory m) b offset = points_inside m b offset)
     by (intros; unfold points_inside; cbn; now destruct (blocks m b)).
   destruct u, v; cbn [compare_values map_value]; rewrite ?inside; try now intros holds.
   apply (only_if_projects (fun b => b)).
@@ -131,9 +132,11 @@ Ltac operand projected :=
 Lemma ideal_eval r m e :
   projects ideal_value (machine_eval r m e) (eval exact w (ideal_registers r) (ideal_memory m) e).
 Proof.
-  induction e as [z|t written meant| |b|f|x|t a left|op t a left b right|op t a left b right
-    |f t a left|c a left b right|test tested a left b right|t a left|t a left|a left unit b right
-    |unit a left b right|name a left]; cbn [eval]; try plain.
+  induction e
+    as [z|t written meant| |b|f|x|t a left|op t a left b right|op t a left b right
+       |f t a left|c a left b right|test tested a left b right|t a left|t a left|a left unit b right
+       |unit a left b right|name a left];
+    cbn [eval]; try plain.
   - apply (projects_map ideal); [apply (only_if_projects ideal _ (Tracked _ _)) | reflexivity].
   - operand left. apply projects_equal, ideal_load.
   - operand left. operand right. destruct (Integers.int_binary _ _ _ _); plain.
@@ -151,8 +154,8 @@ Proof.
   - operand left. plain.
 Qed.
 
-Lemma ideal_eval_list r m es : projects (map ideal_value)
-  (eval_list (ieee maths) (tracked_world w) r m es)
+Lemma ideal_eval_list r m es :
+  projects (map ideal_value) (eval_list (ieee maths) (tracked_world w) r m es)
     (eval_list exact w (ideal_registers r) (ideal_memory m) es).
 Proof.
   induction es as [|e es others]; [plain|]. eapply projects_bind; [apply ideal_eval|]. intros v.
@@ -162,13 +165,14 @@ Qed.
 Lemma ideal_test s test holds : eval_test (ieee maths) (tracked_world w) s test = Some holds ->
   eval_test exact w (ideal_state s) test = Some holds.
 Proof.
-  revert holds. change (projects (fun b => b) (eval_test (ieee maths) (tracked_world w) s test)
-                          (eval_test exact w (ideal_state s) test)).
+  revert holds.
+  change (projects (fun b => b) (eval_test (ieee maths) (tracked_world w) s test)
+            (eval_test exact w (ideal_state s) test)).
   operand (ideal_eval (regs s) (mem s) test). plain.
 Qed.
 
-Lemma ideal_new_object s k x bytes : projects ideal_state
-  (new_object (ieee maths) (tracked_world w) s k x bytes)
+Lemma ideal_new_object s k x bytes :
+  projects ideal_state (new_object (ieee maths) (tracked_world w) s k x bytes)
     (new_object exact w (ideal_state s) k x bytes).
 Proof.
   operand (ideal_eval (regs s) (mem s) bytes). destruct (0 <=? _)%Z; [|discriminate].
@@ -185,8 +189,10 @@ Proof.
   assert (changes : forall m m', projects ideal_memory m m' ->
     projects ideal_state (option_map (with_mem s) m) (option_map (with_mem (ideal_state s)) m'))
     by (intros; now apply (projects_map ideal_memory)).
-  destruct c as [|x e|x|t address e| | | | | | | | | | |x bytes|pointer|address bytes
-    |may_overlap target source bytes|pointer|values|x low high|label|]; try plain; cbn [effect].
+  destruct c
+    as [|x e|x|t address e| | | | | | | | | | |x bytes|pointer|address bytes
+       |may_overlap target source bytes|pointer|values|x low high|label|];
+    try plain; cbn [effect].
   - eapply projects_map; [apply value | apply ideal_assign].
   - intros s' [= <-]. cbn [regs ideal_state]. now rewrite (ideal_set_register _ _ None).
   - operand (value address). eapply projects_bind; [apply value|]. intros v. apply changes.
@@ -235,14 +241,14 @@ Proof.
     now apply exec_block.
   - apply exec_goto.
   - now apply exec_return, ideal_eval_list.
-  - replace (ideal_state (with_mem _ _)) with
-      (with_mem (ideal_state s2) (set_block (ideal_memory (mem s2)) (next_block (mem s)) None))
+  - replace (ideal_state (with_mem _ _))
+      with (with_mem (ideal_state s2) (set_block (ideal_memory (mem s2)) (next_block (mem s)) None))
       by now rewrite (ideal_set_block _ _ None).
     apply (exec_local _ _ _ _ _ _ (ideal_state s) (ideal_state s1));
       [now apply ideal_new_object | assumption].
   - apply (exec_call exact w p targets callee es (ideal_state s) f (map ideal_value vs) definition
              (ideal_registers locals) (ideal_outcome o) (ideal_state s1) (map ideal_value results)
-               (ideal_registers r));
+             (ideal_registers r));
       try assumption.
     + now apply (ideal_eval _ _ _ (Vfunction f)).
     + now apply ideal_eval_list.
@@ -275,8 +281,8 @@ Lemma ideal_returns types c results final :
   returns (ieee maths) (tracked_world w) (tracked_call types c) results final ->
   returns exact w c (map ideal_value results) (ideal_state final).
 Proof.
-  intros (ready & definition & locals & o & setup%ideal_exec & found & bound%ideal_bind
-          & run%ideal_exec & given%ideal_results).
+  intros (ready & definition & locals & o & setup%ideal_exec & found & bound%ideal_bind &
+            run%ideal_exec & given%ideal_results).
   exists (ideal_state ready), definition, (ideal_registers locals), (ideal_outcome o).
   unfold ideal_state at 1 in setup.
   cbn [mem initial_state tracked_call call_objects call_arguments] in setup, bound.
@@ -306,7 +312,7 @@ End Projection.
 
 Lemma ideal_fetch m t address :
   fetch (ideal_memory m) t (option_map ideal_value address)
-    = option_map ideal_value (fetch m t address).
+  = option_map ideal_value (fetch m t address).
 Proof. destruct address as [[]|]; try reflexivity. apply ideal_load. Qed.
 
 Lemma ideal_locate s p : locate (ideal_scene s) p = option_map ideal_value (locate s p).

@@ -4,8 +4,8 @@ From Coq Require Import ZArith QArith Qreals Reals Bool Lia Lra.
 From Flocq Require Import Core.
 From Certgen Require Import C.Syntax C.Semantics C.Exact C.Ieee Numbers.Enclosure Eval.Domain
   Eval.Rational.
-From Certgen Require Import Rounding.Floats Rounding.Fractions Rounding.Intervals
-  Rounding.Functions Rounding.Estimates Rounding.Tolerance Rounding.Constants.
+From Certgen Require Import Rounding.Floats Rounding.Fractions Rounding.Intervals Rounding.Functions
+  Rounding.Estimates Rounding.Tolerance Rounding.Constants.
 Local Open Scope R_scope.
 
 (** [Settled p]: the estimate already allows for rounding to [p], so rounding again is free.
@@ -22,7 +22,8 @@ Definition covers (v : quantity) (x z : R) : Prop :=
 
 Definition bounds (v : quantity) (t : tracked) : Prop :=
   covers v (ideal t) (ideal t) /\
-  forall z, possible t z -> covers v (ideal t) z /\
+  forall z, possible t z ->
+    covers v (ideal t) z /\
     forall p, form_of v = Settled p -> near (estimated v) (ideal t) (unbounded_nearest p z).
 
 Definition anything : quantity := Quantity unknown Loose.
@@ -49,13 +50,15 @@ Definition if_finite (p : precision) (v : quantity) : option quantity :=
     [commutes]: rounding the operands first would round the result. *)
 Definition conclude (o : operation) (p : precision) (result : fraction) (commutes : bool)
     (estimate : unit -> option estimate) : option quantity :=
-  match (if negb (from_libm o) || exact_if_possible o then do q <- result; exact_quantity p q
-    else None) with
+  match (if negb (from_libm o) || exact_if_possible o
+         then do q <- result; exact_quantity p q else None)
+  with
   | Some v => if_finite p v
   | None =>
       do e <- estimate tt;
-      if_finite p (settle (if from_libm o then libm_units else if commutes then underflow
-        else half_unit) p e)
+      if_finite p
+        (settle (if from_libm o then libm_units else if commutes then underflow else half_unit)
+           p e)
   end.
 
 (** A number between [low] and [high]. [inexact] says what becomes of its estimate. *)
@@ -74,9 +77,12 @@ Definition stored (p : precision) : Q -> Q -> quantity := ranging (fun e => Quan
 Definition literal (p : precision) (written : Q) (meant : constant) : option quantity :=
   do r <- nearest_fraction p written; do (a, b) <- constant_ends meant;
   if Qeq_bool a r && Qeq_bool b r then do v <- exact_quantity p r; if_finite p v
-  else if_finite p (Quantity
-    (estimate_of (hull (of_Q a) (of_Q b)) (spread (hull (of_Q (r - a)) (of_Q (r - b))))
-      (fun _ => whole)) (Settled p)).
+  else
+    if_finite p
+      (Quantity
+         (estimate_of (hull (of_Q a) (of_Q b)) (spread (hull (of_Q (r - a)) (of_Q (r - b))))
+            (fun _ => whole))
+         (Settled p)).
 
 (** * Soundness *)
 
@@ -110,8 +116,9 @@ Proof.
   - split; rewrite <- ?opp_IZR; apply small_integer_sound; lia.
 Qed.
 
-Lemma exact_quantity_sound p q v (S : R -> Prop) : exact_quantity p q = Some v ->
-  (representable p (Q2R q) -> forall z, S z -> z = Q2R q) -> bounds v (Tracked (Q2R q) S).
+Lemma exact_quantity_sound p q v (S : R -> Prop) :
+  exact_quantity p q = Some v -> (representable p (Q2R q) -> forall z, S z -> z = Q2R q) ->
+  bounds v (Tracked (Q2R q) S).
 Proof.
   unfold exact_quantity. destruct (exact_range p q) as [i|] eqn:found; [|discriminate].
   intros [= <-] only. apply exact_range_sound in found as [fits member].
@@ -121,17 +128,20 @@ Proof.
 Qed.
 
 (** Every [z], and its rounding, is a tolerated change of something that [e] covers. *)
-Lemma settle_sound t p e x (S : R -> Prop) : near e x x -> allows (t p) x x ->
-  (forall z, S z -> forall z', z' = z \/ z' = unbounded_nearest p z ->
-    exists y, near e x y /\ allows (t p) y z') ->
+Lemma settle_sound t p e x (S : R -> Prop) :
+  near e x x -> allows (t p) x x ->
+  (forall z, S z ->
+   forall z', z' = z \/ z' = unbounded_nearest p z ->
+   exists y, near e x y /\ allows (t p) y z') ->
   bounds (settle t p e) (Tracked x S).
 Proof.
   intros close idle each. split; [split; [now apply perturbed_sound with x | exact I]|].
   intros z held.
   destruct (each z held _ (or_introl eq_refl)) as (y & ? & ?), (each z held _ (or_intror eq_refl))
     as (y' & ? & ?).
-  split; [split; [now apply perturbed_sound with y | exact I] | intros ? [= <-];
-    now apply perturbed_sound with y'].
+  split;
+    [split; [now apply perturbed_sound with y | exact I]
+    | intros ? [= <-]; now apply perturbed_sound with y'].
 Qed.
 
 Lemma no_distance x bound : 0 <= bound -> Rabs (x - x) <= bound.
@@ -145,9 +155,10 @@ Lemma half_unit_allows p y z z' :
 Proof.
   intros first second. unfold half_unit. rewrite tabulated_spec.
   apply (within_units_allows _ _ _ _ _ half_sound); [lra|].
-  pose proof (last_place_natural p y). destruct first as [-> | ->], second as [-> | ->];
+  pose proof (last_place_natural p y).
+  destruct first as [-> | ->], second as [-> | ->];
     rewrite ?(unbounded_fixes _ _ (nearest_representable p y));
-      auto using nearest_close, unbounded_close.
+    auto using nearest_close, unbounded_close.
   apply no_distance. lra.
 Qed.
 
@@ -167,18 +178,20 @@ Qed.
 Section Operate.
 Context (maths : libm) (accurate : libm_within libm_ulps maths).
 
-Lemma exact_delivery o p y z : negb (from_libm o) || exact_if_possible o = true ->
-  representable p y -> delivers maths o p y z -> z = y.
+Lemma exact_delivery o p y z :
+  negb (from_libm o) || exact_if_possible o = true -> representable p y -> delivers maths o p y z ->
+  z = y.
 Proof.
   unfold delivers. intros faithful fits. destruct (from_libm o).
   - intros (_ & _ & same)%accurate. auto.
   - intros [-> | ->]; auto using nearest_fixes.
 Qed.
 
-Lemma rounded_delivery o p (commutes : bool) e x (results : R -> Prop) : near e x x ->
+Lemma rounded_delivery o p (commutes : bool) e x (results : R -> Prop) :
+  near e x x ->
   (forall y, results y -> near e x y /\ (commutes = true -> near e x (unbounded_nearest p y))) ->
-  bounds (settle (if from_libm o then libm_units else if commutes then underflow
-    else half_unit) p e)
+  bounds
+    (settle (if from_libm o then libm_units else if commutes then underflow else half_unit) p e)
     (Tracked x (fun z => exists y, results y /\ delivers maths o p y z)).
 Proof.
   intros close each. unfold delivers.
@@ -197,9 +210,12 @@ Qed.
 
 Theorem conclude_sound o p result commutes estimate meant (results : option R -> Prop) :
   (forall q, result = Some q -> meant = Some (Q2R q) /\ forall r, results r -> r = Some (Q2R q)) ->
-  (forall e, estimate tt = Some e -> exists x, meant = Some x /\ near e x x /\
-     forall r, results r -> exists y, r = Some y /\ near e x y /\
-       (commutes = true -> near e x (unbounded_nearest p y))) ->
+  (forall e, estimate tt = Some e ->
+   exists x,
+     meant = Some x /\ near e x x /\
+     forall r, results r ->
+     exists y,
+       r = Some y /\ near e x y /\ (commutes = true -> near e x (unbounded_nearest p y))) ->
   simulates bounds (conclude o p result commutes estimate) (operate maths o p meant results).
 Proof.
   intros exactly_known estimated. unfold conclude, operate.
@@ -218,9 +234,9 @@ Qed.
 
 End Operate.
 
-Lemma ranging_sound inexact p low high x (S : R -> Prop) : Q2R low <= x <= Q2R high ->
-  (representable p x -> forall z, S z -> z = x) ->
-    (forall e, near e x x -> bounds (inexact e) (Tracked x S)) ->
+Lemma ranging_sound inexact p low high x (S : R -> Prop) :
+  Q2R low <= x <= Q2R high -> (representable p x -> forall z, S z -> z = x) ->
+  (forall e, near e x x -> bounds (inexact e) (Tracked x S)) ->
   bounds (ranging inexact p low high) (Tracked x S).
 Proof.
   intros between only otherwise. unfold ranging.
@@ -230,8 +246,9 @@ Proof.
   - assert (close : near (errorless (hull (of_Q low) (of_Q high))) x x)
       by (eapply errorless_sound, hull_sound; eauto using of_Q_sound).
     apply otherwise. destruct (Qeq_bool low (- high)); [apply near_data | assumption].
-    split; [apply magnitude_sound, close | rewrite Rminus_diag_eq, Rabs_R0 by reflexivity;
-      apply zero_sound].
+    split;
+      [apply magnitude_sound, close
+      | rewrite Rminus_diag_eq, Rabs_R0 by reflexivity; apply zero_sound].
 Qed.
 
 Lemma converted_sound p low high x : Q2R low <= x <= Q2R high ->
@@ -251,8 +268,9 @@ Proof.
   split; [now split | intros z ->; split; [now split | discriminate]].
 Qed.
 
-Lemma literal_sound p written meant : simulates bounds (literal p written meant)
-  (finite p (Tracked (constant_value meant) (fun z => z = nearest p (Q2R written)))).
+Lemma literal_sound p written meant :
+  simulates bounds (literal p written meant)
+    (finite p (Tracked (constant_value meant) (fun z => z = nearest p (Q2R written)))).
 Proof.
   unfold literal. destruct (nearest_fraction p written) as [r|] eqn:rounds; [|exact I].
   destruct (constant_ends meant) as [[a b]|] eqn:between; [|exact I].
@@ -265,7 +283,8 @@ Proof.
     apply if_finite_sound, (exact_quantity_sound _ _ _ _ found). auto.
   - apply if_finite_sound. set (e := estimate_of _ _ _).
     assert (close : forall z, Rabs (z - x) <= Rabs (Q2R r - x) -> near e x z).
-    { intros z nearer. apply estimate_of_sound;
+    { intros z nearer.
+      apply estimate_of_sound;
         [| eapply spread_sound; [|exact nearer] | intros _; apply whole_sound];
         (eapply hull_sound; [apply of_Q_sound..|]); rewrite ?Q2R_minus; lra. }
     split; [split; [apply close, no_distance, Rabs_pos | exact I]|]. cbn [possible]. intros z ->.

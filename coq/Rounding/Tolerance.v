@@ -18,8 +18,8 @@ Lemma last_place_small p x : Rabs x < bpow radix2 (least_exponent p + digits p) 
   last_place p x = tiniest p.
 Proof. apply ulp_FLT_small, digits_positive. Qed.
 
-Lemma last_place_at_most p x (y : R) : (x <> 0 -> bpow radix2 (mag radix2 x - digits p) <= y) ->
-  0 <= y ->
+Lemma last_place_at_most p x (y : R) :
+  (x <> 0 -> bpow radix2 (mag radix2 x - digits p) <= y) -> 0 <= y ->
   last_place p x <= y + tiniest p.
 Proof.
   intros normal natural. pose proof (bpow_gt_0 radix2 (least_exponent p)).
@@ -64,7 +64,8 @@ Proof. apply round_generic. auto with typeclass_instances. Qed.
 
 Lemma unbounded_fixes p x : representable p x -> unbounded_nearest p x = x.
 Proof.
-  intros held. apply round_generic;
+  intros held.
+  apply round_generic;
     [auto with typeclass_instances | exact (generic_format_FLX_FLT _ _ _ _ held)].
 Qed.
 
@@ -109,29 +110,33 @@ Definition within_units (units : interval) (p : precision) : tolerance :=
 Definition only_underflow (p : precision) : tolerance :=
   Tolerance zero zero (of_dyadic 1 (least_exponent p)).
 
-Definition allows (t : tolerance) (z z' : R) : Prop := exists a b c,
-  contains (per_gap t) a /\ contains (per_size t) b /\ contains (at_least t) c /\ 0 <= a /\
-  Rabs (z' - z) <= ulp radix2 binary64 z * a + c /\ Rabs (z' - z) <= Rabs z * b + c.
+Definition allows (t : tolerance) (z z' : R) : Prop :=
+  exists a b c,
+    contains (per_gap t) a /\ contains (per_size t) b /\ contains (at_least t) c /\ 0 <= a /\
+    Rabs (z' - z) <= ulp radix2 binary64 z * a + c /\ Rabs (z' - z) <= Rabs z * b + c.
 
 Definition general_perturbed (t : tolerance) (e : estimate) : estimate :=
   estimate_of (range e)
     (error e + spread (around (gap (magnitude (held e))) * per_gap t + at_least t))
-    (fun _ => relative e + spread
-      (spread (one + relative e) * per_size t + at_least t * spread (/ range e)))%interval.
+    (fun _ =>
+       relative e
+       + spread (spread (one + relative e) * per_size t
+                 + at_least t * spread (/ range e)))%interval.
 
 Definition perturbed (t : tolerance) (e : estimate) : estimate :=
   match e with
   | Data size error =>
-      Data size (up
-        (error + up (up (gap (up (size + error)) * height (per_gap t)) + height (at_least t))))
+      Data size
+        (up (error + up (up (gap (up (size + error)) * height (per_gap t)) + height (at_least t))))
   | _ => general_perturbed t e
   end.
 
 Lemma power_of_two k : contains (of_dyadic 1 k) (bpow radix2 k).
 Proof. rewrite <- (Rmult_1_l (bpow _ _)). apply of_dyadic_sound. Qed.
 
-Lemma within_units_allows units k p z z' : contains units k -> 0 <= k ->
-  Rabs (z' - z) <= k * last_place p z -> allows (within_units units p) z z'.
+Lemma within_units_allows units k p z z' :
+  contains units k -> 0 <= k -> Rabs (z' - z) <= k * last_place p z ->
+  allows (within_units units p) z z'.
 Proof.
   intros member natural close. do 3 eexists.
   do 3 (split; [exact (product_sound _ _ _ _ member (power_of_two _))|]).
@@ -224,6 +229,6 @@ Proof.
     apply abs_round_le_generic; auto with typeclass_instances; [|lra].
     apply generic_format_FLT_bpow; [apply digits_positive | now destruct p].
   - apply add_sound, power_of_two.
-    destruct e; [exact (magnitude_sound _ _ (held_sound _ _ _ close))
-      | exact (data_held _ _ _ _ close)].
+    destruct e;
+      [exact (magnitude_sound _ _ (held_sound _ _ _ close)) | exact (data_held _ _ _ _ close)].
 Qed.

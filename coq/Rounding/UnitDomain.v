@@ -122,8 +122,8 @@ Proof.
   intros z [(_ & _ & proportion) _]%(may_be_covered _ _ _ bounded).
   pose proof (unit_nonzero _ _ enclosed (only_parameter position)) as nonzero.
   unfold near_in. cbn [as_parameter unit_of in_units]. rewrite <- same in *.
-  specialize (proportion nonzero). split; [|split; [|intros _]]; cbn [range error relative];
-    enclose_equal; now field.
+  specialize (proportion nonzero).
+  split; [|split; [|intros _]]; cbn [range error relative]; enclose_equal; now field.
 Qed.
 
 Ltac units :=
@@ -133,16 +133,18 @@ Ltac units :=
 Lemma converted_to_sound k s x z :
   near_in (unit_of s) (in_units s) x z -> near_in k (converted_to k s) x z.
 Proof.
-  intros close. eapply near_equal;
+  intros close.
+  eapply near_equal;
     [exact (times_sound _ _ _ _ _ _ close (errorless_sound _ _ (unit_range_sound _ _ enclosed _)))
     |units..].
 Qed.
 
 Lemma binary_in_units_sound op a b k e x y z t meant result :
-  binary_in_units op a b = Some (k, e) ->
-  near_in (unit_of a) (in_units a) x z -> near_in (unit_of b) (in_units b) y t ->
-  Rational.is_fraction (known (plain b)) y -> Rational.is_fraction (known (plain b)) t ->
-  exact_binary op x y = Some meant -> exact_binary op z t = Some result -> near_in k e meant result.
+  binary_in_units op a b = Some (k, e) -> near_in (unit_of a) (in_units a) x z ->
+  near_in (unit_of b) (in_units b) y t -> Rational.is_fraction (known (plain b)) y ->
+  Rational.is_fraction (known (plain b)) t -> exact_binary op x y = Some meant ->
+  exact_binary op z t = Some result ->
+  near_in k e meant result.
 Proof.
   intros found left right known_y known_t.
   pose proof (converted_to_sound (common_unit a b) _ _ _ left) as first.
@@ -170,8 +172,8 @@ Qed.
 
 Lemma refined_sound o p unrounded r meant (results : option R -> Prop) :
   simulates bounds r (operate maths o p meant results) ->
-  (forall k e x y, unrounded = Some (k, e) -> meant = Some x -> y = x \/ results (Some y) ->
-     near_in k e x y) ->
+  (forall k e x y,
+     unrounded = Some (k, e) -> meant = Some x -> y = x \/ results (Some y) -> near_in k e x y) ->
   simulates scaled_bounds (option_map (refined o p unrounded) r) (operate maths o p meant results).
 Proof.
   destruct r as [v|]; [|constructor]. intros (t & result & bounded) close. exists t.
@@ -184,7 +186,8 @@ Proof.
     intros z [->|(y & ? & ?)]; (eapply perturbed_sound; [eapply close; eauto|]);
       apply in_unit_allows;
       eauto using unit_range_sound, unit_nonzero, tolerance_allows. }
-  assert (covered : forall z, may_be t z ->
+  assert (covered : forall z,
+    may_be t z ->
     covers (Quantity (times rounded (errorless (unit_range ranges k))) Loose) (ideal t) z).
   { intros z scaled%all. split; [|exact I].
     pose proof (errorless_sound _ _ (unit_range_sound _ _ enclosed k)) as unit.
@@ -202,8 +205,10 @@ Proof.
   intros [left near_left] [right near_right].
   pose proof (binary_sound _ accurate op p _ _ _ _ left right) as result.
   rewrite <- quick_binary_spec in result.
-  enough (simulates scaled_bounds (option_map (refined (Binary op) p (binary_in_units op a b))
-            (quick_binary op p (plain a) (plain b))) (real_binary (ieee maths) op p s t))
+  enough (simulates scaled_bounds
+            (option_map (refined (Binary op) p (binary_in_units op a b))
+               (quick_binary op p (plain a) (plain b)))
+            (real_binary (ieee maths) op p s t))
     by (destruct a, b; try assumption; exact (lifted _ _ result)).
   apply (refined_sound _ _ _ _ _ _ result). intros k e x y found meant delivered.
   assert (exists z w, may_be s z /\ may_be t w /\ exact_binary op z w = Some y)
@@ -212,10 +217,11 @@ Proof.
     - exists (ideal s), (ideal t). auto.
     - exists z, w. destruct op; try discriminate; auto. }
   exact (binary_in_units_sound _ _ _ _ _ _ _ _ _ _ _ found (near_left _ first) (near_right _ second)
-    (proj2 (proj1 right)) (proj2 (may_be_covered _ _ _ right second)) meant computed).
+           (proj2 (proj1 right)) (proj2 (may_be_covered _ _ _ right second)) meant computed).
 Qed.
 
-Lemma scaled_unary_sound f p a t : scaled_bounds a t ->
+Lemma scaled_unary_sound f p a t :
+  scaled_bounds a t ->
   simulates scaled_bounds
     (option_map (refined (Unary f) p (unary_in_units f a)) (unary f p (plain a)))
     (real_unary (ieee maths) f p t).

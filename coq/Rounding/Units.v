@@ -49,7 +49,8 @@ Qed.
 
 Lemma interval_power_sound i x k : contains i x -> contains (interval_power i k) (powerRZ x k).
 Proof.
-  intros member. assert (each : forall n, contains (Nat.iter n (product i) one) (x ^ n))
+  intros member.
+  assert (each : forall n, contains (Nat.iter n (product i) one) (x ^ n))
     by (induction n; [exact one_sound | now apply product_sound]).
   destruct k; [exact one_sound | apply each | apply inverse_sound, each].
 Qed.

@@ -37,8 +37,9 @@ Definition integral (f : partials) (a b : R) : R := RInt (fun x => f [0%nat] [x]
 Lemma smooth_continuous_1 p f x : smooth 1 p f -> continuous (fun s => f [0%nat] [s]) x.
 Proof.
   intros is_smooth. apply filterlim_locally. intros [epsilon positive].
-  destruct (smooth_continuous _ _ _ is_smooth [0%nat] [x] eq_refl eq_refl (Nat.le_0_l p)
-              epsilon positive) as (delta & delta_positive & close).
+  destruct (smooth_continuous _ _ _ is_smooth [0%nat] [x] eq_refl eq_refl (Nat.le_0_l p) epsilon
+              positive)
+    as (delta & delta_positive & close).
   exists (mkposreal delta delta_positive). intros y near. apply close. now repeat constructor.
 Qed.
 

@@ -51,8 +51,8 @@ Definition applied (P : operator) (F : R -> R) (x : R) : R :=
 Definition true_solution (on_output on_input : operator) (a : axis) (G U : R -> R) : Prop :=
   let drops_mean := applied on_output (fun _ => 1) 0 = 0 in
   exists mean,
-    (drops_mean -> is_RInt G 0 (full_period a) (mean * full_period a) /\
-      is_RInt U 0 (full_period a) 0) /\
+    (drops_mean ->
+     is_RInt G 0 (full_period a) (mean * full_period a) /\ is_RInt U 0 (full_period a) 0) /\
     (~ drops_mean -> mean = 0) /\
     continues a U /\ differentiable_for on_output U /\
     differentiable_for on_input (fun x => G x - mean) /\

@@ -74,8 +74,8 @@ Definition may_hold (s : scene tracked) (v : view) (index : list Z) (z : C) : Pr
   possible (real_part s v index) (Re z) /\ possible (imaginary_part s v index) (Im z).
 
 (** [\round_error(v) <= bound] is [round_errors s shape v (fun e => e <= bound)]. *)
-Definition round_errors (s : scene tracked) (shape : list Z) (v : view) (small : R -> Prop) :
-    Prop :=
+Definition round_errors (s : scene tracked) (shape : list Z) (v : view) (small : R -> Prop)
+    : Prop :=
   forall index z, inside shape index -> may_hold s v index z ->
     small (Cmod (Cminus z (ideal_vector s v index))).
 

@@ -95,7 +95,7 @@ Definition add_halves (u v : quick) : option quick :=
       if (if opposed then (b =? a + half_turn)%uint63 else true)
          &&& same_level l m &&& same_size p q p' q'
       then do (both, angle) <- join_halves opposed h k;
-        Some (Part (Coefficient l both p q) (a - angle))
+           Some (Part (Coefficient l both p q) (a - angle))
       else None
   | _, _ => None
   end.

@@ -39,8 +39,7 @@ Definition apply_chain (parameters : list R) (shape : list Z) (chain : list link
 (** Along a Dirichlet axis the chain acts on the vector's odd extension, and along a Neumann
     axis on its even one. With periodic axes alone this is [apply_chain]. *)
 Definition apply_with_walls (parameters : list R) (axes : list layout) (chain : list link)
-    (v : vector)
-    : vector :=
+    (v : vector) : vector :=
   fun j => apply_chain parameters (extended_shape axes) chain (extend axes v) (embed axes j).
 
 Definition solver_chain (sign : Z) (entry factor : formula) : list link :=

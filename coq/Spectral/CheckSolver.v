@@ -20,10 +20,11 @@ Let g := grid_of s shape.
 Definition is_even (t : table number) (a : wall) : bool :=
   every_index shape (fun k =>
     let image := mirror g (about_zero (wall_centres a)) k in
-    same_index image k || match look_up shape t image, look_up shape t k with
-                          | Some m, Some n => number_equal s m n
-                          | _, _ => false
-                          end).
+    same_index image k
+    || match look_up shape t image, look_up shape t k with
+       | Some m, Some n => number_equal s m n
+       | _, _ => false
+       end).
 
 Definition dropped_modes (t : table number) : list (list Z) :=
   filter (fun k => match look_up shape t k with Some m => number_is_zero m | None => false end)
@@ -32,17 +33,16 @@ Definition dropped_modes (t : table number) : list (list Z) :=
 Definition solver_plan : plan :=
   let t := multipliers s shape entry in
   plan_for s shape true (Signal (map wall_symmetry (walls layouts)) []) sign t
-    (Signal (hermitian_symmetry g :: map (spectrum_symmetry sign)
-      (filter (is_even t) (walls layouts)))
-            (dropped_modes t)).
+    (Signal (hermitian_symmetry g
+             :: map (spectrum_symmetry sign) (filter (is_even t) (walls layouts)))
+       (dropped_modes t)).
 
 (** Code that does use a transform soon passes the limit on terms here. *)
 Definition with_stencil (P : plan) (stencil : poly) : plan :=
   {| plan_setting := P; plan_grid := plan_grid P; input_signal := input_signal P;
-     plan_real := plan_real P;
-     forward_sign := forward_sign P; plan_multipliers := plan_multipliers P;
-     spectrum_signal := spectrum_signal P; plan_stencil := Some stencil;
-     loose_pieces := 1; most_terms := 64 |}.
+     plan_real := plan_real P; forward_sign := forward_sign P;
+     plan_multipliers := plan_multipliers P; spectrum_signal := spectrum_signal P;
+     plan_stencil := Some stencil; loose_pieces := 1; most_terms := 64 |}.
 
 Local Open Scope R_scope.
 Local Open Scope C_scope.
@@ -61,7 +61,8 @@ Proof.
   - now rewrite same_shape.
   - intros []; split;
       cbn [signal_at solver_plan plan_for input_signal spectrum_signal symmetries holes
-                           vector_at_level plan_grid forward_sign]; fold g.
+           vector_at_level plan_grid forward_sign];
+      fold g.
     + apply Forall_map, Forall_forall. intros a member.
       now apply wall_symmetric, extension_mirrored.
     + constructor.
@@ -78,7 +79,7 @@ Proof.
         destruct (look_up shape _ (mirror _ _ k)) eqn:image; [|easy].
         destruct (look_up shape _ k) eqn:here; [|easy].
         exact (number_equal_sound _ _ _ _ _ _ (proj2 (tabulated _ _ image))
-          (proj2 (tabulated _ _ here)) same).
+                 (proj2 (tabulated _ _ here)) same).
     + apply Forall_forall. intros k [_ zero]%filter_In. destruct (look_up _ _ k) eqn:found; [|easy].
       apply tabulated in found as [in_range is_m]. unfold spectrum. rewrite same_shape.
       rewrite (number_is_zero_sound _ _ _ _ is_m zero). split; [assumption|ring].
@@ -94,11 +95,12 @@ Proof.
   intros [fits unit_sign tabulated known real _] found. split; try assumption.
   intros ? index [= <-].
   exact (find_stencil_sound _ _ _ _ _ _ _ _ fits unit_sign tabulated
-    (extension_mirrored s layouts v) _ _ found).
+           (extension_mirrored s layouts v) _ _ found).
 Qed.
 
 (** Between real vectors, only the diagonal's Hermitian part acts. *)
-Lemma real_part_of_chain parameters X j : real_on shape X ->
+Lemma real_part_of_chain parameters X j :
+  real_on shape X ->
   Re (dft (- sign) shape (fun k => multiplier parameters shape entry k * dft sign shape X k) j)
   = Re (dft (- sign) shape (fun k => diagonal parameters shape entry k * dft sign shape X k) j).
 Proof.
@@ -110,8 +112,7 @@ Proof.
   apply sum_over_ext. intros k in_range. unfold multiplier, hermitian_part. fold d.
   rewrite conj_mult, dft_hermitian, opposite_involutive by auto using opposite_inside.
   rewrite (phase_symmetric _ (opposite _ _)), turn_phase_opposite, !Z.opp_involutive,
-    (phase_symmetric _ j)
-    by assumption.
+    (phase_symmetric _ j) by assumption.
   ring.
 Qed.
 
@@ -120,17 +121,17 @@ End Plan.
 Definition has_real_output (task : job) : bool :=
   match view_imaginary (job_output task) with None => true | Some _ => false end.
 
-Definition check_outputs (P : plan) (task : job) (layouts : list layout) (scale : poly) step :
-  bool :=
+Definition check_outputs (P : plan) (task : job) (layouts : list layout) (scale : poly) step
+    : bool :=
   check_run P step task (map snd layouts) (embed layouts) (fun final =>
     every_index (map snd layouts) (fun j =>
       real_output_is P step task OnSpectrum (spectrum_signal P) final j
         (dft_weights P scale (- forward_sign P) (embed layouts j)))).
 
-Definition check_code (task : job) (layouts : list layout) (sign : Z) (entry factor : formula) :
-  bool :=
-  is_real_input (job_input task) && has_real_output task && real_formula factor
-    && (Z.abs sign =? 1)%Z &&
+Definition check_code (task : job) (layouts : list layout) (sign : Z) (entry factor : formula)
+    : bool :=
+  is_real_input (job_input task) && has_real_output task && real_formula factor &&
+  (Z.abs sign =? 1)%Z &&
   every_case (job_numbers task) (fun s =>
     let P := solver_plan s layouts sign entry in
     match compute s [] factor, fits_roots s (plan_grid P) with
@@ -155,14 +156,16 @@ Qed.
 
 Theorem check_code_sound layouts sign entry factor w j c parameters task :
   job_matches task j c parameters -> check_code task layouts sign entry factor = true ->
-  ensures exact w j c (job_point task) (fun exit => with_facts parameters exit (job_facts task)
-    (equal_on (map snd layouts) (vector_at exit (job_output task))
-      (apply_with_walls parameters layouts (solver_chain sign entry factor)
-         (input_vector w (on_entry j (call_objects c)) (map snd layouts) (job_input task))))).
+  ensures exact w j c (job_point task)
+    (fun exit =>
+       with_facts parameters exit (job_facts task)
+         (equal_on (map snd layouts) (vector_at exit (job_output task))
+            (apply_with_walls parameters layouts (solver_chain sign entry factor)
+               (input_vector w (on_entry j (call_objects c)) (map snd layouts) (job_input task))))).
 Proof.
   intros matches
     [[[[real_input real_output]%andb_prop real_factor]%andb_prop unit_sign%Z.eqb_eq]%andb_prop
-                  checked]%andb_prop.
+       checked]%andb_prop.
   apply (every_case_sound _ parameters) in checked as (s & is_setting & checked); [|apply matches].
   set (v := input_vector _ _ _ _). cbv zeta in checked.
   destruct (compute s [] factor) as [[scale [|]]|] eqn:is_scale; try easy.
@@ -174,10 +177,11 @@ Proof.
   assert (holds :=
     solver_plan_holds s layouts sign entry parameters v is_setting fits unit_sign real).
   assert (exists P step,
-    plan_holds P parameters (extend layouts v)
-      (multiplier parameters (extended_shape layouts) entry) /\
-    (is_first_phase P step /\ check_outputs P task layouts scale step = true) /\
-    (plan_setting P, plan_grid P, forward_sign P) = (s, grid_of s (extended_shape layouts), sign))
+            plan_holds P parameters (extend layouts v)
+              (multiplier parameters (extended_shape layouts) entry) /\
+            (is_first_phase P step /\ check_outputs P task layouts scale step = true) /\
+            (plan_setting P, plan_grid P, forward_sign P)
+            = (s, grid_of s (extended_shape layouts), sign))
     as (P & step & plan_ok & [is_first passed] & [= same_setting same_grid same_sign]).
   { destruct (match find_stencil _ _ _ _ with Some _ => _ | None => _ end) eqn:direct.
     - destruct (find_stencil _ _ _ _) as [stencil|] eqn:found; [|discriminate].
@@ -193,13 +197,14 @@ Proof.
   intros final exit shown all index in_range.
   apply (every_index_sound _ _ index) in all; [|assumption].
   apply (real_output_is_sound _ _ _ _ _ _ holds is_first _ _ _ _ _ _
-           (plan_knows _ _ _ _ holds OnSpectrum) shown) in all.
+           (plan_knows _ _ _ _ holds OnSpectrum) shown)
+    in all.
   rewrite (dft_weights_sound P _ _ _ _ _ _ _ _ is_scale) in all.
   cbn [vector_at_level] in all. unfold spectrum in all.
   rewrite same_grid, same_sign, grid_shape_of in all. unfold apply_with_walls.
   cbn [apply_chain solver_chain fold_left apply_link].
-  assert (scaled : forall (x : R) z, Re (Cmult x z) = (x * Re z)%R) by (intros; unfold Re;
-    simpl; ring).
+  assert (scaled : forall (x : R) z, Re (Cmult x z) = (x * Re z)%R)
+    by (intros; unfold Re; simpl; ring).
   rewrite real_formula_value, scaled in * by assumption.
   rewrite real_part_of_chain in all by assumption.
   apply injective_projections; [exact all|].
@@ -211,10 +216,11 @@ Qed.
 Theorem check_chain_sound n e sign entry factor :
   every_case n (fun s => Solver.check_solver s e sign entry factor) = true ->
   let layouts := ModeCheck.grid_of e in
-  forall parameters v u, covered n parameters -> real_on (map snd layouts) v ->
-  equal_on (map snd layouts) u
-    (apply_with_walls parameters layouts (solver_chain sign entry factor) v) ->
-  ModeCheck.solved_sharply parameters e v u.
+  forall parameters v u,
+    covered n parameters -> real_on (map snd layouts) v ->
+    equal_on (map snd layouts) u
+      (apply_with_walls parameters layouts (solver_chain sign entry factor) v) ->
+    ModeCheck.solved_sharply parameters e v u.
 Proof.
   intros checked layouts parameters v u members.
   destruct (every_case_sound _ _ _ members checked) as (s & is_setting & passed).

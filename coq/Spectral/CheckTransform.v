@@ -25,25 +25,28 @@ Proof.
 Qed.
 
 (** The output may hold only the first entries of the transform: it has the shape [kept]. *)
-Definition check_transform (task : job) (shape kept : list Z) (sign : Z) (factor : formula) :
-  bool :=
+Definition check_transform (task : job) (shape kept : list Z) (sign : Z) (factor : formula)
+    : bool :=
   every_case (job_numbers task) (fun s =>
     let P := transform_plan s shape (is_real_input (job_input task)) (Signal [] []) in
     let known := Signal (if is_real_input (job_input task) then [real_symmetry] else []) [] in
     match compute s [] factor, fits_roots s (grid_of s shape) with
     | Some (Number scale None), true =>
-        quickly_or_not s (fun step => check_run P step task shape (fun index => index) (fun final =>
-          every_index kept (fun k =>
-            output_is P step task OnInput known final k (dft_weights P scale sign k))))
+        quickly_or_not s (fun step =>
+          check_run P step task shape (fun index => index) (fun final =>
+            every_index kept (fun k =>
+              output_is P step task OnInput known final k (dft_weights P scale sign k))))
     | _, _ => false
     end).
 
 Theorem check_transform_sound shape kept sign factor w j c parameters task :
   job_matches task j c parameters -> check_transform task shape kept sign factor = true ->
-  ensures exact w j c (job_point task) (fun exit => with_facts parameters exit (job_facts task)
-    (equal_on kept (vector_at exit (job_output task))
-      (apply_chain parameters shape [Dft sign; Scale factor]
-         (input_vector w (on_entry j (call_objects c)) shape (job_input task))))).
+  ensures exact w j c (job_point task)
+    (fun exit =>
+       with_facts parameters exit (job_facts task)
+         (equal_on kept (vector_at exit (job_output task))
+            (apply_chain parameters shape [Dft sign; Scale factor]
+               (input_vector w (on_entry j (call_objects c)) shape (job_input task))))).
 Proof.
   intros matches (s & is_setting & checked)%(every_case_sound _ parameters); [|apply matches].
   set (g := input_vector _ _ _ _). cbv zeta in checked.
@@ -53,8 +56,9 @@ Proof.
   assert (is_real : is_real_input (job_input task) = true ->
                     symmetric s parameters (grid_of s shape) g real_symmetry).
   { intros real. apply real_symmetric; [assumption|]. intros index _. now apply real_input_sound. }
-  assert (holds := transform_plan_holds s shape _ (Signal [] []) parameters g fits
-                     ltac:(repeat constructor) is_real).
+  assert (holds :=
+    transform_plan_holds s shape _ (Signal [] []) parameters g fits ltac:(repeat constructor)
+      is_real).
   apply quickly_or_not_sound in checked as (step & is_first & checked). revert checked.
   apply (check_run_sound _ _ _ _ _ _ _ _ holds is_first w j c is_setting matches);
     [reflexivity|].
@@ -87,10 +91,10 @@ Qed.
 
 (** * A claim about scalars alone, such as a status code *)
 
-Definition job_without_vectors (n : numbers) (o : outline) (at_ : point) (facts : list fact) :
-  job :=
+Definition job_without_vectors (n : numbers) (o : outline) (at_ : point) (facts : list fact)
+    : job :=
   let unused := View Double (fun _ => Start 0) None in
-    Job n o at_ facts (InBody 1%positive None) unused.
+  Job n o at_ facts (InBody 1%positive None) unused.
 
 (** With no index inside the shape [[0]], the input is never looked at. *)
 Definition check_facts (task : job) : bool :=
@@ -100,13 +104,14 @@ Definition check_facts (task : job) : bool :=
 
 Theorem check_facts_alone_sound w j c parameters task :
   job_matches task j c parameters -> check_facts task = true ->
-  ensures exact w j c (job_point task) (fun exit =>
-    with_facts parameters exit (job_facts task) True).
+  ensures exact w j c (job_point task)
+    (fun exit => with_facts parameters exit (job_facts task) True).
 Proof.
   intros matches (s & is_setting & checked)%(every_case_sound _ parameters); [|apply matches].
   set (g := input_vector w (on_entry j (call_objects c)) [0%Z] (job_input task)).
-  assert (holds := transform_plan_holds s [] false (Signal [] []) parameters g eq_refl
-                     ltac:(repeat constructor) ltac:(discriminate)).
+  assert (holds :=
+    transform_plan_holds s [] false (Signal [] []) parameters g eq_refl ltac:(repeat constructor)
+      ltac:(discriminate)).
   revert checked.
   now apply (check_run_sound _ _ _ _ _ _ _ _ holds (first_phase_sound s) w j c is_setting matches).
 Qed.

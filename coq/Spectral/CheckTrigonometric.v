@@ -36,8 +36,8 @@ Definition check_reflects (centre sign : Z) : bool :=
 (** True of every size that the transform has, and quicker to compute than to prove. *)
 Definition check_axis : bool :=
   (0 <? gap kind n) && (0 <=? n)
-  && check_reflects (left_centre kind) (left_sign kind) && check_reflects (right_centre kind n)
-    (right_sign kind)
+  && check_reflects (left_centre kind) (left_sign kind)
+  && check_reflects (right_centre kind n) (right_sign kind)
   && every_index [n] (fun j => is_multiple 1 (origin_of (offset kind + hd 0 j)) (1, hd 0 j)).
 
 End Axis.
@@ -65,7 +65,7 @@ Fixpoint reflection_walls (shape : list Z) : list wall :=
 Fixpoint profile_product (shape k index : list Z) : R :=
   match shape, k, index with
   | n :: shape, first :: k, J :: index =>
-    share kind * profile kind n first J * profile_product shape k index
+      share kind * profile kind n first J * profile_product shape k index
   | _, _, _ => 1
   end%R.
 
@@ -81,32 +81,32 @@ Fixpoint profile_weights (rs : roots) (shape k : list Z) : poly :=
       let e := (- left_centre kind * count * (order rs / (8 * gap kind n))
                 - if is_sine kind then Zpos (quarter rs) else 0)%Z in
       let q := if walls_differ kind then 1 # 4 else 1 # 2 in
-      let times m e := map (fun t =>
-        Term (cons_trimmed m (mode t)) (powers t) (e + angle t) (q * weight t))
-                           (profile_weights rs shape k) in
+      let times m e :=
+        map (fun t => Term (cons_trimmed m (mode t)) (powers t) (e + angle t) (q * weight t))
+          (profile_weights rs shape k) in
       times m e ++ times (- m)%Z (- e)%Z
   | _, _ => rational 1
   end.
 
 End Shape.
 
-Definition check_trigonometric (task : job) (kind : trigonometric) (shape kept : list Z) (factor :
-  formula) :=
+Definition check_trigonometric (task : job) (kind : trigonometric) (shape kept : list Z)
+    (factor : formula) :=
   let periods := map (period kind) shape in
   let mirrors := map wall_symmetry (reflection_walls kind shape) in
-  let known := Signal ((if is_real_input (job_input task) then [real_symmetry] else []) ++ mirrors)
-    [] in
+  let known :=
+    Signal ((if is_real_input (job_input task) then [real_symmetry] else []) ++ mirrors) [] in
   forallb (check_axis kind) shape && (length kept =? length shape)%nat &&
   every_case (job_numbers task) (fun s =>
     let P := transform_plan s periods (is_real_input (job_input task)) (Signal mirrors []) in
     match compute s [] factor,
-      fits_roots s (grid_of s periods) && forallb (fits_phases kind s) shape with
+          fits_roots s (grid_of s periods) && forallb (fits_phases kind s) shape with
     | Some (Number scale None), true =>
         quickly_or_not s (fun step =>
           check_run P step task shape (map (Z.add (offset kind))) (fun final =>
-          every_index kept (fun k =>
-            output_is P step task OnInput known final k
-              (mul s scale (normalise s (profile_weights kind s shape k))))))
+            every_index kept (fun k =>
+              output_is P step task OnInput known final k
+                (mul s scale (normalise s (profile_weights kind s shape k))))))
     | _, _ => false
     end).
 
@@ -163,9 +163,11 @@ Proof.
   cbn [reflected]. unfold Im in *. simpl. rewrite IH by easy. ring.
 Qed.
 
-Lemma reflected_mirrored rs shape : forallb (check_axis kind) shape = true ->
-  forall v a, In a (reflection_walls kind shape) ->
-  mirrored_by (grid_of rs (map (period kind) shape)) (reflected kind shape v) a.
+Lemma reflected_mirrored rs shape :
+  forallb (check_axis kind) shape = true ->
+  forall v a,
+    In a (reflection_walls kind shape) ->
+    mirrored_by (grid_of rs (map (period kind) shape)) (reflected kind shape v) a.
 Proof.
   induction shape as [|n shape IH]; [easy|].
   intros [first others]%andb_prop v a listed index (J & rest & -> & range & within)%inside_cons.
@@ -180,11 +182,13 @@ Proof.
     ring.
 Qed.
 
-Lemma sum_of_reflected shape : forallb (check_axis kind) shape = true ->
-  forall v k, length k = length shape ->
-  sum_over (map (period kind) shape) (fun J =>
-    reflected kind shape v J * profile_product kind shape k J)
-  = transform kind shape v k.
+Lemma sum_of_reflected shape :
+  forallb (check_axis kind) shape = true ->
+  forall v k,
+    length k = length shape ->
+    sum_over (map (period kind) shape)
+      (fun J => reflected kind shape v J * profile_product kind shape k J)
+    = transform kind shape v k.
 Proof.
   induction shape as [|n shape IH]; [reflexivity|].
   intros [first others]%andb_prop v [|b k] [= size].
@@ -202,8 +206,8 @@ Context (rs : roots) (parameters : list R).
 Notation value := (value rs parameters).
 
 Lemma value_on_new_axis m e q x point p :
-  value (x :: point) (map (fun t =>
-    Term (cons_trimmed m (mode t)) (powers t) (e + angle t) (q * weight t)) p)
+  value (x :: point)
+    (map (fun t => Term (cons_trimmed m (mode t)) (powers t) (e + angle t) (q * weight t)) p)
   = Q2R q * turn (IZR m * x + IZR e / IZR (order rs)) * value point p.
 Proof.
   induction p as [|t p IH]; cbn [map Polynomial.value]; [ring|]. rewrite IH. unfold term_value.
@@ -211,15 +215,17 @@ Proof.
   rewrite root_plus, !turn_plus, Q2R_mult, RtoC_mult. unfold root. ring.
 Qed.
 
-Lemma profile_weights_sound shape : forallb (check_axis kind) shape = true ->
-  forallb (fits_phases kind rs) shape = true -> forall k J, inside (map (period kind) shape) J ->
-  value (point_of (grid_of rs (map (period kind) shape)) J) (profile_weights kind rs shape k)
-  = profile_product kind shape k J.
+Lemma profile_weights_sound shape :
+  forallb (check_axis kind) shape = true -> forallb (fits_phases kind rs) shape = true ->
+  forall k J,
+    inside (map (period kind) shape) J ->
+    value (point_of (grid_of rs (map (period kind) shape)) J) (profile_weights kind rs shape k)
+    = profile_product kind shape k J.
 Proof.
   induction shape as [|n shape IH];
     [intros; cbn [profile_weights]; now rewrite value_rational, Q2R_1|].
-  intros [first others]%andb_prop [fits%Z.eqb_eq fit]%andb_prop [|b k] index (J & rest & ->
-    & _ & within)%inside_cons;
+  intros [first others]%andb_prop [fits%Z.eqb_eq fit]%andb_prop [|b k] index
+    (J & rest & -> & _ & within)%inside_cons;
     [cbn [profile_weights]; now rewrite value_rational, Q2R_1|].
   pose proof (axis_gap _ _ _ (check_axis_sound _ _ (fun _ => 0) first)) as positive.
   cbn [profile_weights profile_product map grid_of point_of points].
@@ -238,8 +244,9 @@ Proof.
   assert (quarters : IZR (Zpos (quarter rs)) = (IZR (order rs) / 4)%R)
     by (change (order rs) with (4 * Zpos (quarter rs))%Z; rewrite mult_IZR; field).
   pose proof (order_nonzero rs). apply IZR_lt in positive.
-  unfold phase, profile, period, quarter_waves. destruct (is_sine kind), (walls_differ kind);
-    rewrite <- ?cos_shift; [rewrite <- cos_neg | rewrite <- cos_neg | |]; f_equal;
+  unfold phase, profile, period, quarter_waves.
+  destruct (is_sine kind), (walls_differ kind); rewrite <- ?cos_shift;
+    [rewrite <- cos_neg | rewrite <- cos_neg | |]; f_equal;
     repeat (rewrite plus_IZR || rewrite minus_IZR || rewrite mult_IZR || rewrite opp_IZR);
     rewrite steps, ?quarters; field; split; lra.
 Qed.
@@ -248,22 +255,25 @@ End Soundness.
 
 Theorem check_trigonometric_sound shape kept kind factor w j c parameters task :
   job_matches task j c parameters -> check_trigonometric task kind shape kept factor = true ->
-  ensures exact w j c (job_point task) (fun exit => with_facts parameters exit (job_facts task)
-    (equal_on kept (vector_at exit (job_output task))
-      (apply_chain parameters shape [Trigonometric kind; Scale factor]
-         (input_vector w (on_entry j (call_objects c)) shape (job_input task))))).
+  ensures exact w j c (job_point task)
+    (fun exit =>
+       with_facts parameters exit (job_facts task)
+         (equal_on kept (vector_at exit (job_output task))
+            (apply_chain parameters shape [Trigonometric kind; Scale factor]
+               (input_vector w (on_entry j (call_objects c)) shape (job_input task))))).
 Proof.
   unfold check_trigonometric. rewrite !andb_true_iff.
-  intros matches [[axes rank%Nat.eqb_eq]
-    (s & is_setting & checked)%(every_case_sound _ parameters)];
+  intros matches
+    [[axes rank%Nat.eqb_eq] (s & is_setting & checked)%(every_case_sound _ parameters)];
     [|apply matches].
   set (v := input_vector _ _ _ _). set (periods := map (period kind) shape) in *.
   destruct (compute s [] factor) as [[scale [|]]|] eqn:is_scale; try discriminate.
   apply (compute_sound _ _ _ _ is_setting), whole_inverse in is_scale.
   destruct (fits_roots _ _ && _) eqn:fits; [|discriminate].
   apply andb_prop in fits as [fits phases].
-  assert (mirrored : Forall (symmetric s parameters (grid_of s periods) (reflected kind shape v))
-                       (map wall_symmetry (reflection_walls kind shape))).
+  assert (mirrored :
+    Forall (symmetric s parameters (grid_of s periods) (reflected kind shape v))
+      (map wall_symmetry (reflection_walls kind shape))).
   { apply Forall_map, Forall_forall. intros a listed. now apply wall_symmetric, reflected_mirrored.
     }
   assert (is_real : is_real_input (job_input task) = true ->
@@ -271,7 +281,8 @@ Proof.
   { intros real. apply real_symmetric; [exact fits|]. intros index _. apply reflected_real.
     intros i. now apply real_input_sound. }
   pose proof (transform_plan_holds s periods _ (Signal _ []) parameters _ fits
-                (Logic.conj mirrored (Forall_nil _)) is_real) as holds.
+                (Logic.conj mirrored (Forall_nil _)) is_real)
+    as holds.
   apply quickly_or_not_sound in checked as (step & is_first & checked). revert checked.
   apply (check_run_sound _ _ _ _ _ _ _ _ holds is_first w j c is_setting matches).
   { intros index within. now apply reflected_embeds. }

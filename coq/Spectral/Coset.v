@@ -80,7 +80,7 @@ Fixpoint parent (c d : coset) : option coset :=
       else match stride a with
            | Zpos (xO step) =>
                if (stride b =? stride a) && (Z.abs (residue a - residue b) =? Zpos step)
-                 && same_coset c d
+                  && same_coset c d
                then Some (Progression (Z.min (residue a) (residue b)) (Zpos step) (2 * span a) :: c)
                else None
            | _ => None
@@ -105,8 +105,8 @@ Definition refines (x : extent) (a b : progression) : option positive :=
   end.
 
 (** The same weights on the larger coset [d], as terms that are not yet sorted. *)
-Fixpoint lift_from (embed : exponents -> exponents) (g : grid) (c d : coset) (p : poly) :
-  option poly :=
+Fixpoint lift_from (embed : exponents -> exponents) (g : grid) (c d : coset) (p : poly)
+    : option poly :=
   match g, c, d with
   | [], [], [] => Some p
   | x :: g, a :: c, b :: d =>
@@ -127,9 +127,10 @@ Fixpoint reduce_mode (g : grid) (c : coset) (k : exponents) : exponents * Z :=
       let '(rest, e) := reduce_mode g c k in
       if ((0 <=? first) && (first <? span a)) || negb (divides_axis x a)
       then (cons_trimmed first rest, e)
-      else let excess := span a * if (first <? 0) && (- first <=? span a) then -1
-        else first / span a in
-           (cons_trimmed (first - excess) rest, e + unit_angle x * excess * residue a)
+      else
+        let excess :=
+          span a * if (first <? 0) && (- first <=? span a) then -1 else first / span a in
+        (cons_trimmed (first - excess) rest, e + unit_angle x * excess * residue a)
   | _, _, _ => (k, 0)
   end.
 

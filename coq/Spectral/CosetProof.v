@@ -23,8 +23,8 @@ Fixpoint point_of (g : grid) (index : list Z) : list R :=
 Lemma dot_phase sign g : forall j k,
   dot (map (Z.mul sign) k) (point_of g j) = (IZR sign * phase (grid_shape g) j k)%R.
 Proof.
-  induction g as [|x g IH]; intros [|i j] k; try (cbn [point_of]; rewrite dot_no_point;
-    simpl; ring).
+  induction g as [|x g IH]; intros [|i j] k;
+    try (cbn [point_of]; rewrite dot_no_point; simpl; ring).
   destruct k as [|first k]; simpl; [ring|]. rewrite IH, mult_IZR. unfold Rdiv. fold (grid_shape g).
   ring.
 Qed.
@@ -61,8 +61,8 @@ Lemma covers_single_point g : forall k j, inside (grid_shape g) k -> inside (gri
 Proof.
   induction g as [|x g IH]; intros k j.
   - now do 2 inversion 1.
-  - intros (a & k' & -> & a_range & k_inside)%inside_cons (i & j' & ->
-      & i_range & j_inside)%inside_cons.
+  - intros (a & k' & -> & a_range & k_inside)%inside_cons
+      (i & j' & -> & i_range & j_inside)%inside_cons.
     specialize (IH _ _ k_inside j_inside). cbn [single_point covers].
     assert (axis := on_progression_spec (Progression a (points x) 1) i ltac:(simpl; lia)).
     cbn [stride residue] in axis. destruct (on_progression _ i).
@@ -71,9 +71,10 @@ Proof.
     + split; [easy|]. intros [= -> _]. apply axis. exists 0%Z. lia.
 Qed.
 
-Lemma two_halves (step : positive) r s i : (Z.abs (r - s) = Zpos step ->
-  ((Zpos step | i - Z.min r s) <-> (Zpos step~0 | i - r) \/ (Zpos step~0 | i - s)) /\
-  ~ ((Zpos step~0 | i - r) /\ (Zpos step~0 | i - s)))%Z.
+Lemma two_halves (step : positive) r s i :
+  (Z.abs (r - s) = Zpos step ->
+   ((Zpos step | i - Z.min r s) <-> (Zpos step~0 | i - r) \/ (Zpos step~0 | i - s)) /\
+   ~ ((Zpos step~0 | i - r) /\ (Zpos step~0 | i - s)))%Z.
 Proof.
   intros apart. repeat split.
   - intros [q multiple]. destruct (Z.Even_or_Odd q) as [[m ->]|[m ->]], (Z.le_ge_cases r s);
@@ -101,9 +102,9 @@ Proof.
     assert (in_b := on_progression_spec b i ltac:(lia)).
     assert (in_both := on_progression_spec both i eq_refl). cbn [both stride residue] in in_both.
     replace (stride b) with (stride a) in in_b by lia. rewrite even in *.
-    assert (halves : (on_progression both i = true <-> on_progression a i = true \/
-      on_progression b i = true)
-                     /\ ~ (on_progression a i = true /\ on_progression b i = true)).
+    assert (halves :
+      (on_progression both i = true <-> on_progression a i = true \/ on_progression b i = true) /\
+      ~ (on_progression a i = true /\ on_progression b i = true)).
     { rewrite in_a, in_b, in_both. apply two_halves. lia. }
     destruct (on_progression both i), (on_progression a i), (on_progression b i); cbn [only_if];
       try ring; intuition easy.
@@ -143,10 +144,10 @@ Proof.
   assert (nonzero : IZR (Zpos ratio) <> 0%R /\ IZR (stride b) <> 0%R /\ IZR (span a) <> 0%R)
     by (repeat split; apply not_0_IZR; nia).
   unfold only_if, indicator. rewrite value_tabulate.
-  rewrite (sum_below_ext _ _ (fun t =>
-    (/ IZR (Zpos ratio))%R * turn (IZR t * IZR m / IZR (Zpos ratio)))).
-  - rewrite sum_below_scale, (sum_of_roots (Zpos ratio) m eq_refl : sum_below (Pos.to_nat ratio) _
-      = _).
+  rewrite
+    (sum_below_ext _ _ (fun t => (/ IZR (Zpos ratio))%R * turn (IZR t * IZR m / IZR (Zpos ratio)))).
+  - rewrite sum_below_scale,
+      (sum_of_roots (Zpos ratio) m eq_refl : sum_below (Pos.to_nat ratio) _ = _).
     replace (m mod Zpos ratio =? 0)%Z with (on_progression a i).
     + destruct (on_progression a i); rewrite <- RtoC_mult; f_equal; now field.
     + apply Bool.eq_iff_eq_true. rewrite in_a, Z.eqb_eq, Z.mod_divide by easy.
@@ -174,8 +175,8 @@ Proof.
   destruct (same_progression a b) eqn:same.
   - intros [= <-]. rewrite (same_progression_sound _ _ _ same). now destruct (on_progression b i).
   - destruct (refines x a b) as [ratio|] eqn:refined; [|easy]. intros <-%Some_injective.
-    rewrite (value_flat_map _ _ _ _ (value point rest)) by (intros s;
-      apply value_map, term_value_mul).
+    rewrite (value_flat_map _ _ _ _ (value point rest))
+      by (intros s; apply value_map, term_value_mul).
     apply (value_indicator embed _ _ _ _ point i fits) in refined.
     2:{ intros k. rewrite embedded, dot_cons_trimmed. simpl. ring. }
     transitivity (only_if (on_progression b i) (value point (indicator embed x a ratio))
@@ -196,14 +197,15 @@ Proof.
   specialize (IH c k tail others in_range covered). cbn [reduce_mode].
   destruct (reduce_mode g c k) as [rest e]. cbn [fst snd] in IH.
   destruct (_ || _)%bool eqn:reduced; cbn [fst snd]; rewrite dot_cons_trimmed;
-    cbn [dot point_of hd tl];
-    rewrite !turn_plus, <- IH; [ring|].
+    cbn [dot point_of hd tl]; rewrite !turn_plus, <- IH; [ring|].
   set (q := if (_ && _)%bool then _ else _). clearbody q. unfold divides_axis in reduced.
   apply on_progression_spec in on_axis as [steps from_a]; [|lia].
   rewrite root_plus, <- Z.mul_assoc, root_unit_angle by assumption.
-  assert (shifted : turn (IZR first * (IZR i / IZR (points x))) =
-    turn (IZR (span a * q * residue a) / IZR (points x))
-    * turn (IZR (first - span a * q) * (IZR i / IZR (points x)))); [|rewrite shifted; ring].
+  assert (shifted :
+    turn (IZR first * (IZR i / IZR (points x)))
+    = turn (IZR (span a * q * residue a) / IZR (points x))
+      * turn (IZR (first - span a * q) * (IZR i / IZR (points x))));
+    [|rewrite shifted; ring].
   rewrite <- turn_plus. apply (turn_congruent (q * steps)).
   replace i with (residue a + steps * stride a)%Z by lia.
   replace (points x) with (stride a * span a)%Z by lia.
@@ -220,9 +222,10 @@ Definition weighted_sum (c : coset) (p : poly) : C :=
 Definition piece_value (p : piece) : R := Re (weighted_sum (support p) (weights p)).
 
 Lemma weighted_sum_ext c p d q :
-  (forall j, inside (grid_shape g) j ->
+  (forall j,
+     inside (grid_shape g) j ->
      only_if (covers c j) (value (point_of g j) p)
-       = only_if (covers d j) (value (point_of g j) q)) ->
+     = only_if (covers d j) (value (point_of g j) q)) ->
   weighted_sum c p = weighted_sum d q.
 Proof. intros same. apply sum_over_ext. intros j in_range. now rewrite same. Qed.
 

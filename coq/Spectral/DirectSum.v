@@ -32,8 +32,11 @@ Definition turn (k n : Z) : float * float :=
 
 (** With 1 for pi and the parameters. *)
 Definition value (rs : roots) : poly -> float * float :=
-  fold_right (fun t => let size := of_Z (Qnum (weight t)) / of_Z (Zpos (Qden (weight t))) in
-                       plus (times (size, 0) (turn (angle t) (order rs)))) (0, 0).
+  fold_right
+    (fun t =>
+       let size := of_Z (Qnum (weight t)) / of_Z (Zpos (Qden (weight t))) in
+       plus (times (size, 0) (turn (angle t) (order rs))))
+    (0, 0).
 
 (** The size of each mode. A point is its present term and its turn from mode to mode. *)
 Fixpoint sizes (modes : nat) (points : list (float * float * (float * float))) : list float :=
@@ -57,8 +60,8 @@ Notation g := [x].
 Local Open Scope Z_scope.
 
 Definition coefficient_of_mode (cells : list (Z * poly)) (m : Z) : poly :=
-  let wave j := Term (cons_trimmed m []) [] (- unit_angle x * (m * j mod points x))
-                  (1 # Z.to_pos (points x)) in
+  let wave j :=
+    Term (cons_trimmed m []) [] (- unit_angle x * (m * j mod points x)) (1 # Z.to_pos (points x)) in
   normalise rs (flat_map (fun '(j, p) => map (term_mul (wave j)) p) cells).
 
 Definition guess_waves (cells : list (Z * poly)) : option poly :=
@@ -102,8 +105,8 @@ Notation form_value := (form_value rs g parameters X).
 Lemma spread_sound f : form_value (spread f) = form_value f.
 Proof.
   unfold spread. revert f. induction (proj1 right) as [|s rest holds _ others]; intros f; [easy|].
-  cbn [fold_left]. rewrite others, (form_map_sound _ _ _ _ _ (/ 2)), form_value_app
-    by (intros; apply value_halve).
+  cbn [fold_left].
+  rewrite others, (form_map_sound _ _ _ _ _ (/ 2)), form_value_app by (intros; apply value_halve).
   enough (form_value (map (reflect rs g s) f) = form_value f) by lra.
   induction f as [|p f tail]; [reflexivity|]. cbn [map Signal.form_value].
   now rewrite tail, reflect_sound.
@@ -118,12 +121,16 @@ Proof.
   split; [intros ->; apply Z.divide_0_r|]. intros [q multiple]. assert (q = 0%Z) by nia. lia.
 Qed.
 
-Lemma form_by_points f : form_value f = Re (sum_over (grid_shape g) (fun index =>
-  Cmult (X index) (value rs parameters (point_of g index) (weight_at f (hd 0%Z index))))).
+Lemma form_by_points f :
+  form_value f
+  = Re (sum_over (grid_shape g) (fun index =>
+          Cmult (X index) (value rs parameters (point_of g index) (weight_at f (hd 0%Z index))))).
 Proof.
-  transitivity (Re (sum_over (grid_shape g) (fun index =>
-    Cmult (X index) (value rs parameters (point_of g index)
-      (flat_map (fun p => if covers (support p) index then weights p else []) f))))).
+  transitivity
+    (Re (sum_over (grid_shape g) (fun index =>
+           Cmult (X index)
+             (value rs parameters (point_of g index)
+                (flat_map (fun p => if covers (support p) index then weights p else []) f))))).
   - induction f as [|p f others]; cbn [Signal.form_value flat_map].
     + rewrite (sum_over_scale_right _ 0 X : sum_over _ (fun _ => Cmult _ (value _ _ _ [])) = _).
       now rewrite Cmult_0_r.

@@ -21,8 +21,8 @@ Definition fact_holds (parameters : list R) (exit : scene R) (known : fact) : Pr
   end.
 
 (** The facts, and [claim]. *)
-Definition with_facts (parameters : list R) (exit : scene R) (facts : list fact) (claim : Prop) :
-  Prop :=
+Definition with_facts (parameters : list R) (exit : scene R) (facts : list fact) (claim : Prop)
+    : Prop :=
   fold_right (fun known rest => fact_holds parameters exit known /\ rest) claim facts.
 
 Lemma with_facts_weaken {w j c at_ parameters facts} {P Q : scene R -> Prop} :
@@ -60,8 +60,9 @@ Notation stands_for := (quickly_stands_for P parameters X multiplier).
 Lemma is_integer_sound found z : is_integer found z = true -> found = Some z.
 Proof. destruct found; [|easy]. now intros ->%Z.eqb_eq. Qed.
 
-Lemma is_formula_sound found f x : (forall v, found = Some v -> stands_for v x) ->
-  is_formula P step found f = true -> x = real_value parameters f.
+Lemma is_formula_sound found f x :
+  (forall v, found = Some v -> stands_for v x) -> is_formula P step found f = true ->
+  x = real_value parameters f.
 Proof.
   unfold is_formula. destruct found as [u|]; [|easy]. intros is_u. cbn [option_map].
   pose proof (general_sound _ _ _ _ _ holds is_first _ _ (is_u _ eq_refl)) as is_x.
@@ -70,8 +71,9 @@ Proof.
   exact (number_equal_sound _ _ _ _ _ _ is_x (compute_sound _ _ _ _ is_setting _ computed) same).
 Qed.
 
-Lemma check_facts_sound final exit facts (claim : Prop) : shows stands_for final exit ->
-  forallb (check_fact P step final) facts = true -> claim -> with_facts parameters exit facts claim.
+Lemma check_facts_sound final exit facts (claim : Prop) :
+  shows stands_for final exit -> forallb (check_fact P step final) facts = true -> claim ->
+  with_facts parameters exit facts claim.
 Proof.
   intros shown. induction facts as [|known rest IH]; [easy|].
   intros [first others]%andb_prop claimed.

@@ -281,7 +281,7 @@ Lemma insert_sound fuel : forall p f, form_value (insert fuel p f) = piece_value
 Proof.
   induction fuel as [|fuel IH]; intros p f; cbn [insert];
     (destruct (is_zero _) eqn:zero; [rewrite (piece_value_zero _ _ _ _ _ zero); lra|]);
-      [reflexivity|].
+    [reflexivity|].
   destruct (find_partner _ p f) as [[m others]|] eqn:found; [|reflexivity].
   rewrite IH. now apply find_partner_sound in found.
 Qed.
@@ -323,7 +323,7 @@ Proof.
   cbn [gather_within]. set (whole := p :: q :: r :: f).
   assert (by_rings : forall rings : list (Z * form),
     form_value (flat_map (fun ring => gather_within depth (snd ring)) rings)
-      = form_value (flat_map snd rings)).
+    = form_value (flat_map snd rings)).
   { induction rings as [|ring rings others]; [reflexivity|]. cbn [flat_map].
     now rewrite !form_value_app, IH, others. }
   destruct (no_finer_order _); [apply merge_at_once_sound|].

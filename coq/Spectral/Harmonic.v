@@ -69,7 +69,7 @@ Fixpoint first_halves (a : harmonic) : list harmonic :=
   | [] => []
   | x :: rest =>
       (if origin x + origin x =? spacing x then [Ripple 0 (spacing x) (frequency x) :: rest]
-        else [])
+       else [])
       ++ map (cons x) (first_halves rest)
   end.
 
@@ -144,7 +144,7 @@ Proof.
   set (laps := (_ / wB)%Z) in half.
   replace (to_Z alternating * to_Z step)%Z with (to_Z half_turn + wB * laps)%Z by lia.
   rewrite (spin_by_laps (count + laps * (2 * count + Z.b2z odd)) (_ * (_ + _))
-    (to_Z half_turn * Z.b2z odd))
+             (to_Z half_turn * Z.b2z odd))
     by (change wB with (2 * to_Z half_turn)%Z; ring).
   destruct odd; cbn [Z.b2z signed].
   - rewrite Z.mul_1_r, (spin_half : spin_by _ = _). ring.
@@ -155,9 +155,10 @@ Lemma halves_of_ripple (first second s : int) :
   let low := (if first <? second then first else second)%uint63 in
   let high := (if first <? second then second else first)%uint63 in
   (s / 2 + s / 2 = s -> high - low = s / 2 -> half_turn / (s / 2) * (s / 2) = half_turn ->
-  exists step, to_Z (s / 2) = Zpos step /\ to_Z s = Zpos step~0 /\
-    Z.abs (to_Z first - to_Z second) = Zpos step /\
-    to_Z low = Z.min (to_Z first) (to_Z second))%uint63.
+   exists step,
+     to_Z (s / 2) = Zpos step /\ to_Z s = Zpos step~0 /\
+     Z.abs (to_Z first - to_Z second) = Zpos step /\
+     to_Z low = Z.min (to_Z first) (to_Z second))%uint63.
 Proof.
   intros low high even%(f_equal to_Z) apart%(f_equal to_Z) nonzero%(f_equal to_Z).
   pose proof (to_Z_bounded s). pose proof (to_Z_bounded first). pose proof (to_Z_bounded second).
@@ -173,8 +174,8 @@ Qed.
 Lemma join_ripples_sound opposed first second s f both angle i :
   join_ripples opposed first second s f = Some (both, angle) ->
   ripple_at both i
-  = spin angle * (ripple_at (Ripple first s f) i
-    + signed opposed (ripple_at (Ripple second s f) i)).
+  = spin angle
+    * (ripple_at (Ripple first s f) i + signed opposed (ripple_at (Ripple second s f) i)).
 Proof.
   unfold join_ripples. cbv zeta. generalize (halves_of_ripple first second s). cbv zeta.
   set (low := if (first <? second)%uint63 then first else second).
@@ -209,7 +210,7 @@ Qed.
 Theorem join_halves_sound opposed a : forall b both angle index,
   join_halves opposed a b = Some (both, angle) ->
   harmonic_at both index
-    = spin angle * (harmonic_at a index + signed opposed (harmonic_at b index)).
+  = spin angle * (harmonic_at a index + signed opposed (harmonic_at b index)).
 Proof.
   induction a as [|[o s f] a others]; intros [|[o' s' f'] b] both angle index; try discriminate.
   cbn [join_halves].

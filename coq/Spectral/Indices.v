@@ -82,10 +82,13 @@ Definition table := PositiveMap.t (list Z * A).
 Definition key (index : list Z) : positive := Z.to_pos (1 + position shape index).
 
 Definition table_of (f : list Z -> option A) : table :=
-  fold_right (fun index t => match f index with
-                             | Some a => PositiveMap.add (key index) (index, a) t
-                             | None => t
-                             end) (PositiveMap.empty _) (indices shape).
+  fold_right
+    (fun index t =>
+       match f index with
+       | Some a => PositiveMap.add (key index) (index, a) t
+       | None => t
+       end)
+    (PositiveMap.empty _) (indices shape).
 
 Definition look_up (t : table) (index : list Z) : option A :=
   match PositiveMap.find (key index) t with

@@ -21,8 +21,8 @@ Record equation := Equation {
 
 Definition grid_of (e : equation) : list layout := map fst (equation_axes e).
 
-Definition solved_with (constant : Q -> R) (parameters : list R) (e : equation) : vector ->
-  vector -> Prop :=
+Definition solved_with (constant : Q -> R) (parameters : list R) (e : equation)
+    : vector -> vector -> Prop :=
   match accuracy e with None => solves | Some (p, c) => solves_to_order p (constant c) end
     (operator_value parameters (on_output e)) (operator_value parameters (on_input e))
     (axes_value parameters (equation_axes e)).
@@ -36,8 +36,7 @@ Definition solved_sharply (parameters : list R) (e : equation) (g u : vector) : 
   let '(p, c) := match accuracy e with Some (p, c) => (p, Q2R c) | None => (2%nat, 0%R) end in
   solved_with Q2R parameters e g u /\ c <= 1 /\
   filters_accurately p c (operator_value parameters (on_output e))
-    (operator_value parameters (on_input e))
-    (axes_value parameters (equation_axes e)) g u.
+    (operator_value parameters (on_input e)) (axes_value parameters (equation_axes e)) g u.
 
 Lemma sharply_solved parameters e g u : solved_sharply parameters e g u -> solved parameters e g u.
 Proof.
@@ -59,11 +58,13 @@ Definition check_multiplier (grid : list layout) (order : option (nat * Q)) (tab
   else match order with
        | None => false
        | Some (p, c) =>
-           forallb (fun halves => match ratios halves with
-                                  | Some exact => check_close s table
-                                    (tolerance_below p c grid halves) exact m
-                                  | None => false
-                                  end) (waves_of grid k)
+           forallb
+             (fun halves =>
+                match ratios halves with
+                | Some exact => check_close s table (tolerance_below p c grid halves) exact m
+                | None => false
+                end)
+             (waves_of grid k)
        end.
 
 (** The diagonal has one value on the mirrors of [k], and that value passes [test]. *)
@@ -99,8 +100,8 @@ Context (parameters : list R) (described : describes s parameters).
 Notation denotes := (denotes s parameters).
 Notation computes := (computes s parameters).
 
-Lemma agrees_sound m other y z : denotes m y -> (forall a, other = Some a -> denotes a z) ->
-  agrees m other = true -> y = z.
+Lemma agrees_sound m other y z :
+  denotes m y -> (forall a, other = Some a -> denotes a z) -> agrees m other = true -> y = z.
 Proof.
   destruct other as [a|]; [|discriminate]. intros is_y is_z.
   apply (number_equal_sound _ _ _ _ _ _ is_y (is_z a eq_refl)).
@@ -120,8 +121,8 @@ Proof.
   intros K [<-|listed]; [reflexivity|]. symmetry. apply (agrees_sound m (d K)); auto.
 Qed.
 
-Definition meets_mode (order : option (nat * Q)) (P Q : operator) (axes : list axis) k (m : C) :
-  Prop :=
+Definition meets_mode (order : option (nat * Q)) (P Q : operator) (axes : list axis) k (m : C)
+    : Prop :=
   match order with
   | None => m = exact_multiplier P Q axes k
   | Some (p, c) => 0 <= Q2R c -> accurate_mode p (Q2R c) P Q axes k m
@@ -137,8 +138,8 @@ Proof.
     + destruct order as [[p c]|]; intros _; [now left | exact same].
     + intros a. now apply alias_mean_number_sound.
   - destruct order as [[p c]|]; [|discriminate]. rewrite forallb_forall. intros close sign.
-    right. intros halves listed%close. destruct (ratios halves) as [exact|] eqn:is_exact;
-      [|discriminate].
+    right. intros halves listed%close.
+    destruct (ratios halves) as [exact|] eqn:is_exact; [|discriminate].
     destruct (check_close_sound _ _ _ _ _ _ _ (computed _ _ is_exact) is_z listed)
       as (error & value & small).
     exists error. split; [exact value|].
@@ -160,13 +161,17 @@ Qed.
 
 (** A checked diagonal acts as one multiplier on each basis function, and that one is right. *)
 Theorem check_modes_multiplier e d D :
-  let grid := grid_of e in let axes := axes_value parameters (equation_axes e) in
+  let grid := grid_of e in
+  let axes := axes_value parameters (equation_axes e) in
   computes (extended_shape grid) d D -> check_modes e d = true ->
   let m k := D (hd [] (all_mirrors grid k)) in
   valid_axes axes /\ well_formed e = true /\
-  (forall g, equal_on (shape_of axes)
-     (fun j => chain (extended_shape grid) D (extend grid g) (embed grid j)) (filtered axes m g)) /\
-  forall k, inside (shape_of axes) k ->
+  (forall g,
+     equal_on (shape_of axes)
+       (fun j => chain (extended_shape grid) D (extend grid g) (embed grid j))
+       (filtered axes m g)) /\
+  forall k,
+    inside (shape_of axes) k ->
     meets_mode (accuracy e) (operator_value parameters (on_output e))
       (operator_value parameters (on_input e)) axes k (m k).
 Proof.
@@ -175,18 +180,21 @@ Proof.
   apply (compute_ratios_sound _ _ described) in is_ratios as [valid is_ratios].
   set (axes := axes_value parameters (equation_axes e)) in *.
   intros computed [formed all]%andb_prop.
-  pose proof (fun k within => check_mirrors_sound _ _ _ _ _ computed (all_mirrors_nonempty _ k)
-    (all_mirrors_inside axes k within) (every_index_sound _ _ k all within)) as each.
+  pose proof (fun k within =>
+                check_mirrors_sound _ _ _ _ _ computed (all_mirrors_nonempty _ k)
+                  (all_mirrors_inside axes k within) (every_index_sound _ _ k all within))
+    as each.
   repeat split; try assumption.
   - intros g j within. apply chain_of_extension; try assumption. intros k K inner. now apply each.
   - intros k within. destruct (each k within) as (_ & m & is_m & passed).
     now apply (check_multiplier_sound _ _ _ _ ratios _ m).
 Qed.
 
-Theorem check_modes_sound e d D g u : let grid := grid_of e in
+Theorem check_modes_sound e d D g u :
+  let grid := grid_of e in
   computes (extended_shape grid) d D -> check_modes e d = true ->
-  equal_on (map snd grid) u (fun j =>
-    chain (extended_shape grid) D (extend grid g) (embed grid j)) ->
+  equal_on (map snd grid) u
+    (fun j => chain (extended_shape grid) D (extend grid g) (embed grid j)) ->
   solved_sharply parameters e g u.
 Proof.
   intros grid computed checked output.
@@ -196,8 +204,9 @@ Proof.
   rewrite <- (layouts_of_value parameters), shape_of_layouts in output.
   pose proof (fun j within => eq_trans (output j within) (acts g j within)) as filters.
   unfold solved_sharply, solved_with. destruct (accuracy e) as [[p c]|].
-  - assert (accurate : filters_accurately p (Q2R c) (operator_value parameters (on_output e))
-      (operator_value parameters (on_input e)) (axes_value parameters (equation_axes e)) g u).
+  - assert (accurate :
+      filters_accurately p (Q2R c) (operator_value parameters (on_output e))
+        (operator_value parameters (on_input e)) (axes_value parameters (equation_axes e)) g u).
     { eexists. split; [exact filters|]. intros k within. now apply modes. }
     split; [now apply filtered_solves_to_order | easy].
   - repeat split; [|lra | eexists; split; [exact filters | left; now apply modes]].

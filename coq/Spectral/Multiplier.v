@@ -31,8 +31,8 @@ Definition multipliers (s : setting) (shape : list Z) (entry : formula) : table 
   let entries := table_of shape (fun k => compute s (wavenumbers shape k) entry) in
   table_of shape (hermitian_numbers s shape (look_up shape entries)).
 
-Lemma multipliers_sound s parameters shape entry k a : describes s parameters ->
-  look_up shape (multipliers s shape entry) k = Some a ->
+Lemma multipliers_sound s parameters shape entry k a :
+  describes s parameters -> look_up shape (multipliers s shape entry) k = Some a ->
   inside shape k /\ denotes s parameters a (multiplier parameters shape entry k).
 Proof.
   intros described [in_range computed]%look_up_sound. split; [assumption|].

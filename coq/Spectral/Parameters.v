@@ -65,9 +65,11 @@ Lemma magnitude_parameter rs parameters i :
   magnitude rs parameters (unit_vector (2 + i) 1) = Rabs (nth i parameters 0).
 Proof. unfold magnitude. rewrite dot_unit_vector, Rmult_1_l. apply log_sizes_within. Qed.
 
-Lemma case_number_sound s parameters c a : let x := nth (length (arguments s)) parameters 0 in
+Lemma case_number_sound s parameters c a :
+  let x := nth (length (arguments s)) parameters 0 in
   sizes_within (size_limits s) parameters -> describes s parameters -> in_case parameters c x ->
-  case_number s c = Some a -> is_real s parameters a x.
+  case_number s c = Some a ->
+  is_real s parameters a x.
 Proof.
   intros x in_limits is_setting.
   assert (signed : forall q, x <> 0 -> x = Q2R q * Rabs x ->
@@ -82,8 +84,8 @@ Proof.
     rewrite member, <- (real_formula_value _ [] _ real). now apply compute_sound.
 Qed.
 
-Lemma with_next_describes s parameters a : describes s parameters ->
-  is_real s parameters a (nth (length (arguments s)) parameters 0) ->
+Lemma with_next_describes s parameters a :
+  describes s parameters -> is_real s parameters a (nth (length (arguments s)) parameters 0) ->
   describes (with_next s a) parameters.
 Proof.
   intros is_setting is_next i b. cbn [with_next arguments setting_roots].
@@ -93,11 +95,13 @@ Proof.
     intros [= <-]. now replace i with (length (arguments s)) by lia.
 Qed.
 
-Lemma every_case_from_sound parameters test rest xs : Forall2 (in_some_case parameters) rest xs ->
-  forall s : setting, sizes_within (size_limits s) parameters -> describes s parameters ->
-  (forall i, nth (length (arguments s) + i) parameters 0 = nth i xs 0) ->
-  every_case_from s rest test = true -> exists found, describes found parameters /\
-  test found = true.
+Lemma every_case_from_sound parameters test rest xs :
+  Forall2 (in_some_case parameters) rest xs ->
+  forall s : setting,
+    sizes_within (size_limits s) parameters -> describes s parameters ->
+    (forall i, nth (length (arguments s) + i) parameters 0 = nth i xs 0) ->
+    every_case_from s rest test = true ->
+    exists found, describes found parameters /\ test found = true.
 Proof.
   induction 1 as [|p x rest xs member _ IH]; intros s in_limits is_setting remaining;
     [now exists s|].

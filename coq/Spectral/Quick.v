@@ -77,8 +77,11 @@ Definition general (u : quick) : symbolic :=
 
 (** The weight as a positive size, with its sign in the angle. *)
 Definition polar (w : Q) (a : int) : Q * int :=
-  let q := reduce w in match Qnum q with Zneg _ => ((- q)%Q, (a + half_turn)%uint63) | _ =>
-    (q, a) end.
+  let q := reduce w in
+  match Qnum q with
+  | Zneg _ => ((- q)%Q, (a + half_turn)%uint63)
+  | _ => (q, a)
+  end.
 
 Definition part_for (l : level) (c : coset) (t : term) : option quick :=
   do h <- harmonic_of step g c (mode t); do e <- phase_of step (angle t);
@@ -249,8 +252,9 @@ Qed.
 Lemma polar_sound w e l h v : let (q, a) := polar w e in
   part (base_value (Coefficient l h v q)) a = part (base_value (Coefficient l h v w)) e.
 Proof.
-  unfold polar. destruct (Qnum _); cbn [base_value];
-    rewrite !part_scaled, ?part_opposite, ?Q2R_opp, Q2R_reduce; ring.
+  unfold polar.
+  destruct (Qnum _); cbn [base_value]; rewrite !part_scaled, ?part_opposite, ?Q2R_opp, Q2R_reduce;
+    ring.
 Qed.
 
 Lemma part_for_sound l c t u :
@@ -267,8 +271,8 @@ Lemma whole_form_value l f x :
   stands_for (Linear l None f) x -> x = form_value P g parameters (signal l) f.
 Proof.
   intros (D & is_D & ->).
-  rewrite <- (RtoC_inj _ _ (same_divisor_sound _ _ None None _ _ eq_refl
-    (divisor_is_none _ _) is_D)).
+  rewrite <- (RtoC_inj _ _
+                (same_divisor_sound _ _ None None _ _ eq_refl (divisor_is_none _ _) is_D)).
   ring.
 Qed.
 

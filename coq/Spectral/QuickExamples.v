@@ -69,7 +69,7 @@ Example twiddle_recurrence :
   let apply := apply false in
   apply Fadd (Some (cosine 3))
     (apply Fsub (apply Fmul (Some (cosine 3)) less_one)
-      (apply Fmul (Some (sine 3)) (Some (sine 1))))
+       (apply Fmul (Some (sine 3)) (Some (sine 1))))
   = Some (cosine 4).
 Proof. now vm_compute. Qed.
 

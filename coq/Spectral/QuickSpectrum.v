@@ -34,12 +34,14 @@ Definition on_the_spectrum (u : quick) : option quick :=
   end.
 
 Definition has_fraction_at (p : piece) : bool :=
-  existsb (fun t =>
-    match look_up (grid_shape g) (plan_multipliers P)
-      (index_of_mode (forward_sign P) g (mode t)) with
-    | Some (Number [_] (Some _)) => true
-    | _ => false
-    end) (weights p).
+  existsb
+    (fun t =>
+       match look_up (grid_shape g) (plan_multipliers P) (index_of_mode (forward_sign P) g (mode t))
+       with
+       | Some (Number [_] (Some _)) => true
+       | _ => false
+       end)
+    (weights p).
 
 (** A quick form has no divisor. One that is the diagonal's goes if the step is made at once. *)
 Definition times_fraction (factor u : quick) : option quick :=

@@ -40,8 +40,8 @@ Definition add_across_hole (u v : quick) : option quick :=
         do (_, whole) <- as_piece guess;
         if (Coset.size (support whole) <=? 8)%Z then
           match at_level P OnSpectrum (general P step u) with
-          | Some (None, f) => if is_piece P g (spectrum_signal P) whole f then add_halves guess v
-              else None
+          | Some (None, f) =>
+              if is_piece P g (spectrum_signal P) whole f then add_halves guess v else None
           | _ => None
           end
         else None in
@@ -63,8 +63,7 @@ Definition starts_second_transform (u v : quick) : bool :=
   end.
 
 Definition add_unlike (u v : quick) : option quick :=
-  add_on_real_input P u v ?? add_mirrored u v
-  ?? add_across_hole u v ?? add_across_hole v u.
+  add_on_real_input P u v ?? add_mirrored u v ?? add_across_hole u v ?? add_across_hole v u.
 
 Definition quick_sum (u v : quick) : option quick :=
   match u, v with
@@ -132,10 +131,14 @@ Qed.
 
 Theorem quick_sum_sound u v x y : is u x -> is v y -> yields (quick_sum u v) (x + y).
 Proof.
-  intros is_x is_y. assert (of_parts : yields (add_halves u v ??
-    if starts_second_transform u v
-    then do u <- on_the_spectrum u; do v <- on_the_spectrum v; add_halves u v ?? add_unlike u v
-    else add_unlike u v) (x + y)).
+  intros is_x is_y.
+  assert (of_parts :
+    yields
+      (add_halves u v ??
+       if starts_second_transform u v
+       then do u <- on_the_spectrum u; do v <- on_the_spectrum v; add_halves u v ?? add_unlike u v
+       else add_unlike u v)
+      (x + y)).
   { apply yields_or; [now apply add_halves_sound|].
     destruct (starts_second_transform u v); [|now apply add_unlike_sound].
     destruct (on_the_spectrum u) eqn:first, (on_the_spectrum v) eqn:second; try easy.

@@ -54,8 +54,8 @@ Definition widened (u : quick) : list quick :=
   match u with
   | Part (Coefficient l h v q) a =>
       let joined b angle :=
-        if vanishes b angle then match add_halves u (Part b angle) with Some w =>
-          [w] | None => [] end
+        if vanishes b angle
+        then match add_halves u (Part b angle) with Some w => [w] | None => [] end
         else [] in
       flat_map (fun k => let b := Coefficient l k v q in joined b a ++ joined b (a + half_turn))
         (other_halves h)
@@ -69,8 +69,10 @@ Definition same_angle (u v : quick) : bool :=
 Definition add_on_real_input (u v : quick) : option quick :=
   match u, v with
   | Mean _ _ _, Mean _ _ _ =>
-      first_some (fun u => first_some (fun v => if same_angle u v then add_halves u v else None)
-                             (as_parts v)) (as_parts u)
+      first_some
+        (fun u => first_some (fun v => if same_angle u v then add_halves u v else None)
+                    (as_parts v))
+        (as_parts u)
   | Part (Coefficient OnInput _ _ _) _, Part _ _ =>
       first_some (fun u => add_halves u v) (widened u) ?? first_some (add_halves u) (widened v)
   | _, _ => None
@@ -81,7 +83,7 @@ Definition add_on_real_input (u v : quick) : option quick :=
 Local Close Scope uint63_scope.
 Local Open Scope R_scope.
 Context (parameters : list R) (X multiplier : vector)
-    (holds : plan_holds P parameters X multiplier).
+  (holds : plan_holds P parameters X multiplier).
 Notation is := (quickly_stands_for P parameters X multiplier).
 Notation yields := (yields P parameters X multiplier).
 Notation base_value := (base_value P parameters X multiplier).
@@ -110,8 +112,8 @@ Proof.
   intros [either positive%ltb_spec]%andb_prop. unfold ripple_at. cbn [origin spacing frequency].
   destruct (divides _ _) eqn:on_axis; [|apply along_zero].
   apply divides_spec in on_axis as [count multiple]; [|exact positive]. cbn [only_if].
-  replace i with (to_Z o + to_Z s * count)%Z by lia. apply orb_prop in either as [same|same];
-    apply eqb_correct in same.
+  replace i with (to_Z o + to_Z s * count)%Z by lia.
+  apply orb_prop in either as [same|same]; apply eqb_correct in same.
   - exists 1. rewrite Z.mul_add_distr_l, spin_by_plus, <- spin_times, Z.mul_assoc. f_equal.
     rewrite <- spin_by_wrapped, <- mul_spec, same. exact spin_0.
   - rewrite (Z.div2_odd count), (alternates _ _ _ _ _ same).
@@ -172,8 +174,9 @@ Proof.
     exact (add_halves_sound _ _ _ _ _ _ _ _ is_x (vanishes_sound _ _ zero) _ joined).
 Qed.
 
-Lemma yields_from_any candidates y f x : Forall (fun w => is w y) candidates ->
-  (forall w, is w y -> yields (f w) x) -> yields (first_some f candidates) x.
+Lemma yields_from_any candidates y f x :
+  Forall (fun w => is w y) candidates -> (forall w, is w y -> yields (f w) x) ->
+  yields (first_some f candidates) x.
 Proof. intros all each. exact (yields_first _ _ _ _ _ _ _ (Forall_impl _ each all)). Qed.
 
 Theorem add_on_real_input_sound u v x y :

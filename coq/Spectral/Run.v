@@ -14,8 +14,8 @@ Import ListNotations.
 (** The contract's [input]: in memory on entry, or inside a body. *)
 Inductive input_source := OnEntry (v : view) | InBody (real : ident) (imaginary : option ident).
 
-Definition input_vector (w : world R) (entry : scene R) (shape : list Z) (from : input_source) :
-  vector :=
+Definition input_vector (w : world R) (entry : scene R) (shape : list Z) (from : input_source)
+    : vector :=
   match from with
   | OnEntry v => vector_at entry v
   | InBody real imaginary => vector_from (input w) shape real imaginary
@@ -99,8 +99,8 @@ Definition running_domain : domain quick := quick_domain P step stream_entry.
 Definition quick_entry (factor : poly) (index : list Z) : quick :=
   recognise P step (input_entry P factor (embed index)).
 
-Fixpoint supply (ps : list parameter) (found : list number) (st : start quick) :
-  option (start quick) :=
+Fixpoint supply (ps : list parameter) (found : list number) (st : start quick)
+    : option (start quick) :=
   match ps, found with
   | p :: ps, a :: found =>
       do st <- match parameter_origin p with
@@ -130,8 +130,9 @@ Definition first_state : option (start quick) :=
 
 Definition check_run (test : snapshot quick -> bool) : bool :=
   match first_state with
-  | Some st => check_call running_domain st (job_point task)
-                 (fun final => forallb (check_fact P step final) (job_facts task) && test final)
+  | Some st =>
+      check_call running_domain st (job_point task)
+        (fun final => forallb (check_fact P step final) (job_facts task) && test final)
   | None => false
   end.
 
@@ -171,8 +172,9 @@ Notation stands_for := (quickly_stands_for P parameters X multiplier).
 Notation generally := (SymbolicProof.stands_for P parameters X multiplier).
 Let general_sound := general_sound _ _ _ _ _ holds is_first.
 Let recognise_sound := recognise_sound _ _ _ _ _ holds is_first.
-Notation weighted l := (weighted_sum P parameters (plan_grid P) (vector_at_level P X multiplier l)
-                          (whole_grid (plan_grid P))).
+Notation weighted l :=
+  (weighted_sum P parameters (plan_grid P) (vector_at_level P X multiplier l)
+     (whole_grid (plan_grid P))).
 
 Lemma value_minus_i point : value P parameters point minus_i = - Ci.
 Proof. unfold minus_i. now rewrite value_opp, value_imaginary_unit. Qed.
@@ -190,9 +192,8 @@ Qed.
 
 Lemma output_is_sound l known final exit index expected :
   knows P (plan_grid P) known parameters (vector_at_level P X multiplier l) ->
-  shows stands_for final exit ->
-  output_is l known final index expected = true -> vector_at exit (job_output task) index
-    = weighted l expected.
+  shows stands_for final exit -> output_is l known final index expected = true ->
+  vector_at exit (job_output task) index = weighted l expected.
 Proof.
   intros right shown. unfold output_is.
   destruct (match view_imaginary _ with Some _ => _ | None => _ end) as [found|] eqn:read; [|easy].
@@ -210,7 +211,8 @@ Proof.
     + intros point. rewrite value_mul, value_minus_i. ring.
 Qed.
 
-Lemma dft_weights_sound l factor z sign k : constant P parameters factor z ->
+Lemma dft_weights_sound l factor z sign k :
+  constant P parameters factor z ->
   weighted l (dft_weights factor sign k)
   = z * dft sign (grid_shape (plan_grid P)) (vector_at_level P X multiplier l) k.
 Proof.
@@ -225,7 +227,8 @@ Context (is_setting : describes P parameters) (matches : job_matches task j c pa
 Notation g := (input_vector w (on_entry j (call_objects c)) shape (job_input task)).
 Context (embedded : forall index, inside shape index -> X (embed index) = g index).
 
-Lemma entry_parts index : inside shape index ->
+Lemma entry_parts index :
+  inside shape index ->
   generally (input_entry P (rational 1) (embed index)) (Re (g index)) /\
   generally (input_entry P minus_i (embed index)) (Im (g index)).
 Proof.
@@ -250,10 +253,12 @@ Qed.
 Lemma running_domain_sound : sound running_domain exact w stands_for.
 Proof. exact (quick_domain_sound _ _ _ _ _ _ holds is_first w stream_entry_sound). Qed.
 
-Lemma supply_sound ps xs : Forall2 (supplied j c) ps xs -> forall found st,
-  (forall i a, nth_error found i = Some a -> generally (Known a) (nth i xs 0%R)) ->
-  starts stands_for st c ->
-  forall st', supply ps found st = Some st' -> starts stands_for st' c.
+Lemma supply_sound ps xs :
+  Forall2 (supplied j c) ps xs ->
+  forall found st,
+    (forall i a, nth_error found i = Some a -> generally (Known a) (nth i xs 0%R)) ->
+    starts stands_for st c ->
+    forall st', supply ps found st = Some st' -> starts stands_for st' c.
 Proof.
   induction 1 as [|p x ps xs at_origin _ IH]; intros [|a found] st related ready st';
     try now intros [= <-].
@@ -288,8 +293,8 @@ Qed.
 Theorem check_run_sound test (claim : scene R -> Prop) :
   (forall final exit, shows stands_for final exit -> test final = true -> claim exit) ->
   check_run test = true ->
-  ensures exact w j c (job_point task) (fun exit =>
-    with_facts parameters exit (job_facts task) (claim exit)).
+  ensures exact w j c (job_point task)
+    (fun exit => with_facts parameters exit (job_facts task) (claim exit)).
 Proof.
   intros concludes. unfold check_run. destruct first_state as [st|] eqn:prepared; [|easy].
   apply (check_call_sound _ _ _ _ running_domain_sound).

@@ -14,22 +14,26 @@ Definition oriented (sign : Z) (shape k : list Z) : list Z :=
 Lemma solver_chain_is_chain parameters shape sign entry factor g j :
   (Z.abs sign = 1)%Z -> inside shape j ->
   apply_chain parameters shape (solver_chain sign entry factor) g j
-  = Re (chain shape (fun k => IZR (cell_count shape) * formula_value parameters [] factor
-                              * diagonal parameters shape entry (oriented sign shape k)) g j).
+  = Re (chain shape
+          (fun k =>
+             IZR (cell_count shape) * formula_value parameters [] factor
+             * diagonal parameters shape entry (oriented sign shape k))
+          g j).
 Proof.
   intros unit nonzero%cell_count_nonzero. cbn [apply_chain solver_chain fold_left apply_link].
   do 2 f_equal. set (scale := IZR (cell_count shape) * _).
-  transitivity ((/ IZR (cell_count shape))%R
-    * dft (- sign) shape (fun k =>
-        scale * diagonal parameters shape entry k * dft sign shape g k) j).
+  transitivity
+    ((/ IZR (cell_count shape))%R
+     * dft (- sign) shape
+         (fun k => scale * diagonal parameters shape entry k * dft sign shape g k) j).
   - unfold dft at 1 3. rewrite <- !sum_over_scale. apply sum_over_ext. intros k _.
     unfold scale. rewrite RtoC_inv by exact nonzero. field. now apply RtoC_nonzero.
   - assert (sign = 1 \/ sign = -1)%Z as [-> | ->] by lia; [apply chain_other_sign | reflexivity].
 Qed.
 
 (** The diagonal that acts between real vectors. *)
-Definition solver_diagonal (parameters : list R) (shape : list Z) (sign : Z) (entry factor :
-  formula) : vector :=
+Definition solver_diagonal (parameters : list R) (shape : list Z) (sign : Z)
+    (entry factor : formula) : vector :=
   hermitian_part shape (fun k => IZR (cell_count shape) * formula_value parameters [] factor
                                  * diagonal parameters shape entry (oriented sign shape k)).
 
@@ -40,10 +44,11 @@ Definition solver_numbers (s : setting) (shape : list Z) (sign : Z) (entry facto
   hermitian_numbers s shape (fun k => look_up shape entries (oriented sign shape k)).
 
 Definition check_solver (s : setting) (e : equation) (sign : Z) (entry factor : formula) : bool :=
-  (Z.abs sign =? 1)%Z && check_modes s e
-    (solver_numbers s (extended_shape (grid_of e)) sign entry factor).
+  (Z.abs sign =? 1)%Z
+  && check_modes s e (solver_numbers s (extended_shape (grid_of e)) sign entry factor).
 
-Lemma solver_numbers_sound s parameters shape sign entry factor : describes s parameters ->
+Lemma solver_numbers_sound s parameters shape sign entry factor :
+  describes s parameters ->
   computes s parameters shape (solver_numbers s shape sign entry factor)
     (solver_diagonal parameters shape sign entry factor).
 Proof.
@@ -54,12 +59,14 @@ Proof.
   repeat apply number_mul_sound; [apply of_Z_sound | |]; now apply compute_sound.
 Qed.
 
-Lemma solver_acts parameters e sign entry factor g : let grid := grid_of e in let shape :=
-  extended_shape grid in
+Lemma solver_acts parameters e sign entry factor g :
+  let grid := grid_of e in
+  let shape := extended_shape grid in
   (Z.abs sign = 1)%Z -> real_on (map snd grid) g ->
   equal_on (map snd grid) (apply_with_walls parameters grid (solver_chain sign entry factor) g)
-    (fun j => chain shape (solver_diagonal parameters shape sign entry factor) (extend grid g)
-      (embed grid j)).
+    (fun j =>
+       chain shape (solver_diagonal parameters shape sign entry factor) (extend grid g)
+         (embed grid j)).
 Proof.
   intros grid shape unit real j within%embed_inside. unfold apply_with_walls.
   rewrite solver_chain_is_chain by assumption. apply chain_real_part. revert real.
@@ -75,6 +82,6 @@ Theorem check_solver_extended s parameters e sign entry factor g u :
 Proof.
   intros grid described [unit%Z.eqb_eq checked]%andb_prop real output.
   apply (check_modes_sound s parameters described e _ _ g u
-    (solver_numbers_sound _ _ _ _ _ _ described) checked).
+           (solver_numbers_sound _ _ _ _ _ _ described) checked).
   intros j within. rewrite (output j within). now apply solver_acts.
 Qed.

@@ -25,8 +25,8 @@ Definition slope : formula := Integer 2 * Pi * Imaginary * k / L.
 Definition but_the_mean (entry : formula) := IfZero k (Integer 0) entry.
 Definition spectral := but_the_mean (Integer 1 / slope ^ 2).
 Definition three_point :=
-  but_the_mean ((L / Integer 16) ^ 2 /
-    (Integer 2 * Apply CosineOf (Pi * k / Integer 8) - Integer 2)).
+  but_the_mean
+    ((L / Integer 16) ^ 2 / (Integer 2 * Apply CosineOf (Pi * k / Integer 8) - Integer 2)).
 
 Example spectral_poisson : accepts (poisson None) (-1) spectral = true.
 Proof. now vm_compute. Qed.

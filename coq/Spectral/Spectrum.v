@@ -47,8 +47,8 @@ Context (rs : roots) (g : grid) (sign : Z) (multipliers : table number) (spectru
 Definition long_ratio (amplitude : poly) (d : divisor) (m : number) : option poly :=
   match quotient rs (expand (denominator m)) (expand d) with
   | Some cofactor => thorough_quotient rs (mul rs cofactor amplitude) (numerator m)
-  | None => quotient rs (times_divisor rs (denominator m) amplitude)
-      (times_divisor rs d (numerator m))
+  | None =>
+      quotient rs (times_divisor rs (denominator m) amplitude) (times_divisor rs d (numerator m))
   end.
 
 Definition reduced (p : poly) : poly := map (fun t => with_weight t (reduce (weight t))) p.
@@ -92,8 +92,9 @@ Notation value := (value rs parameters).
 Definition spectrum : vector := fun k => multiplier k * dft sign (grid_shape g) X k.
 
 Context (fits : fits_roots rs g = true) (unit_sign : (sign = 1 \/ sign = -1)%Z).
-Context (tabulated : forall k m, look_up (grid_shape g) multipliers k = Some m ->
-           inside (grid_shape g) k /\ denotes rs parameters m (multiplier k)).
+Context (tabulated : forall k m,
+  look_up (grid_shape g) multipliers k = Some m ->
+  inside (grid_shape g) k /\ denotes rs parameters m (multiplier k)).
 Context (known : knows rs g spectrum_signal parameters spectrum).
 
 Lemma wave_of_mode : forall k j, inside (grid_shape g) j ->
@@ -119,25 +120,26 @@ Lemma long_ratio_sound point amplitude d D m z ratio :
 Proof.
   intros is_D (E & is_E & is_z). unfold long_ratio.
   destruct (quotient rs (expand _) _) as [cofactor|] eqn:divided;
-    [intros exact%(thorough_quotient_sound rs parameters point)|intros exact%(quotient_sound rs
-      parameters point)];
+    [intros exact%(thorough_quotient_sound rs parameters point)|intros
+       exact%(quotient_sound rs parameters point)];
     apply (Cmult_cancel E); try apply is_E.
   - apply (quotient_sound rs parameters point) in divided.
     rewrite (proj2 is_E), (proj2 is_D) in divided. rewrite value_mul, is_z in exact.
     transitivity (D * (value point cofactor * value point amplitude));
       [rewrite divided|rewrite exact]; ring.
-  - rewrite (value_times_divisor _ _ _ _ _ _ is_E), (value_times_divisor _ _ _ _ _ _ is_D),
-      is_z in exact.
+  - rewrite (value_times_divisor _ _ _ _ _ _ is_E), (value_times_divisor _ _ _ _ _ _ is_D), is_z
+      in exact.
     rewrite exact. ring.
 Qed.
 
 Lemma exact_ratio_sound point amplitude d D m z ratio :
   divisor_is rs parameters d D -> denotes rs parameters m z ->
-  exact_ratio amplitude d m = Some ratio -> value point amplitude = value point ratio * z * D.
+  exact_ratio amplitude d m = Some ratio ->
+  value point amplitude = value point ratio * z * D.
 Proof.
   intros is_D is_z. pose proof (long_ratio_sound point amplitude _ _ _ _ ratio is_D is_z) as long.
-  unfold exact_ratio. destruct (same_divisor _ _) eqn:same, (numerator m) as [|t [|]] eqn:above;
-    try exact long.
+  unfold exact_ratio.
+  destruct (same_divisor _ _) eqn:same, (numerator m) as [|t [|]] eqn:above; try exact long.
   destruct is_z as (E & is_E & is_z%whole_sound). rewrite above in is_z.
   destruct (same_divisor_sound _ _ _ _ _ _ same is_D is_E).
   destruct (number_inverse _ _) as [[inverse [|]]|] eqn:inverted; try discriminate.
@@ -161,7 +163,7 @@ Lemma mode_as_piece_sound d (D : R) k terms p :
   divisor_is rs parameters d D -> Forall (fun s => veqb (mode s) k = true) terms ->
   mode_as_piece d k terms = Some p ->
   piece_value rs parameters g X (Piece (whole_grid g) terms)
-    = (piece_value rs parameters g spectrum p * D)%R.
+  = (piece_value rs parameters g spectrum p * D)%R.
 Proof.
   intros is_D one_mode. unfold mode_as_piece. set (index := index_of_mode sign g k).
   destruct (look_up _ _ index) as [m|] eqn:found; [|easy].
@@ -171,8 +173,8 @@ Proof.
   unfold piece_value. cbn [support weights]. rewrite weighted_sum_point by assumption.
   transitivity (Re (spectrum index * value (point_of g index) ratio * D));
     [f_equal|unfold Re; simpl; ring].
-  transitivity (value (point_of g index) ratio * multiplier index * D
-    * dft sign (grid_shape g) X index);
+  transitivity
+    (value (point_of g index) ratio * multiplier index * D * dft sign (grid_shape g) X index);
     [|unfold spectrum; ring].
   rewrite <- divided. unfold dft. rewrite <- sum_over_scale. apply sum_over_ext. intros j j_inside.
   rewrite covers_whole_grid, (value_one_mode k _ (point_of g index) _ one_mode), wave_of_mode
@@ -187,9 +189,11 @@ Proof.
   destruct (partition test l), (test a) eqn:tested; simpl; auto.
 Qed.
 
-Lemma on_spectrum_sound d (D : R) fuel : divisor_is rs parameters d D ->
-  forall p f, on_spectrum fuel d p = Some f ->
-  piece_value rs parameters g X (Piece (whole_grid g) p)
+Lemma on_spectrum_sound d (D : R) fuel :
+  divisor_is rs parameters d D ->
+  forall p f,
+    on_spectrum fuel d p = Some f ->
+    piece_value rs parameters g X (Piece (whole_grid g) p)
     = (form_value rs g parameters spectrum f * D)%R.
 Proof.
   intros is_D. induction fuel as [|fuel IH]; intros [|t p] f; try easy;
@@ -197,8 +201,8 @@ Proof.
   cbn [on_spectrum]. set (test := fun s => veqb _ _).
   destruct (mode_as_piece _ _ _) as [first|] eqn:head; [|easy].
   destruct (on_spectrum fuel _ _) as [others|] eqn:rest; [|easy]. intros <-%Some_injective.
-  rewrite (piece_value_sum _ _ _ _ _ _ _ _ (fun point =>
-    value_partition rs parameters point test (t :: p))).
+  rewrite (piece_value_sum _ _ _ _ _ _ _ _
+             (fun point => value_partition rs parameters point test (t :: p))).
   rewrite insert_sound, (IH _ _ rest) by assumption.
   rewrite (mode_as_piece_sound _ _ _ _ _ is_D (partition_true test _) head). ring.
 Qed.

@@ -43,11 +43,11 @@ Fixpoint all_invert (stencil : poly) (ks : list (list Z)) : bool :=
   match ks with
   | [] => true
   | k :: rest =>
-      if is_absent k || match look_up shape multipliers k with
-                        | Some m => equal (mul rs (at_index stencil k) (numerator m))
-                            (expand (denominator m))
-                        | None => false
-                        end
+      if is_absent k
+         || match look_up shape multipliers k with
+            | Some m => equal (mul rs (at_index stencil k) (numerator m)) (expand (denominator m))
+            | None => false
+            end
       then all_invert stencil rest else false
   end.
 
@@ -67,8 +67,8 @@ Local Open Scope R_scope.
 Local Open Scope C_scope.
 Context (parameters : list R) (X multiplier : vector) (sign : Z).
 Context (fits : fits_roots rs g = true) (unit_sign : (sign = 1 \/ sign = -1)%Z).
-Context (tabulated : forall k m, look_up shape multipliers k = Some m ->
-           inside shape k /\ denotes rs parameters m (multiplier k)).
+Context (tabulated : forall k m,
+  look_up shape multipliers k = Some m -> inside shape k /\ denotes rs parameters m (multiplier k)).
 Context (mirrored : forall a, In a mirrors -> mirrored_by g X a).
 Notation value := (value rs parameters).
 
@@ -80,7 +80,7 @@ Proof.
   generalize (spectrum_symmetric rs parameters g X (fun _ => 1) sign _ (mirrored _ member)
                 (fun _ _ => eq_refl) k in_range).
   cbn [spectrum_symmetry centres gain conjugates wall_centres wall_sign about_zero twist map
-    option_map].
+       option_map].
   rewrite fixed, Z.mul_0_r. cbn [Polynomial.value]. unfold term_value.
   cbn [weight powers angle mode dot].
   rewrite Q2R_inject_Z, magnitude_nil, root_0, Rmult_0_l, Rplus_0_r, Turn.turn_0.
@@ -102,18 +102,22 @@ Proof.
   apply (Cmult_cancel d); [assumption|]. rewrite <- inverts at 2. ring.
 Qed.
 
-Theorem find_stencil_sound stencil index : find_stencil = Some stencil -> inside shape index ->
-  X index = dft (- sign) shape (fun k =>
-    value (point_of g k) stencil * (multiplier k * dft sign shape X k)) index.
+Theorem find_stencil_sound stencil index :
+  find_stencil = Some stencil -> inside shape index ->
+  X index
+  = dft (- sign) shape (fun k => value (point_of g k) stencil * (multiplier k * dft sign shape X k))
+      index.
 Proof.
   intros found in_range.
-  assert (exists n, shape = [n] /\ all_invert guess_stencil (indices shape) = true /\
-    stencil = mul rs (rational (1 # Z.to_pos n)) guess_stencil) as (n & line & inverts & ->).
+  assert (exists n,
+            shape = [n] /\ all_invert guess_stencil (indices shape) = true /\
+            stencil = mul rs (rational (1 # Z.to_pos n)) guess_stencil)
+    as (n & line & inverts & ->).
   { revert found. unfold find_stencil. destruct shape as [|n [|]]; try discriminate.
     destruct (existsb _ _); [|discriminate]. cbv zeta. destruct (all_invert _ _); [|discriminate].
     intros <-%Some_injective. now exists n. }
-  assert (positive : (0 < n)%Z) by (apply inside_positive in in_range; rewrite line in in_range;
-    now inversion in_range).
+  assert (positive : (0 < n)%Z)
+    by (apply inside_positive in in_range; rewrite line in in_range; now inversion in_range).
   transitivity (Q2R (1 # Z.to_pos n) * dft (- sign) shape (dft sign shape X) index).
   - rewrite dft_dft, line, Q2R_make, Z2Pos.id by assumption. cbn [cell_count fold_right].
     rewrite Z.mul_1_r, Cmult_assoc, <- RtoC_mult. apply IZR_lt in positive.

@@ -48,8 +48,8 @@ Definition linear (l : level) (d : divisor) (f : form) : symbolic :=
 
 Definition class_of (v : symbolic) : sign_class :=
   match v with
-  | Known a => match number_sign P a with Some Gt => Positive | Some Eq => NonNegative | _ =>
-      AnySign end
+  | Known a =>
+      match number_sign P a with Some Gt => Positive | Some Eq => NonNegative | _ => AnySign end
   | Linear _ _ _ => AnySign
   | Inexact _ => Positive
   | Opaque c => c
@@ -112,8 +112,9 @@ Definition tidy (l : level) (f : form) : form :=
   match f with
   | first :: rest =>
       if longer_than (loose_pieces P) f then
-        if longer_than 1000 f || negb (has_hole (signal_at l)
-             (fold_left (fun c p => hull g c (support p)) rest (support first)))
+        if longer_than 1000 f
+           || negb (has_hole (signal_at l)
+                      (fold_left (fun c p => hull g c (support p)) rest (support first)))
         then gather P g (signal_at l) f else f
       else f
   | [] => []
@@ -156,13 +157,13 @@ Definition opaque_operation (op : real_op) (u v : symbolic) : option sign_class 
   let by_class := class_binary op (class_of u) (class_of v) in
   match op, v, by_class with
   | Fdiv, Known b, None => if number_nonzero P b then Some AnySign else None
-  | Fpow, Known b, _ => match as_integer b with Some k => class_power (class_of u) k | None =>
-      by_class end
+  | Fpow, Known b, _ =>
+      match as_integer b with Some k => class_power (class_of u) k | None => by_class end
   | _, _, _ => by_class
   end.
 
-Definition or_opaque (exact : option symbolic) (fallback : unit -> option sign_class) :
-  option symbolic :=
+Definition or_opaque (exact : option symbolic) (fallback : unit -> option sign_class)
+    : option symbolic :=
   match exact with None => option_map Opaque (fallback tt) | found => found end.
 
 Definition logarithm (q : Q) : option symbolic :=
@@ -172,8 +173,10 @@ Definition antilogarithm (v : symbolic) : option Q :=
   match v with
   | Inexact (LogarithmOf q) => Some q
   | Known a =>
-      match coefficient [0; 1]%Z a with Some (Zpos k # 1) => Some (inject_Z (2 ^ Zpos k)) | _ =>
-        None end
+      match coefficient [0; 1]%Z a with
+      | Some (Zpos k # 1) => Some (inject_Z (2 ^ Zpos k))
+      | _ => None
+      end
   | _ => None
   end.
 
@@ -193,8 +196,8 @@ Definition whole_part_in (v : symbolic) : option N :=
 
 Definition by_whole_part (f : real_fn) (v : symbolic) : option symbolic :=
   match f, v with
-  | (Ffloor | Fceil | Ftrunc), _ => do n <- whole_part_in v; do z <- round_from f n;
-      Some (Known (of_Z z))
+  | (Ffloor | Fceil | Ftrunc), _ =>
+      do n <- whole_part_in v; do z <- round_from f n; Some (Known (of_Z z))
   | Flog, Known a => do q <- as_rational a; logarithm q
   | _, Known a => option_map (fun n => Inexact (JustAbove n)) (whole_part_of P f a)
   | _, _ => None
@@ -241,8 +244,10 @@ Definition symbolic_domain (streams : ident -> Z -> symbolic) : domain symbolic 
   dom_any := Opaque AnySign;
   dom_join := join;
   dom_literal _ _ meant :=
-    Some match number_of_constant P (radicals P) meant with Some a => Known a | None =>
-      Opaque AnySign end;
+    Some match number_of_constant P (radicals P) meant with
+         | Some a => Known a
+         | None => Opaque AnySign
+         end;
   dom_of_int _ z := Some (Known (of_Z z));
   dom_of_range _ low _ := Some (Opaque (if (0 <=? low)%Z then NonNegative else AnySign));
   dom_truncate := to_integer;

@@ -26,11 +26,12 @@ Record plan_holds : Prop := {
     inside (grid_shape g) k /\ denotes P parameters m (multiplier k);
   plan_knows : forall l, knows P g (signal_at P l) parameters (vector_at_level l);
   plan_is_real : plan_real P = true -> symmetric P parameters g X real_symmetry;
-  plan_inverts :
-    forall stencil index, plan_stencil P = Some stencil -> inside (grid_shape g) index ->
-    X index = dft (- forward_sign P) (grid_shape g)
-                (fun k => Cmult (value P parameters (point_of g k) stencil)
-                  (vector_at_level OnSpectrum k)) index }.
+  plan_inverts : forall stencil index,
+    plan_stencil P = Some stencil -> inside (grid_shape g) index ->
+    X index
+    = dft (- forward_sign P) (grid_shape g)
+        (fun k => Cmult (value P parameters (point_of g k) stencil) (vector_at_level OnSpectrum k))
+        index }.
 
 Notation form_value l := (form_value P g parameters (vector_at_level l)).
 
@@ -93,15 +94,16 @@ Proof.
     rewrite is_x, is_y. ring.
 Qed.
 
-Lemma weights_to_spectrum_sound d f p f' x : is_linear OnInput d f x ->
-  flatten P g (input_signal P) f = Some p -> weights_to_spectrum P d p = Some f' ->
+Lemma weights_to_spectrum_sound d f p f' x :
+  is_linear OnInput d f x -> flatten P g (input_signal P) f = Some p ->
+  weights_to_spectrum P d p = Some f' ->
   is_linear OnSpectrum None f' x.
 Proof.
   intros (D & is_D & is_x) flat converted. apply is_linear_whole.
   apply (flatten_sound _ _ _ _ _ fits (known OnInput)) in flat.
   apply (on_spectrum_sound _ _ _ _ _ _ _ _ fits (plan_sign holds) (plan_table holds)
-    (known OnSpectrum)
-           _ _ _ is_D) in converted.
+           (known OnSpectrum) _ _ _ is_D)
+    in converted.
   apply (Rmult_eq_reg_r D); [|now apply (real_divisor_nonzero d)].
   now rewrite <- is_x, <- flat.
 Qed.
@@ -270,15 +272,21 @@ Qed.
 Lemma by_whole_part_sound f v x :
   stands_for v x -> simulates stands_for (by_whole_part P f v) (exact_unary f x).
 Proof.
-  intros is_x. assert (rounded : simulates stands_for
-    (do n <- whole_part_in P v; do z <- round_from f n; Some (Known (of_Z z))) (exact_unary f x)).
+  intros is_x.
+  assert (rounded :
+    simulates stands_for (do n <- whole_part_in P v; do z <- round_from f n; Some (Known (of_Z z)))
+      (exact_unary f x)).
   { destruct (whole_part_in P v) as [n|] eqn:part; [|exact I].
     destruct (round_from f n) eqn:result; [|exact I].
     rewrite (round_from_sound _ _ _ _ (whole_part_in_sound _ _ _ is_x part) result).
     apply simulates_some, of_Z_sound. }
-  assert (bracketed : simulates stands_for
-    match v with Known a => option_map (fun n => Inexact (JustAbove n)) (whole_part_of P f a) | _ =>
-      None end (exact_unary f x)).
+  assert (bracketed :
+    simulates stands_for
+      match v with
+      | Known a => option_map (fun n => Inexact (JustAbove n)) (whole_part_of P f a)
+      | _ => None
+      end
+      (exact_unary f x)).
   { destruct v as [a| | |]; try exact I. destruct (whole_part_of P f a) eqn:part; [|exact I].
     exact (whole_part_of_sound _ _ _ _ _ _ is_x part). }
   destruct f; try assumption. destruct v; try exact I. now apply logarithm_sound.
@@ -328,9 +336,10 @@ Theorem symbolic_sound (w : world R) streams :
   sound (symbolic_domain P streams) exact w stands_for.
 Proof.
   intros streamed.
-  split; cbn [symbolic_domain exact dom_zero dom_any dom_join dom_literal dom_of_int
-    dom_of_range dom_truncate dom_unary dom_binary dom_square dom_compare dom_input dom_callback
-    real_zero real_literal real_of_int real_truncate real_unary real_binary real_compare].
+  split;
+    cbn [symbolic_domain exact dom_zero dom_any dom_join dom_literal dom_of_int dom_of_range
+         dom_truncate dom_unary dom_binary dom_square dom_compare dom_input dom_callback real_zero
+         real_literal real_of_int real_truncate real_unary real_binary real_compare].
   - now apply zero_stands.
   - easy.
   - apply join_stands.
@@ -362,8 +371,8 @@ Proof.
   intros is_z. unfold input_entry. destruct (is_inside _ _) eqn:in_range; [|exact I].
   apply is_inside_sound in in_range.
   destruct (plan_stencil P) as [stencil|] eqn:given; apply is_linear_whole; cbn [Signal.form_value];
-    rewrite Rplus_0_r; [|unfold piece_value; cbn [support weights];
-      now rewrite weighted_sum_point, is_z].
+    rewrite Rplus_0_r;
+    [|unfold piece_value; cbn [support weights]; now rewrite weighted_sum_point, is_z].
   rewrite symmetrise_sound, piece_on_sound by (assumption || apply (known OnSpectrum)).
   rewrite (plan_inverts holds _ _ given in_range). unfold piece_value, dft. f_equal.
   rewrite <- sum_over_scale_right. apply sum_over_ext. intros k _. cbn [support weights].
@@ -375,8 +384,8 @@ Lemma at_level_sound l v x d f :
   stands_for v x -> at_level P l v = Some (d, f) -> is_linear l d f x.
 Proof.
   intros is_x. destruct v as [a|m e h| |]; [| |now destruct l..].
-  - replace (at_level P l (Known a)) with (if number_is_zero a then Some (@None poly, @nil piece)
-      else None)
+  - replace (at_level P l (Known a))
+      with (if number_is_zero a then Some (@None poly, @nil piece) else None)
       by now destruct l.
     destruct (number_is_zero a) eqn:vanishes; [|easy]. intros [= <- <-].
     apply is_linear_whole. now rewrite (real_zero _ _ _ _ is_x vanishes).

@@ -33,8 +33,8 @@ Definition compute_real (f : formula) : option number :=
 Fixpoint compute_operator (P : operator_formula) : option (list (number * list nat)) :=
   match P with
   | [] => Some []
-  | (c, orders) :: P => do a <- compute_real c; do rest <- compute_operator P;
-    Some ((a, orders) :: rest)
+  | (c, orders) :: P =>
+      do a <- compute_real c; do rest <- compute_operator P; Some ((a, orders) :: rest)
   end.
 
 (** For each axis, the slope [pi i / L] of one half wave. *)
@@ -61,9 +61,9 @@ Fixpoint monomial_number (orders : list nat) (slopes : list number) : number :=
   end.
 
 Definition symbol_number (P : list (number * list nat)) (slopes : list number) : number :=
-  fold_right (fun term =>
-    number_add s (number_mul s (fst term) (monomial_number (snd term) slopes)))
-             (of_Z 0) P.
+  fold_right
+    (fun term => number_add s (number_mul s (fst term) (monomial_number (snd term) slopes)))
+    (of_Z 0) P.
 
 Definition ratio_number (P Q : list (number * list nat)) (slopes : list number) : option number :=
   let divisor := symbol_number P slopes in
@@ -80,7 +80,7 @@ Fixpoint alias_mean_number (grid : list layout) (k : list Z) (r : list Z -> opti
       let at_ h := alias_mean_number grid k (fun halves => r (h :: halves)) in
       if aliased a first
       then do x <- at_ (half_waves a first); do y <- at_ (- half_waves a first)%Z;
-        Some (mean_of_two s x y)
+           Some (mean_of_two s x y)
       else at_ (half_waves a first)
   | _, _ => r []
   end.
@@ -106,10 +106,11 @@ Qed.
 Definition are_slopes : list number -> list R -> Prop :=
   Forall2 (fun a f => denotes a (Ci * (2 * PI * f)%R)).
 
-Lemma unit_slopes_sound axes : forall units, compute_unit_slopes axes = Some units ->
+Lemma unit_slopes_sound axes : forall units,
+  compute_unit_slopes axes = Some units ->
   valid_axes (axes_value parameters axes) /\
-  forall halves, are_slopes (slopes_of units halves)
-    (frequencies (axes_value parameters axes) halves).
+  forall halves,
+    are_slopes (slopes_of units halves) (frequencies (axes_value parameters axes) halves).
 Proof.
   induction axes as [|[[b n] L] axes IH]; intros units; cbn [compute_unit_slopes].
   - intros [= <-]. split; constructor.
@@ -157,7 +158,8 @@ Definition computes_on_waves (axes : list axis) (r : list Z -> option number)
     (exact : list R -> C) :=
   forall halves a, r halves = Some a -> denotes a (exact (frequencies axes halves)).
 
-Theorem compute_ratios_sound P Q axes r : compute_ratios P Q axes = Some r ->
+Theorem compute_ratios_sound P Q axes r :
+  compute_ratios P Q axes = Some r ->
   valid_axes (axes_value parameters axes) /\
   computes_on_waves (axes_value parameters axes) r
     (ratio (operator_value parameters P) (operator_value parameters Q)).
@@ -176,14 +178,17 @@ Proof.
     apply (number_inverse_sound _ _ _ _ _ is_P is_inverse).
 Qed.
 
-Theorem alias_mean_number_sound axes : forall k r exact a, computes_on_waves axes r exact ->
-  alias_mean_number (map layout_of axes) k r = Some a -> denotes a (alias_mean axes k exact).
+Theorem alias_mean_number_sound axes : forall k r exact a,
+  computes_on_waves axes r exact -> alias_mean_number (map layout_of axes) k r = Some a ->
+  denotes a (alias_mean axes k exact).
 Proof.
   induction axes as [|b axes IH]; intros [|first k] r exact a computed; try apply (computed []).
   cbn [map alias_mean_number alias_mean]. rewrite opposite_frequency, frequency_half_waves.
-  pose proof (fun h a => IH k (fun halves => r (h :: halves))
-    (fun f => exact ((IZR h / (2 * axis_length b))%R :: f)) a (fun halves =>
-      computed (h :: halves))) as inner.
+  pose proof (fun h a =>
+                IH k (fun halves => r (h :: halves))
+                  (fun f => exact ((IZR h / (2 * axis_length b))%R :: f)) a
+                  (fun halves => computed (h :: halves)))
+    as inner.
   replace (aliased (layout_of b) first) with (is_nyquist b first) by now destruct b as [[] n L].
   destruct (is_nyquist b first); [|apply inner].
   destruct (alias_mean_number _ k _) as [x|] eqn:is_x; [|discriminate].

@@ -110,8 +110,8 @@ Proof.
   destruct (Z_lt_le_dec 0 n) as [positive|empty]; [|now replace (Z.to_nat n) with O by lia].
   pose proof (Z.mod_pos_bound o n positive). pose proof (Z.div_mod o n).
   replace (Z.to_nat n) with (Z.to_nat (o mod n + 1) + Z.to_nat (n - 1 - o mod n))%nat by lia.
-  rewrite !sum_below_split. f_equal; rewrite <- sum_below_reverse; apply sum_below_ext;
-    intros i range; f_equal; symmetry.
+  rewrite !sum_below_split.
+  f_equal; rewrite <- sum_below_reverse; apply sum_below_ext; intros i range; f_equal; symmetry.
   - apply (Z.mod_unique_pos _ _ (o / n)); lia.
   - apply (Z.mod_unique_pos _ _ (o / n - 1)); lia.
 Qed.
@@ -158,8 +158,9 @@ Proof.
   destruct (mirror_mode g cs k) as [rest e]. cbn [fst snd] in IH.
   destruct centre as [o|]; cbn [fst snd dot point_of hd tl]; rewrite !turn_plus, <- IH; [|ring].
   rewrite root_plus, root_unit_angle by assumption.
-  assert (mirrored : turn (IZR first * (IZR ((o - i) mod points x) / IZR (points x))) =
-    turn (IZR (o * first) / IZR (points x)) * turn (IZR (- first) * (IZR i / IZR (points x))));
+  assert (mirrored :
+    turn (IZR first * (IZR ((o - i) mod points x) / IZR (points x)))
+    = turn (IZR (o * first) / IZR (points x)) * turn (IZR (- first) * (IZR i / IZR (points x))));
     [|rewrite mirrored; ring].
   rewrite <- turn_plus. apply (turn_congruent (- first * ((o - i) / points x))).
   rewrite Z.mod_eq, !minus_IZR, !mult_IZR, opp_IZR by lia. field. apply not_0_IZR. lia.
@@ -168,9 +169,10 @@ Qed.
 Context (g : grid) (fits : fits_roots rs g = true) (X : vector).
 Notation piece_value := (piece_value rs parameters g X).
 
-Definition symmetric (s : symmetry) : Prop := forall j, inside (grid_shape g) j ->
-  X (mirror g (centres s) j) = value (point_of g j) (gain s) * if conjugates s then Cconj (X j)
-    else X j.
+Definition symmetric (s : symmetry) : Prop :=
+  forall j, inside (grid_shape g) j ->
+    X (mirror g (centres s) j)
+    = value (point_of g j) (gain s) * if conjugates s then Cconj (X j) else X j.
 
 Lemma real_symmetric :
   (forall j, inside (grid_shape g) j -> Im (X j) = 0%R) -> symmetric real_symmetry.
@@ -204,8 +206,9 @@ Lemma reflect_sound s p : symmetric s -> piece_value (reflect rs g s p) = piece_
 Proof.
   intros holds. unfold reflect. destruct (divides_grid g (support p)) eqn:divides; [|reflexivity].
   rewrite piece_on_sound by assumption. set (scaled := flat_map _ _).
-  assert (is_scaled : forall j, inside (grid_shape g) j -> value (point_of g j) scaled =
-    value (point_of g j) (gain s) * value (point_of g (mirror g (centres s) j)) (weights p)).
+  assert (is_scaled : forall j, inside (grid_shape g) j ->
+    value (point_of g j) scaled
+    = value (point_of g j) (gain s) * value (point_of g (mirror g (centres s) j)) (weights p)).
   { intros j in_range. rewrite <- value_mirror by assumption.
     apply value_flat_map. intros t. apply value_map, term_value_mul. }
   unfold CosetProof.piece_value, weighted_sum. cbn [support weights]. symmetry.

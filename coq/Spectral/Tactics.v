@@ -29,8 +29,10 @@ Ltac cover :=
   split; [in_cases | in_limits].
 
 Ltac match_job :=
-  split; [describe | cover | hnf; repeat apply Forall2_cons; try apply Forall2_nil;
-    exact I || reflexivity].
+  split;
+  [describe
+  | cover
+  | hnf; repeat apply Forall2_cons; try apply Forall2_nil; exact I || reflexivity].
 
 (** Proves an [ensures] by the theorem [sound], which takes the job that [task] makes of the call's
     outline. *)
@@ -48,8 +50,8 @@ Ltac weaken proved known :=
   end;
   cbv beta iota delta [with_facts fold_right fact_holds] in known;
   repeat lazymatch type of known with
-         | _ /\ _ => let value := fresh in destruct known as [value known]; rewrite ?value;
-             clear value
+         | _ /\ _ =>
+             let value := fresh in destruct known as [value known]; rewrite ?value; clear value
          end.
 
 Lemma divided_by_real (z : C) (x : R) : Cdiv z x = Cmult (/ x)%R z.

@@ -27,9 +27,11 @@ Definition root_below (q : Q) : Q :=
 Definition tolerance_below (p : nat) (c : Q) (grid : list layout) (halves : list Z) : Q :=
   Qred (c * Enclosure.power ((333 # 106) * root_below (coarseness_number grid halves)) p).
 
-Lemma coarseness_number_sound axes : valid_axes axes -> forall halves,
-  coarseness_squared axes (frequencies axes halves)
-  = PI * PI * Q2R (coarseness_number (map layout_of axes) halves).
+Lemma coarseness_number_sound axes :
+  valid_axes axes ->
+  forall halves,
+    coarseness_squared axes (frequencies axes halves)
+    = PI * PI * Q2R (coarseness_number (map layout_of axes) halves).
 Proof.
   induction 1 as [|a axes [size nonzero] _ IH]; intros [|h halves];
     cbn [map frequencies coarseness_squared coarseness_number]; try (rewrite Q2R_0; ring).
@@ -40,19 +42,20 @@ Qed.
 
 Lemma root_below_sound q : 0 <= Q2R (root_below q) <= sqrt (Q2R q).
 Proof.
-  unfold root_below. generalize
-    (Qred (Z.sqrt (Qnum q * Zpos (Qden q) * 2 ^ 32) # (Qden q * 2 ^ 16))).
+  unfold root_below.
+  generalize (Qred (Z.sqrt (Qnum q * Zpos (Qden q) * 2 ^ 32) # (Qden q * 2 ^ 16))).
   intros candidate. pose proof (sqrt_pos (Q2R q)).
-  destruct (Qle_bool_spec 0 candidate) as [sign|], (Qle_bool_spec (candidate * candidate) q)
-    as [square|];
+  destruct (Qle_bool_spec 0 candidate) as [sign|],
+    (Qle_bool_spec (candidate * candidate) q) as [square|];
     cbn [andb]; try (rewrite Q2R_0; lra).
   rewrite Q2R_0 in sign. rewrite Q2R_mult in square. split; [exact sign|].
   rewrite <- (sqrt_square _ sign). now apply sqrt_le_1_alt.
 Qed.
 
-Lemma tolerance_below_sound p c axes halves : valid_axes axes -> 0 <= Q2R c ->
+Lemma tolerance_below_sound p c axes halves :
+  valid_axes axes -> 0 <= Q2R c ->
   Q2R (tolerance_below p c (map layout_of axes) halves)
-    <= tolerance p (Q2R c) axes (frequencies axes halves).
+  <= tolerance p (Q2R c) axes (frequencies axes halves).
 Proof.
   intros valid sign. unfold tolerance_below, tolerance.
   assert (pi : 333 / 106 <= PI) by (generalize pi_between; unfold pi_below; rewrite Q2R_make; lra).
@@ -130,11 +133,13 @@ Proof.
     destruct (value top), (value limit). simpl in *. nra.
 Qed.
 
-Theorem check_close_sound bound exact computed y z : denotes exact y -> denotes computed z ->
-  check_close rs (cosines rs) bound exact computed = true -> relatively_close (Q2R bound) y z.
+Theorem check_close_sound bound exact computed y z :
+  denotes exact y -> denotes computed z ->
+  check_close rs (cosines rs) bound exact computed = true ->
+  relatively_close (Q2R bound) y z.
 Proof.
-  intros is_y is_z. unfold check_close. destruct (Qle_bool_spec 0 bound) as [sign|];
-    [|discriminate].
+  intros is_y is_z. unfold check_close.
+  destruct (Qle_bool_spec 0 bound) as [sign|]; [|discriminate].
   rewrite Q2R_0 in sign. cbn [andb]. destruct (number_is_zero exact) eqn:zero.
   - intros ->%(number_is_zero_sound _ _ _ _ is_z). rewrite (number_is_zero_sound _ _ _ _ is_y zero).
     exists 0. rewrite Cmod_0. split; [ring | exact sign].

@@ -74,7 +74,8 @@ Proof.
   now rewrite value_rational, Q2R_inject_Z, mirrored.
 Qed.
 
-Lemma phase_mirror sign g : forall cs j k, inside (grid_shape g) j -> inside (grid_shape g) k ->
+Lemma phase_mirror sign g : forall cs j k,
+  inside (grid_shape g) j -> inside (grid_shape g) k ->
   turn (IZR sign * phase (grid_shape g) (mirror g cs j) (mirror g (about_zero cs) k))
   = turn (dot (twist sign cs) (point_of g k)) * turn (IZR sign * phase (grid_shape g) j k).
 Proof.
@@ -85,8 +86,8 @@ Proof.
   specialize (IH cs _ _ j_inside k_inside). unfold about_zero, twist, grid_shape in *.
   cbn [map mirror phase dot point_of hd tl]. rewrite !Rmult_plus_distr_l, !turn_plus, IH.
   destruct centre as [o|]; cbn [option_map]; [|rewrite Rmult_0_l, turn_0; ring].
-  assert (axis : turn
-    (IZR sign * (IZR ((o - a) mod points x) * IZR ((0 - b) mod points x) / IZR (points x)))
+  assert (axis :
+    turn (IZR sign * (IZR ((o - a) mod points x) * IZR ((0 - b) mod points x) / IZR (points x)))
     = turn (IZR (- sign * o) * (IZR b / IZR (points x)))
       * turn (IZR sign * (IZR a * IZR b / IZR (points x))));
     [|rewrite axis; ring].
@@ -95,11 +96,13 @@ Proof.
   repeat rewrite ?mult_IZR, ?plus_IZR, ?minus_IZR, ?opp_IZR. field. apply not_0_IZR. lia.
 Qed.
 
-Lemma spectrum_symmetric rs parameters g X (multiplier : vector) sign a : mirrored_by g X a ->
-  (forall k, inside (grid_shape g) k -> multiplier (mirror g (about_zero (wall_centres a)) k)
-    = multiplier k) ->
-  symmetric rs parameters g (fun k =>
-    multiplier k * dft sign (grid_shape g) X k) (spectrum_symmetry sign a).
+Lemma spectrum_symmetric rs parameters g X (multiplier : vector) sign a :
+  mirrored_by g X a ->
+  (forall k,
+     inside (grid_shape g) k ->
+     multiplier (mirror g (about_zero (wall_centres a)) k) = multiplier k) ->
+  symmetric rs parameters g (fun k => multiplier k * dft sign (grid_shape g) X k)
+    (spectrum_symmetry sign a).
 Proof.
   intros mirrored even k in_range. cbn [spectrum_symmetry centres gain conjugates value].
   unfold term_value. cbn [weight powers angle mode].

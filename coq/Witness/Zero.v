@@ -2,8 +2,8 @@
     Nothing here is trusted. *)
 From Coq Require Import ZArith Reals List Bool.
 From Coquelicot Require Import Complex.
-From Certgen Require Import C.Syntax C.Memory Spec.Call Spec.Fourier Spec.Vectors
-  Spec.Rounding Witness.Meet.
+From Certgen Require Import C.Syntax C.Memory Spec.Call Spec.Fourier Spec.Vectors Spec.Rounding
+  Witness.Meet.
 Local Open Scope R_scope.
 
 Definition is_zero (a : vector) : Prop := forall index, a index = RtoC 0.
@@ -37,8 +37,10 @@ Proof.
 Qed.
 
 Lemma real_at_blank objects t p :
-  (forall b offset o, locate (on_entry zero_junk objects) p = Some (Vpointer b offset) ->
-                      nth_error objects (Z.to_nat (b - 1)) = Some o -> blank o) ->
+  (forall b offset o,
+     locate (on_entry zero_junk objects) p = Some (Vpointer b offset) ->
+     nth_error objects (Z.to_nat (b - 1)) = Some o ->
+     blank o) ->
   real_at (on_entry zero_junk objects) t p = 0.
 Proof.
   intros is_blank. unfold real_at, fetch.
