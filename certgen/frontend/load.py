@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 from certgen.errors import InputError, Span
@@ -45,6 +46,19 @@ class Loaded:
 
     def text_of(self, file: str) -> str:
         return next((source.texts[file] for source in self._files if file in source.texts), "")
+
+    def closing_lines(self, name: str) -> dict[int, int]:
+        """From the line that heads a block of a function to the line that starts with its `}`."""
+        definition = _named(Linker(self._files), name, None)[0]
+        tokens = definition.unit.tokens[definition.declaration.start : definition.declaration.end]
+        opened: list[int] = []
+        closing = {}
+        for before, token in pairwise(tokens):
+            if token.text == "{":
+                opened.append(before.span.line)
+            elif token.text == "}" and (line := opened.pop()) <= before.span.line < token.span.line:
+                closing[line] = token.span.line
+        return closing
 
     def start_of(self, name: str) -> Span:
         """Where a function's definition starts. Its type may stand on a line above its name."""

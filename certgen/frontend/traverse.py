@@ -98,3 +98,15 @@ def rewrite(node: N, replacement: Callable[[tree.Node], tree.Node | None]) -> N:
 
     result: N = visit(node)
     return result
+
+
+def outermost(statement: tree.Stmt) -> Iterator[tree.Stmt]:
+    """The statements that run in turn, with no blocks around them."""
+    match statement:
+        case tree.Seq(statements):
+            for inner in statements:
+                yield from outermost(inner)
+        case tree.Local(scope=inner) | tree.Block(body=inner):
+            yield from outermost(inner)
+        case _:
+            yield statement

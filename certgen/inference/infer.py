@@ -29,6 +29,8 @@ def _best(loaded: Loaded, name: str, overrides: Mapping[str, int]) -> Finding | 
     """The first that has a contract, or else the first of all."""
     nearest = None
     for finder in FINDERS:
+        if nearest and finder is inside.find:  # To follow a transform there would take long.
+            break
         try:
             finding = finder(loaded, name, overrides)
         except CertgenError:

@@ -226,21 +226,10 @@ def _lanes(values: Iterable[tuple[Named, Node | None]]) -> list[Lane]:
 def first_lines(block: tree.Stmt, file: str) -> list[int]:
     """The lines on which a statement of a block starts, after the first."""
     starts, end = [], 0
-    for statement in outermost(block):
+    for statement in traverse.outermost(block):
         spans = (node.span for node in traverse.walk(statement))
         lines = [span.line for span in spans if span.file == file]
         if end and statement.span.line > end and statement.span.line == min(lines, default=0):
             starts.append(statement.span.line)
         end = max([end, *lines])
     return starts
-
-
-def outermost(statement: tree.Stmt) -> Iterator[tree.Stmt]:
-    match statement:
-        case tree.Seq(statements):
-            for inner in statements:
-                yield from outermost(inner)
-        case tree.Local(scope=inner) | tree.Block(body=inner):
-            yield from outermost(inner)
-        case _:
-            yield statement

@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+
 from certgen import ctype, tree
 from certgen.contract import layout
 from certgen.errors import CertgenError, UnsupportedError
@@ -121,7 +123,8 @@ class _Search:
         except UnsupportedError:
             return []
         screening = Screening(recording, setting.sizes)
-        guesses = list(screening.guesses())
+        with np.errstate(all="ignore"):  # An unstable run may overflow.
+            guesses = list(screening.guesses())
         self._ran = True
         self._mixes |= screening.mixes
         self._is_stencil |= screening.is_local and not self._mixes

@@ -3,13 +3,39 @@
 From Coq Require Import ZArith Reals List Lia Lra.
 From Certgen Require Import C.Memory Loops.Sum Loops.Regions Loops.Operations Loops.Summaries.
 
+(** Two cases for each quotient, where [Z.quot_rem_to_equations] would give [lia] a dozen. *)
+Lemma by_literal a c : let q := Z.quot a (Zpos c) in let r := Z.rem a (Zpos c) in
+  (a = Zpos c * q + r /\ (0 <= a /\ 0 <= r < Zpos c \/ a < 0 /\ Zneg c < r <= 0))%Z.
+Proof. cbv zeta. Z.quot_rem_to_equations. lia. Qed.
+
+Ltac name_quotient a c :=
+  let known := fresh in let q := fresh "q" in let r := fresh "r" in
+  pose proof (by_literal a c) as known; cbv zeta in known;
+  set (q := Z.quot a (Zpos c)) in *; set (r := Z.rem a (Zpos c)) in *; clearbody q r.
+
+Ltac with_quotients :=
+  repeat match goal with
+         | |- context [Z.quot ?a (Zpos ?c)] => name_quotient a c
+         | |- context [Z.rem ?a (Zpos ?c)] => name_quotient a c
+         | _ : context [Z.quot ?a (Zpos ?c)] |- _ => name_quotient a c
+         | _ : context [Z.rem ?a (Zpos ?c)] |- _ => name_quotient a c
+         end;
+  Z.quot_rem_to_equations; lia.
+
+Ltac without_quotients :=
+  repeat match goal with
+         | fact : context [Z.quot] |- _ => clear fact
+         | fact : context [Z.rem] |- _ => clear fact
+         end;
+  lia.
+
 (** [lia], which takes a product for an unknown, and knows nothing of quotients by itself. *)
 Ltac arith :=
   lazymatch goal with
-  | |- context [Z.quot] => Z.quot_rem_to_equations; lia
-  | |- context [Z.rem] => Z.quot_rem_to_equations; lia
-  | _ : context [Z.quot] |- _ => Z.quot_rem_to_equations; lia
-  | _ : context [Z.rem] |- _ => Z.quot_rem_to_equations; lia
+  | |- context [Z.quot] => with_quotients
+  | |- context [Z.rem] => with_quotients
+  | _ : context [Z.quot] |- _ => first [without_quotients | with_quotients]
+  | _ : context [Z.rem] |- _ => first [without_quotients | with_quotients]
   | |- _ => lia
   end.
 

@@ -65,3 +65,31 @@ void slopes(double (*f)(double), int n, const double *x, double *d)
     for (int i = 0; i + 1 < n; i++)
         d[i] = (f(x[i+1]) - f(x[i])) / (x[i+1] - x[i]);
 }
+
+/*@ C(2) real f(real x);
+    real M;
+    requires n >= 1 && h > 0;
+    assume forall {real x} fabs(\D[f,{x,2}](x)) <= M;
+    ensures compensated: fabs(\result - \int(f, 0, n*h)) <= n*M*h^3/24; */
+double compensated_midpoints(int n, double h, double (*f)(double))
+{
+    double sum = 0, lost = 0;
+    for (int i = 0; i < n; i++) {
+        double term = f((i + 0.5) * h) - lost, next = sum + term;
+        lost = (next - sum) - term;
+        sum = next;
+    }
+    return h * sum;
+}
+
+/*@ C(2) real f(real x);
+    real M, h;
+    requires n >= 1 && h > 0;
+    assume forall {int i | 0 <= i <= n} coarse[i] == f(2*i*h);
+    assume forall {real x} fabs(\D[f,{x,2}](x)) <= M;
+    ensures refined: forall {int i | 0 <= i <= 2*n} fabs(fine[i] - f(i*h)) <= M*h^2/2; */
+void refine(int n, const double *coarse, double *fine)
+{
+    for (int i = 0; i <= 2 * n; i++)
+        fine[i] = i % 2 ? (coarse[i / 2] + coarse[i / 2 + 1]) / 2 : coarse[i / 2];
+}

@@ -16,7 +16,15 @@ FUNCTIONS = SCHEMES.split("\n\n")[1:]
 
 def test_coq_accepts_every_scheme(verify):
     certificate = verify(SCHEMES)
-    names = ["uneven", "inexact", "averages", "cumulative", "between_ends"]
+    names = [
+        "uneven",
+        "inexact",
+        "averages",
+        "cumulative",
+        "between_ends",
+        "compensated",
+        "refined",
+    ]
     assert [certificate.claim(name).verdict for name in names] == ["proved"] * len(names)
 
 

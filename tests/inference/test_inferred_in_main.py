@@ -100,3 +100,36 @@ def test_a_function_with_a_time_loop_gets_the_contract_of_one_step(lift):
     assert finding.meaning.startswith("heat step")
     assert finding.meaning.endswith("repeated steps times")
     assert "requires steps == 1;" in finding.before
+
+
+def test_a_kernel_may_end_the_time_loop(lift):
+    finding = lift("""int main(void) {
+        double u[40] = {1}, old[40], dx = 0.1, dt = 0.05;
+        for (int step = 0; step < 100; step++) {
+            for (int i = 0; i < 40; i++) old[i] = u[i];
+            for (int i = 1; i < 40; i++) u[i] -= dt / dx * (old[i] - old[i - 1]);
+        }
+    }""")
+    assert finding.meaning.startswith("advection step")
+    assert sorted(finding.inside) == [3, 6]
+
+
+def test_constants_that_make_a_step_unstable_are_pointed_out(lift):
+    assert lift(HEAT.replace("0.4 *", "0.6 *")).meaning.endswith(
+        "but r is 0.6 here, so the step is unstable"
+    )
+
+
+def test_a_kernel_after_what_cannot_be_followed_still_gets_its_meaning(lift):
+    source = HEAT.replace("5000", "steps").replace("    u[n / 2] = 1;", "    int steps = 1 / dt;")
+    finding = lift(source)
+    assert finding.meaning.startswith("nearest meaning: heat step")
+    assert finding.meaning.endswith("a floating-point number is converted to an integer")
+
+
+def test_a_search_for_the_greatest_error_is_not_unrolled(lift):
+    greatest = "if (fabs(df[i]) > squares) squares = fabs(df[i]);"
+    source = SLOPE.replace("N 100", "N 24").replace(
+        "squares += pow(df[i] - cos(i * h), 2);", greatest
+    )
+    assert lift(source.replace("sqrt", "")).has_contract

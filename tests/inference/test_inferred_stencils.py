@@ -154,3 +154,49 @@ def test_a_pasted_contract_holds_whatever_names_the_file_uses(lift, emit):
 def test_a_contract_goes_above_a_type_on_a_line_of_its_own(lift):
     body = f"{INSIDE} v[i] = {SECOND};"
     assert lift(f"\nstatic void\nrun(int n, {ARRAYS}) {{ {body} }}", "run").span.line == 2
+
+
+PLANE = f"{INSIDE} for (int j = 1; j < m - 1; j++)"
+
+
+@pytest.mark.parametrize(
+    ("source", "meaning"),
+    [
+        (
+            "#define DX (1.0/50)\n#define DT 1e-4\n"
+            f"void run(int n, {ARRAYS}) {{ {INSIDE} v[i] = u[i] + DT/(DX*DX)*{SECOND}; }}",
+            "heat step, O(DT) + O(DX^2), stable for r <= 1/2, where r = DT/DX^2;",
+        ),
+        (
+            "void run(int n, int m, double a, double b, double dt, double **u, double **v) {"
+            f"{PLANE} v[i][j] = u[i][j] + dt*((u[i-1][j] - 2*u[i][j] + u[i+1][j])/(a*a)"
+            " + (u[i][j-1] - 2*u[i][j] + u[i][j+1])/(b*b)); }",
+            "stable for r <= 1/2, where r = dt/b^2 + dt/a^2;",
+        ),
+        (
+            "#include <stdlib.h>\ndouble *run(int n, double h, const double *u) {"
+            f"double *v = malloc(n * sizeof *v); {INSIDE} v[i] = {SECOND}/h/h; return v; }}",
+            "second derivative, order 2",
+        ),
+        (
+            f"void run({STEP}, double *q) {{ {INSIDE}"
+            f" v[i] = u[i] + dt*({SECOND}/dx/dx - k*u[i] + q[i]); }}",
+            "w_t = -k*w + w_xx + f",
+        ),
+        (
+            f"void run(int n, {ARRAYS}) {{ {INSIDE} v[i] = (u[i-1] + 2*u[i] + u[i+1])/4; }}",
+            "smoothing (a heat step with r = 1/4)",
+        ),
+    ],
+    ids=["macros", "rows", "result", "source", "numbers"],
+)
+def test_other_ways_to_hold_data_and_constants(lift, source, meaning):
+    finding = lift(source, "run")
+    assert meaning in finding.meaning
+    assert finding.has_contract
+
+
+def test_a_step_that_does_not_keep_constants_is_told_so(lift):
+    body = f"{INSIDE} v[i] = u[i] + k*dt/dx/dx*(u[i-1] - u[i] + u[i+1]);"
+    meaning = lift(f"void run({STEP}) {{ {body} }}", "run").meaning
+    assert meaning == "nearest meaning: heat step; but its weights add up to 1 + dt*k/dx^2, not 1"

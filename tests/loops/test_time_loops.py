@@ -41,8 +41,9 @@ def test_swapped_buffers_keep_the_ends_that_no_step_writes(verify):
 
 def test_other_shapes_of_time_loop(emit, verify):
     source = Path(__file__).with_name("steppers.c")
-    assert [claim.verdict for claim in emit(source).report.claims] == ["emitted"] * 3
-    assert verify(source, function="history").claim("history").verdict == "proved"
+    assert [claim.verdict for claim in emit(source).report.claims] == ["emitted"] * 8
+    for name in ("history", "and_back"):
+        assert verify(source, function=name).claim(name).verdict == "proved"
 
 
 def test_coq_rejects_the_statement_without_its_cfl_condition(emit):

@@ -4,7 +4,6 @@ The loops prover gives each statement's effect in closed form. An array that is 
 replaced by samples, and a named real by a symbol, so what a later loop writes is a stencil.
 """
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -19,12 +18,13 @@ from certgen.errors import UnsupportedError
 from certgen.frontend import traverse
 from certgen.frontend.load import Loaded
 from certgen.frontend.model import ScopedAnnotation, Subject
-from certgen.inference.recording import first_lines, outermost
-from certgen.inference.stencils.constants import Macros
+from certgen.inference.recording import first_lines
+from certgen.inference.stencils.constants import Macros, mention_of_globals
 from certgen.provers.loops import arrays, memory, start, statements, writes
 from certgen.provers.loops.counting import value_at
 from certgen.provers.loops.execution import MOST_STARTS
 from certgen.provers.loops.expressions import integer
+from certgen.provers.loops.looping import has_sweep
 from certgen.provers.loops.oracle import Oracle
 from certgen.provers.loops.outcomes import Flow
 from certgen.provers.loops.path import Knowledge, Mode, Path, Restart, Run, Stuck
@@ -35,6 +35,7 @@ from certgen.statement.model import statement_of
 
 SAMPLES = "samples of "
 """Starts the name of the `Element`s of an array."""
+_MANY = 16
 
 
 @dataclass(frozen=True)
@@ -83,22 +84,21 @@ def _is_sweep(loop: tree.Node) -> bool:
 def survey(loaded: Loaded, name: str) -> Survey | None:
     """What comes before a statement that cannot be followed still counts."""
     function = loaded.subject(name).program.functions[name]
-    loops = [statement for statement in outermost(function.body) if _is_sweep(statement)]
+    loops = [
+        s for s in traverse.outermost(function.body) if isinstance(s, tree.Loop) and _is_sweep(s)
+    ]
     if not loops:
         return None
-    blocks = [function.body, *(loop.body for loop in loops if isinstance(loop, tree.Loop))]
+    blocks = [function.body, *(loop.body for loop in loops)]
     lines = [line for block in blocks for line in first_lines(block, function.span.file)]
-    text = loaded.text_of(function.span.file)
-    # A contract sees only the globals that it mentions.
-    declarations = re.findall(r"^(?:static|const|double|float|int)\b[^;{(]*", text, re.MULTILINE)
-    known = loaded.subject(name).program.globals
-    words = " // " + " ".join(
-        [*re.findall(r"[A-Za-z_]\w*", " ".join(declarations)), *filter(str.isidentifier, known)]
-    )
+    closing = loaded.closing_lines(name)
+    heads = [function.span.line, *(loop.span.line for loop in loops if has_sweep(loop))]
+    lines += [closing[head] for head in heads if head in closing]
+    words = mention_of_globals(loaded, name)
     subject = loaded.subject(name, f"ensures 0 == 0;{words}", dict.fromkeys(lines, f";{words}"))
     [claim] = claims_of(subject, {})
     statement, oracle, knowledge = statement_of(claim, Frame()), Oracle(), Knowledge()
-    macros = Macros(claim.subject, text)
+    macros = Macros(loaded, claim.subject)
     function = claim.subject.program.functions[name]
     for _ in range(MOST_STARTS):
         path = start.first_path(Run(claim, statement.entry, oracle, knowledge), statement, ())
@@ -156,7 +156,10 @@ class _Walker:
         try:
             self.execute(named)
         except Stuck:
-            if not isinstance(s, tree.Loop) or self._time_loop or not self._last:
+            if not isinstance(s, tree.Loop):
+                self._skip(s)
+                return
+            if self._time_loop or not self._last:
                 raise
             self.finish(list(self.pending))
             self._sample([key for key, a in self.path.state.arrays() if a.layers], self._last)
@@ -166,6 +169,11 @@ class _Walker:
         calls = (node for node in traverse.walk(s) if isinstance(node, tree.Call))
         self._has_called |= any(calls) and not _is_sweep(s)
         self._name_reals()
+
+    def _skip(self, s: tree.Stmt) -> None:
+        """A later kernel has no proof then, but still a meaning. A count may be any."""
+        if isinstance(s, tree.Set) and isinstance(s.target.type, tree.IntType):
+            self.execute(tree.Choose(s.target, _MANY, s.target.type.max // 2))
 
     def _name_reals(self) -> None:
         state = self.path.state

@@ -1,9 +1,9 @@
 """The names that a body has for its constants: macros, and variables that never change."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from math import isclose
+from math import isclose, nan
 
 import sympy
 
@@ -11,7 +11,8 @@ from certgen import tree
 from certgen.contract import terms as t
 from certgen.contract.terms import Term
 from certgen.frontend import traverse
-from certgen.frontend.folding import is_constant
+from certgen.frontend.folding import integer_value, is_constant
+from certgen.frontend.load import Loaded
 from certgen.frontend.model import Known, ScopedAnnotation, Subject
 from certgen.inference.stencils.forms import Expr, Form, Forms
 from certgen.provers.loops.expressions import real
@@ -51,11 +52,40 @@ def constant_of(term: Term) -> Expr | None:
     return form_of(term, {}, Forms({})).constant
 
 
+def _value_of(constant: tree.Expr) -> float:
+    """NaN if it is not plain arithmetic."""
+    domain = Forms({})
+
+    def form(e: tree.Expr) -> Form:
+        match e:
+            case tree.Real():
+                return domain.literal(e)
+            case tree.RealBinary(op, precision, left, right):
+                return domain.binary(op, precision)(form(left), form(right))
+            case tree.RealUnary(function, precision, operand):
+                return domain.unary(function, precision)(form(operand))
+            case tree.ToReal(_, operand) if (whole := integer_value(operand)) is not None:
+                return Form.of(whole)
+        return Form(None)
+
+    return nan if (value := form(constant).constant) is None else float(value)
+
+
+def mention_of_globals(loaded: Loaded, function: str) -> str:
+    """A comment for the end of a contract, which sees only the globals that it mentions."""
+    subject = loaded.subject(function)
+    text = loaded.text_of(subject.program.functions[function].span.file)
+    declarations = re.findall(r"^(?:static|const|double|float|int)\b[^;{(]*", text, re.MULTILINE)
+    words = re.findall(r"[A-Za-z_]\w*", " ".join(declarations))
+    return " // " + " ".join([*words, *filter(str.isidentifier, subject.program.globals)])
+
+
 class Macros:
     """Those that stand for plain arithmetic, and constant globals: the tree names neither."""
 
-    def __init__(self, subject: Subject, text: str) -> None:
+    def __init__(self, loaded: Loaded, subject: Subject) -> None:
         function = subject.program.functions[subject.name]
+        text = loaded.text_of(function.span.file)
         lines = text.split("\n")[: max(node.span.line for node in traverse.walk(function))]
         self._words = [re.findall(r"[A-Za-z_]\w*", line) for line in ["", *lines]]
         words = dict.fromkeys(word for line in self._words for word in line)
@@ -72,8 +102,8 @@ class Macros:
                     self.integers[name] = int(sympy.sympify(expanded))
         self._rewritten: dict[int, tree.Stmt] = {}
         """What a run learns is kept by the identity of a statement."""
-        self._globals = {
-            name: binding.value
+        self.reals |= {
+            name: _value_of(binding.value)
             for scoped in subject.annotations
             for name, binding in scoped.scope.items()
             if scoped.label is None
@@ -82,36 +112,40 @@ class Macros:
         }
 
     def named(self, s: tree.Stmt, path: Path) -> tuple[tree.Stmt, dict[tree.Register, Term]]:
-        """With a register for each use of a real macro, which is told by its line and its value."""
-        while self._globals:
-            name, value = self._globals.popitem()
-            self.reals[name] = float(constant_of(real(value, path.branch())) or 0)
+        """With a register for each use of a real macro, and the values of those."""
         values: dict[tree.Register, Term] = {}
-        unused = {
-            line: [word for word in words if word in self.reals]
-            for line, words in enumerate(self._words)
-        }
+
+        def register(name: str, use: tree.Real | tree.RealBinary) -> tree.Node:
+            own = tree.Register(_FIRST_REGISTER + [*self.reals].index(name), name, use.precision)
+            values[own] = real(use, path.branch())
+            return tree.Var(own)
+
+        return self._rewritten.setdefault(id(s), self.replaced(s, register)), values
+
+    def replaced(
+        self, s: tree.Stmt, stand_in: Callable[[str, tree.Real | tree.RealBinary], tree.Node]
+    ) -> tree.Stmt:
+        """A use of a real macro is told by its line and its value."""
 
         def replacement(node: tree.Node) -> tree.Node | None:
             if not isinstance(node, tree.Store | tree.Set):
                 return None
             last = max(part.span.line for part in traverse.walk(node))
-            names = [n for line in range(node.span.line, last + 1) for n in unused.get(line, ())]
+            lines = self._words[node.span.line : last + 1]
+            names = [word for words in lines for word in words if word in self.reals]
             return traverse.rewrite(node, lambda part: use(part, names)) if names else node
 
         def use(node: tree.Node, names: list[str]) -> tree.Node | None:
             if not isinstance(node, tree.Real | tree.RealBinary) or not is_constant(node):
                 return None
-            value = constant_of(term := real(node, path.branch()))
-            for name in names:
-                if isclose(float(value or 0), self.reals[name]):
-                    names.remove(name)
-                    number = _FIRST_REGISTER + [*self.reals].index(name)
-                    values[register := tree.Register(number, name, node.precision)] = term
-                    return tree.Var(register)
-            return None
+            value = _value_of(node)
+            name = next((name for name in names if isclose(value, self.reals[name])), None)
+            if name is None:
+                return None
+            names.remove(name)
+            return stand_in(name, node)
 
-        return self._rewritten.setdefault(id(s), traverse.rewrite(s, replacement)), values
+        return traverse.rewrite(s, replacement)
 
     def size(
         self, length: int, here: ScopedAnnotation, taken: Collection[Expr]

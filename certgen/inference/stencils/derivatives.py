@@ -50,10 +50,24 @@ def on_grid(grid: Grid, sheet: Sheet) -> Proposal | None:
         goals.append(claims.goal(name, value, _point(at, steps), reading, forall))
     ends, end_words, caveats = _ends(grid, claims, readings[-1])
     name = name_of(coefficients, functions)
-    name = name if found.degree or any(found.centre) else "smoothing"
+    name = name if found.degree or any(found.centre) else _smoothing(grid)
     words = f"{name}, {'; '.join([*accuracies, *end_words])}"
     caveats += spacings.crossed(grid, steps)
     return Proposal(f"{words}; {spacings.describe(grid, steps)}", (*goals, *ends), tuple(caveats))
+
+
+def _smoothing(grid: Grid) -> str:
+    """An average with the nearest neighbours is a heat step too, whose ratio is in its weights."""
+    around = [(at, w) for weights in grid.main.values() for at, w in weights.items() if any(at)]
+    ratios = {weight for at, weight in around}
+    is_cross = len(around) == 2 * len(grid.shape) and all(
+        sum(map(abs, at)) == 1 for at, _ in around
+    )
+    return (
+        f"smoothing (a heat step with r = {ratios.pop()})"
+        if is_cross and len(ratios) == 1
+        else "smoothing"
+    )
 
 
 def _readings(grid: Grid) -> list[Difference]:

@@ -13,7 +13,6 @@ from certgen.evaluator.faults import LimitReached
 from certgen.frontend import traverse
 from certgen.frontend.load import Loaded
 from certgen.inference.model import Finding
-from certgen.inference.recording import outermost
 from certgen.inference.stencils import derivatives, quadrature, steps
 from certgen.inference.stencils.confirming import finding_of
 from certgen.inference.stencils.forms import Form
@@ -39,7 +38,16 @@ def find(loaded: Loaded, function: str, overrides: Mapping[str, int]) -> Finding
     subject = loaded.subject(function)
     if subject.starts_program or any(a.label is not None for a in subject.annotations):
         return None
-    probe = Probe(loaded, function)
+    plain, named = Probe(loaded, function), Probe(loaded, function, names_macros=True)
+    nearest = None
+    for probe in (named, plain) if named.macros else (plain,):
+        if (finding := _finding(loaded, probe)) and finding.has_contract:
+            return finding
+        nearest = finding or nearest
+    return nearest
+
+
+def _finding(loaded: Loaded, probe: Probe) -> Finding | None:
     attempts = []
     for sizes in _SIZES.get(len(probe.integers), ()):
         with suppress(CertgenError):
@@ -49,7 +57,9 @@ def find(loaded: Loaded, function: str, overrides: Mapping[str, int]) -> Finding
     if not any(proposal.goals for _, found in attempts for proposal in found.values()):
         attempts += islice(_single_steps(probe), 1)
     sheet, proposals = max(
-        attempts, key=lambda a: any(p.goals for p in a[1].values()), default=(None, {})
+        attempts,
+        key=lambda a: (any(p.goals for p in a[1].values()), bool(a[1])),
+        default=(None, {}),
     )
     if not sheet or not proposals:
         return None
@@ -64,7 +74,8 @@ def _single_steps(probe: Probe) -> Iterator[tuple[Sheet, dict[str, Proposal]]]:
                 sheet, proposals = _propose(probe, sizes, count)
                 sheet.require(f"{count} == 1")
                 # A copy back leaves the same result in two arrays.
-                distinct = {p.words: output for output, p in reversed(proposals.items()) if p.goals}
+                meant = {output: p for output, p in proposals.items() if p.goals} or proposals
+                distinct = {p.words: output for output, p in reversed(meant.items())}
                 if kept := {output: proposals[output] for output in distinct.values()}:
                     yield (
                         sheet,
@@ -77,7 +88,7 @@ def _single_steps(probe: Probe) -> Iterator[tuple[Sheet, dict[str, Proposal]]]:
 
 def _ends_time_loop(probe: Probe, name: str) -> bool:
     """Whether an outermost loop that holds a loop or a call tests this parameter, or a member."""
-    for loop in outermost(probe.subject.program.functions[probe.subject.name].body):
+    for loop in traverse.outermost(probe.subject.program.functions[probe.subject.name].body):
         if isinstance(loop, tree.Loop) and has_sweep(loop):
             tested = (n.register.name for n in traverse.walk(loop.test) if isinstance(n, tree.Var))
             if re.split(r"\W", name)[0] in tested:

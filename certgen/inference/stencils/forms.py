@@ -41,6 +41,11 @@ class Form:
     def sample(source: str, at: Expr) -> "Form":
         return Form({Sample(source, at): sympy.S.One})
 
+    def moved(self, place: Callable[[Sample], Expr]) -> "Form":
+        if self.terms is None:
+            return self
+        return Form({key and key._replace(at=place(key)): w for key, w in self.terms.items()})
+
     @property
     def constant(self) -> Expr | None:
         if self.terms is None or any(self.terms.keys()):
@@ -118,7 +123,11 @@ def _power(left: Form, right: Form) -> Form:
 class Forms:
     """A comparison of parameters goes as it does at their `typical` values."""
 
-    def __init__(self, typical: Mapping[Expr, Expr]) -> None:
+    def __init__(
+        self, typical: Mapping[Expr, Expr], named: Mapping[int, Expr] | None = None
+    ) -> None:
+        """`named` has symbols for some literals, by their identity."""
+        self._named = named or {}
         self._typical = typical
         self._algebra = _Algebra()
         self.positive: dict[Expr, None] = {}
@@ -128,6 +137,8 @@ class Forms:
         return value if isinstance(value, Form) else Form.of(sympy.Rational(value))
 
     def literal(self, node: tree.Real) -> Form:
+        if id(node) in self._named:
+            return Form.of(self._named[id(node)])
         match node.meant:
             case tree.Rational(value):
                 return Form.of(sympy.Rational(value))

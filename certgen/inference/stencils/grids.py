@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 
 import sympy
@@ -147,9 +147,9 @@ class Grid:
 def grid_of(seen: Observation, output: str, shapes: Sequence[tuple[Expr, ...]] = ()) -> Grid | None:
     """On the shape that gives the most regular and compact stencil. None if it is pointwise."""
     cells = seen.arrays[output]
-    samples = [(index, sample) for index, form in cells.items() for sample in form.weights]
-    if any(s.source in seen.callbacks for _, s in samples):
-        return None
+    called = {i for i, f in cells.items() if any(s.source in seen.callbacks for s in f.weights)}
+    cells = {index: Form(None) if index in called else form for index, form in cells.items()}
+    seen = replace(seen, arrays={**seen.arrays, output: cells})
     if all(len(form.weights) <= 1 for form in cells.values()):
         return None
     grids = filter(

@@ -1,7 +1,7 @@
 """One explicit time step: the equation that it is consistent with, and its local error."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from math import factorial
 
 import sympy
@@ -14,6 +14,7 @@ from certgen.inference.stencils.stability import stable_range
 from certgen.inference.stencils.taylor import Operator, Weights
 
 _HIGHEST_DERIVATIVE = 4
+_SLACK = 1e-9
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class _Scheme:
     dt: Expr
     steps: Sequence[Expr]
     """As they are in the run."""
+    sources: Mapping[str, Expr] = field(default_factory=dict)
+    """The weight of each array that is added, cell by cell."""
 
     @property
     def order(self) -> int:
@@ -75,25 +78,33 @@ class _Scheme:
 
 def time_step(grid: Grid, sheet: Sheet) -> Proposal | None:
     """The levels are told by their weights: the older one is read at one point, with weight ±1."""
-    present, *others = sorted(grid.main, key=lambda array: -len(grid.main[array]))
-    weights, origin = grid.main[present], (0,) * len(grid.shape)
-    older: Expr = grid.main[others[0]].get(origin) if others else sympy.S.Zero
-    if len(others) > 1 or (others and (len(grid.main[others[0]]) > 1 or older not in (1, -1))):
+    origin = (0,) * len(grid.shape)
+    present, *rest = sorted(grid.main, key=lambda array: -len(grid.main[array]))
+    if any(set(grid.main[array]) != {origin} for array in rest):
         return None
+    others = [array for array in rest if grid.main[array][origin] in (1, -1)]
+    sources = {array: grid.main[array][origin] for array in rest if array not in others}
+    weights = grid.main[present]
+    older: Expr = grid.main[others[0]][origin] if others else sympy.S.Zero
     parameters = set().union(*(weight.free_symbols for weight in weights.values()))
-    if not parameters or sympy.cancel(sum(weights.values()) + older) != 1:
+    if len(others) > 1 or not parameters:
         return None
     levels = dict(zip((present, *others), (0, -1), strict=False))
-    readings = list(_readings(grid, weights, older, parameters, sheet))
+    growth = sympy.cancel(sum(weights.values()) + older - 1)
+    readings = [
+        (steps, replace(scheme, sources=sources), ghosts)
+        for steps, scheme, ghosts in _readings(grid, weights, older, parameters, sheet)
+        if not any(part.subs(scheme.dt, 0) for part in (growth, *sources.values()))
+    ]
     for is_wanted in (_is_plain, bool):
         for steps, scheme, ghosts in readings:
             operator = scheme.operator(spacings.parameters_of(grid, steps))
             if operator and is_wanted(operator):
                 return _proposal(grid, sheet, scheme, operator, steps, levels, ghosts)
-    return _inconsistent(readings[0][1]) if readings and not readings[0][2] else None
+    return _inconsistent(readings[0][1], growth) if readings and not readings[0][2] else None
 
 
-def _inconsistent(scheme: _Scheme) -> Proposal | None:
+def _inconsistent(scheme: _Scheme, growth: Expr) -> Proposal | None:
     """A step whose coefficient vanishes or grows as the grid is refined."""
     degree = taylor.degree_of(taylor.leading(scheme.part(scheme.order), 1))
     operator = scheme.expansion(scheme.order, degree)
@@ -101,6 +112,7 @@ def _inconsistent(scheme: _Scheme) -> Proposal | None:
         return None
     factor = show(next(iter(operator.values())) / scheme.in_time(scheme.order))
     caveat = f"its coefficient is {factor}, which varies with the spacing"
+    caveat = f"its weights add up to 1 + {show(growth)}, not 1" if growth else caveat
     return Proposal(f"{_kind(scheme, operator)} step", caveats=(caveat,))
 
 
@@ -172,21 +184,27 @@ def _proposal(
         sheet.require_positive(quantity)
     in_time = (scheme.order, *(0,) * len(steps))
     terms = [(c.xreplace(ghosts), (0, *orders)) for orders, c in operator.items()]
-    right = signed_sum((c, u.at(u.variables, orders)) for c, orders in terms)
-    sheet.assume(u.everywhere(f"{u.at(u.variables, in_time)} == {right}"))
+    right = [(c, u, orders) for c, orders in terms]
+    for array, weight in scheme.sources.items():
+        source = sheet.function(array, "txyz"[: len(steps) + 1])
+        right.append((sympy.cancel(weight / dt**scheme.order), source, (0,) * len(in_time)))
+        grid.assume_samples(sheet, array, source, steps, now)
+    stated = signed_sum((c, f.at(u.variables, orders)) for c, f, orders in right)
+    sheet.assume(u.everywhere(f"{u.at(u.variables, in_time)} == {stated}"))
     for array, level in levels.items():
         grid.assume_samples(sheet, array, u, steps, now + level * dt)
     bound, orders = _local_error(sheet, u, scheme, operator, steps, ghosts)
     exact = u.at([now + dt, *(i * h for i, h in zip(indices, steps, strict=True))])
     error = f"{grid.cell(grid.output, indices)} - {exact}"
     goal = Goal("one_step", (f"{grid.forall(sheet, grid.box)} fabs({error}) <= {show(bound)}",))
-    equation = f"{u.label(in_time)} = {signed_sum((c, u.label(o)) for c, o in terms)}"
+    equation = f"{u.label(in_time)} = {signed_sum((c, f.label(o)) for c, f, o in right)}"
     words = [f"{_kind(scheme, operator)} step", " + ".join(f"O({show(o)})" for o in orders)]
-    words += _stability(scheme, operator, steps, ghosts)
+    stability, caveats = _stability(grid, scheme, operator, steps, ghosts)
+    words += stability
     meaning = f"{', '.join(words)}; {equation}; {spacings.describe(grid, steps)}"
     notes = [grid.exception(point) for point in grid.ends if len(steps) == 1]
     notes.append("the contract bounds one step; stability is by von Neumann's test, and not proved")
-    return Proposal(meaning, (goal,), tuple(spacings.crossed(grid, steps)), tuple(notes))
+    return Proposal(meaning, (goal,), (*caveats, *spacings.crossed(grid, steps)), tuple(notes))
 
 
 def _local_error(
@@ -223,6 +241,7 @@ def _step_powers(coefficient: Expr, steps: Sequence[Expr]) -> tuple[int, ...]:
 
 
 def _kind(scheme: _Scheme, operator: Operator) -> str:
+    operator = {orders: c for orders, c in operator.items() if any(orders)}
     degrees = {sum(orders) for orders in operator}
     kinds = {(1, 1): "advection", (1, 2): "heat", (2, 2): "wave"}
     if degrees == {1, 2} and scheme.order == 1:
@@ -233,24 +252,60 @@ def _kind(scheme: _Scheme, operator: Operator) -> str:
 
 
 def _stability(
-    scheme: _Scheme, operator: Operator, steps: Sequence[Expr], ghosts: Mapping[Expr, Expr]
-) -> list[str]:
-    """Where the weights depend on one mesh ratio alone."""
-    orders, c = next(iter(operator.items()))
-    scale = (-c if sum(orders) % 2 else c) * scheme.dt**scheme.order
-    r = sympy.Dummy()
-    ratio = scale / taylor.power(scheme.steps, orders)
-    dt = (r * scheme.dt**scheme.order / ratio) ** sympy.Rational(1, scheme.order)
-    weights = {at: sympy.cancel(w.subs(scheme.dt, dt)) for at, w in scheme.weights.items()}
-    if any(weight.free_symbols - {r} for weight in weights.values()):
-        return []
-    low, high = stable_range(weights, int(scheme.older), r)
+    grid: Grid,
+    scheme: _Scheme,
+    operator: Operator,
+    steps: Sequence[Expr],
+    ghosts: Mapping[Expr, Expr],
+) -> tuple[list[str], list[str]]:
+    """Words and caveats, where stability hinges on one mesh ratio, or on the sum of the axes'."""
+    scales = {o: (-c if sum(o) % 2 else c) * scheme.dt**scheme.order for o, c in operator.items()}
+    in_run = [scale / taylor.power(scheme.steps, orders) for orders, scale in scales.items()]
+    ratios = [scale / taylor.power(steps, orders) for orders, scale in scales.items()]
+    count = 1 if len(set(in_run)) == 1 else len(in_run)
+    found = _stable_range(scheme, in_run[:count])
+    if found is None:
+        return [], []
+    low, high = found
     if low == high:
-        return ["unstable for every time step"]
+        return ["unstable for every time step"], []
+    orders, c = next(iter(operator.items()))
     is_signed = sum(orders) % 2 == 1 or c.could_extract_minus_sign()
     where = f"{low} <= r <= {high}" if is_signed else f"r <= {high}"
-    named = show((scale / taylor.power(steps, orders)).xreplace(ghosts))
-    return [f"stable for {where}" + (f", where r = {named}" if named != "r" else "")]
+    ratio = sympy.Add(*ratios[:count]).xreplace(ghosts)
+    words = f"stable for {where}" + (f", where r = {show(ratio)}" if show(ratio) != "r" else "")
+    value = spacings.at_size(grid, (ratio,))[0].xreplace(grid.seen.known)
+    is_unstable = value.is_number and not low - _SLACK <= value <= high + _SLACK
+    return [words], [
+        f"r is {float(value):.3g} here, so the step is unstable"
+    ] if is_unstable else []
+
+
+def _stable_range(scheme: _Scheme, ratios: Sequence[Expr]) -> tuple[Expr, Expr] | None:
+    """Of the sum of the ratios, if it is the same whether one has it all or they share it."""
+    names = [sympy.Dummy(positive=True) for _ in ratios]
+    weights = dict(scheme.weights)
+    unknowns = [scheme.dt] if len(ratios) == 1 else scheme.steps
+    if len(unknowns) != len(ratios) or not all(unknown.is_Symbol for unknown in unknowns):
+        return None
+    for unknown, ratio, name in zip(unknowns, ratios, names, strict=True):
+        rest, power = sympy.factor(ratio).as_coeff_exponent(unknown)
+        if not power:
+            return None
+        value = (name / rest) ** (1 / power)
+        weights = {at: sympy.cancel(w.subs(unknown, value)) for at, w in weights.items()}
+    if any(weight.free_symbols - {*names} for weight in weights.values()):
+        return None
+    r, none = sympy.Dummy(), dict.fromkeys(names, sympy.S.Zero)
+    shares = [
+        dict.fromkeys(names, r / len(names)),
+        *(none | {name: r} for name in names if names[1:]),
+    ]
+    ranges = {
+        stable_range({at: w.xreplace(share) for at, w in weights.items()}, int(scheme.older), r)
+        for share in shares
+    }
+    return ranges.pop() if len(ranges) == 1 else None
 
 
 def _repeated(operator: Operator, times: int) -> Operator:

@@ -87,7 +87,7 @@ def window_of(kernel: Kernel, macros: Macros, values: Mapping[Expr, Expr]) -> Wi
     samples = [sample for form in forms.values() for sample in form.weights]
     reach = {s.source: s.at + 1 for s in sorted(samples, key=lambda s: s.at)}
     inner = {name: (None,) * (rank - 1) for name, rank in ranks.items()}
-    seen = Observation(sizes, values, (), {output: forms}, {}, reach, inner, (), actual)
+    seen = Observation(sizes, values, (), {output: forms}, {}, reach, inner, (), actual, values)
     return Window(seen, output, tuple(shape), max(starts, default=0))
 
 

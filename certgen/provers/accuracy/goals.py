@@ -53,6 +53,7 @@ def _methods(scope: Scope, goal: t.Compare) -> Iterator[Callable[[], Fact]]:
         error = found[0]
         yield lambda: branches.without_branches(scope, [error], lambda case: _bounded(case, goal))
         if clauses.magnitude_bound(goal) and scope.symbols.has_samples(scope.value(error)):
+            yield lambda: _as_assumed(scope, goal, error)
             return
     yield lambda: comparisons.scalar(scope, goal)
     if scope.symbols.has_samples(gap := scope.gap(goal)):
@@ -60,6 +61,17 @@ def _methods(scope: Scope, goal: t.Compare) -> Iterator[Callable[[], Fact]]:
     if goal.relation is Relation.EQ and build.sort_of(goal.left) is Sort.REAL:
         halves = facts.at_most(goal.left, goal.right), facts.at_most(goal.right, goal.left)
         yield lambda: Fact(goal, Step.LINEAR, tuple(_comparison(scope, half) for half in halves))
+
+
+def _as_assumed(scope: Scope, goal: t.Compare, error: Term) -> Fact:
+    """By a hypothesis that bounds the very error everywhere, as that of the initial data."""
+    size, known = (
+        scope.value(facts.absolute(error)),
+        assumptions.with_instances(scope, scope.value(error), t.Apply),
+    )
+    if not any(scope.value(fact.comparison.left) == size for fact in known.comparisons):
+        raise StuckError("no hypothesis bounds the error")
+    return comparisons.plain(known, goal)
 
 
 def _bounded(scope: Scope, goal: t.Compare) -> Fact:

@@ -1,20 +1,24 @@
 """The invariant of a time loop: the claim itself, with the steps so far for the number of steps."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from certgen import tree
 from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.contract.terms import Operator, Sort, Term
+from certgen.frontend import traverse
 from certgen.provers.loops import clauses, goals, norms, reals
 from certgen.provers.loops.conditions import Formula, equal, every
 from certgen.provers.loops.counting import Counting
 from certgen.provers.loops.path import Path, Stuck
-from certgen.provers.loops.polynomial import ZERO, Polynomial, polynomial, variable
-from certgen.provers.loops.state import Array, Index
+from certgen.provers.loops.polynomial import ZERO, Polynomial, polynomial, quotient, variable
+from certgen.provers.loops.state import Array, Index, Unknown, Value
 from certgen.tree import PointerType, Relation
 
 CELL = t.Variable("@value", Sort.REAL)
 _OPEN = "@open"
+Registers = Mapping[tree.Register, Value | Unknown]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +31,24 @@ class Invariant:
     """Of `CELL` and the trip."""
 
 
-def invariant_of(counting: Counting, array: Array, path: Path) -> Invariant:
+def invariant_of(
+    counting: Counting, array: Array, halo: int, registers: Registers, path: Path
+) -> Invariant:
+    """The array has `halo` more cells at each side than that of the claim.
+
+    `registers` are those at the head of a step.
+    """
     goal = goals.stated(path.run.claim.goal, path)
     goal = by_cells.right if (by_cells := norms.cell_by_cell(goal)) else goal
     bound = {v for forall in walk.find(t.Forall, goal) for v in forall.variables}
+    reader = goals.Goals(_as_the_claim_reads(registers, path))
+
+    def with_scalars(node: walk.Node) -> walk.Node:
+        if isinstance(node, t.Read | t.Local) and bound.isdisjoint(walk.free_variables(node)):
+            return reader.resolve(node, path.branch(), guard_only=False)
+        return node
+
+    goal = walk.rewrite(goal, with_scalars)
     reads = [r for r in walk.find(t.Read, goal) if bound.intersection(walk.free_variables(r))]
     positions = {_subscripts(r.place, array.step) for r in reads}
     has_rounded_order = path.run.is_rounded and walk.find(t.BigO, goal)
@@ -46,19 +64,37 @@ def invariant_of(counting: Counting, array: Array, path: Path) -> Invariant:
     tables = len(position) - 1
     if not array.outer <= tables < len(array.shape):
         raise _no_invariant(path)
-    path.run.shapes[_OPEN] = (*((n,) for n in array.shape[:tables]), array.shape[tables:])
+    shape = tuple(length - 2 * halo for length in array.shape)
+    path.run.shapes[_OPEN] = (*((n,) for n in shape[:tables]), shape[tables:])
     clause = replace(parts[0], body=build.all_of(part.body for part in parts))
     clause = replace(clause, body=reals.replace_terms(clause.body, {element: CELL}))
     own = clauses.index_of(element, clauses.inside(clause, path)) or array.coordinates
     axes = [*zip(own, array.coordinates, strict=True)]
-    index = tuple(mine if _is_level(mine, path) else coordinate for mine, coordinate in axes)
+    index = tuple(mine if _is_level(mine, path) else c - halo for mine, c in axes)
     if (instance := clauses.match(clause, element, index, path.branch())) is None:
         raise _no_invariant(path)
     so_far = _count_so_far(counting.last - counting.first, _done(counting))
     levels = [equal(c, mine.substitute(so_far)) for mine, c in axes if _is_level(mine, path)]
     covered = every([*levels, clauses.guard_of(instance)]) if levels else clauses.guard_of(instance)
-    term = goals.Goals({}).resolve(clauses.body_of(instance), path.branch(), guard_only=False)
+    term = reader.resolve(clauses.body_of(instance), path.branch(), guard_only=False)
     return Invariant(covered, _so_far(term, counting, path))
+
+
+def _as_the_claim_reads(registers: Registers, path: Path) -> goals.Results:
+    """So that it may speak of the time that a variable has added up, or that is returned."""
+    claim = path.run.claim
+    if path.depth > 1:
+        return {}
+    if claim.label is not None:
+        return {register.number: value for register, value in registers.items()}
+    body = claim.subject.program.functions[claim.subject.name].body
+    returned = (node.results for node in traverse.walk(body) if isinstance(node, tree.Return))
+    return {
+        number: registers[result.register]
+        for results in returned
+        for number, result in enumerate(results, start=1)
+        if isinstance(result, tree.Var) and result.register in registers
+    }
 
 
 def _is_level(index: Polynomial, path: Path) -> bool:
@@ -90,12 +126,12 @@ def _subscripts(place: t.Place, unit: int) -> Index | None:
 
 def _so_far(term: Term, counting: Counting, path: Path) -> Term:
     count, done = counting.last - counting.first, _done(counting)
-    if quotient := _time_step(term, count, path):
+    if share := _time_step(term, count, path):
         step = t.Variable("@step", Sort.REAL)
-        term = walk.rewrite(term, lambda node: step if node == quotient else node)
+        term = walk.rewrite(term, lambda node: step if node == share else node)
         elapsed = t.Binary(Operator.MUL, reals.of_integer(count), step)
-        term = _with_count(reals.replace_terms(term, {quotient.left: elapsed}), count, done)
-        return reals.replace_terms(term, {step: quotient})
+        term = _with_count(reals.replace_terms(term, {share.left: elapsed}), count, done)
+        return reals.replace_terms(term, {step: share})
     return _with_count(reals.replace_terms(term, _final_times(count, path)), count, done)
 
 
@@ -132,6 +168,9 @@ def _count_so_far(count: Polynomial, done: Polynomial) -> dict[str, Polynomial]:
             and slope.value * (1 if len(count.names) > 1 else slope.value) > 0
         ):
             return {name: (done - rest) * slope}
+    for name in sorted(count.names):  # Two steps in each trip.
+        if count in (quotient(variable(name), 2), quotient(variable(name) + 1, 2)):
+            return {name: done * 2}
     return {}
 
 

@@ -218,7 +218,7 @@ def _is_unrolled(loop: tree.Loop, counting: Counting, path: Path) -> bool:
         return False
     adds_up = any(not isinstance(value_at(place, path), Unknown) for place in counting.reals)
     return id(loop) in path.run.knowledge.unrolled or counting.count <= (
-        _SHORT_SUM if adds_up else _SHORT
+        _SHORT_SUM if adds_up and not counting.compares_reals else _SHORT
     )
 
 

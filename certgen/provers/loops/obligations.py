@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from certgen.contract import build, walk
 from certgen.contract import terms as t
-from certgen.contract import walk
 from certgen.contract.printing import show
 from certgen.contract.terms import Term, Variable
 from certgen.provers.loops import clauses, reals
-from certgen.provers.loops.conditions import Condition, Formula, conditions_in, formula_of
+from certgen.provers.loops.conditions import Condition, Formula, conditions_in, equal, formula_of
 from certgen.provers.loops.path import Path
-from certgen.provers.loops.polynomial import Polynomial, variable
+from certgen.provers.loops.polynomial import Polynomial, polynomial, variable
 from certgen.provers.loops.script import Close, Discharge, Evidence, Recall
 from certgen.provers.obligation import Obligation
 from certgen.tree import Relation
+
+_LARGEST_DIVISOR = 8
 
 
 def conclude(goal: Term, path: Path) -> None:
@@ -63,10 +65,20 @@ def _discharge(goal: Term, path: Path) -> Discharge:
     for term in (*_integer_facts(path, pins, bound), *tests):
         given.setdefault(term, None)
     cells = _cell_variables([goal, *given], path)
-    hypotheses = tuple(reals.replace_terms(term, cells) for term in given)
-    goal = reals.replace_terms(goal, cells)
+    quotients = dict(_exact_quotients(goal, path))
+    given |= dict.fromkeys(quotients.values())
+    named = {q: Variable(f"quotient#{n}", t.Sort.INT) for n, q in enumerate(quotients)}
+
+    def by_name(node: walk.Node) -> walk.Node:
+        return named.get(node, node) if isinstance(node, t.Binary) else node
+
+    def with_variables(term: Term) -> Term:
+        term = reals.replace_terms(term, cells)
+        return walk.rewrite(term, by_name) if named else term
+
+    hypotheses, goal = tuple(map(with_variables, given)), with_variables(goal)
     variables = tuple(dict.fromkeys(v for h in (*hypotheses, goal) for v in walk.free_variables(h)))
-    claim, elements = path.run.claim, {cell: element for element, cell in cells.items()}
+    claim, elements = path.run.claim, {cell: element for element, cell in (cells | named).items()}
     obligation = Obligation(
         name="",
         functions=claim.functions,
@@ -82,6 +94,21 @@ def _discharge(goal: Term, path: Path) -> Discharge:
     )
     arguments = tuple(elements.get(v, v) for v in variables)
     return Discharge(obligation, arguments, tuple(given.values()), path.facts)
+
+
+def _exact_quotients(goal: Term, path: Path) -> Iterator[tuple[Term, Term]]:
+    """Such as `i/2` in a sample's place, where `i` is odd, with the equation `i == 2*(i/2) + 1`."""
+    samples = [] if walk.find(t.Sum, goal) else walk.find(t.Apply, goal)
+    for atom in dict.fromkeys(walk.find(t.Binary, *samples)):
+        if atom.operator is not t.Operator.QUOT or not isinstance(atom.right, t.Number):
+            continue
+        names, divisor = reals.names_in(atom), int(atom.right.value)
+        if names <= {*path.variables, *path.run.parameters}:
+            whole = t.Binary(t.Operator.MUL, atom.right, atom)
+            for rest in range(min(divisor, _LARGEST_DIVISOR)):
+                total = t.Binary(t.Operator.ADD, whole, build.integer(rest))
+                if path.evident(equal(polynomial(atom.left), polynomial(total))):
+                    yield atom, t.Compare(Relation.EQ, atom.left, total)
 
 
 def _about_whole_arrays(goal: Term, path: Path) -> dict[Term, Evidence]:

@@ -31,6 +31,7 @@ from certgen.provers.loops.oracle import Facts, Oracle
 from certgen.provers.loops.polynomial import ONE, ZERO, Polynomial, product, variable
 from certgen.provers.loops.script import Cases, Clause, Hint, Kept, Multiply, Note, Step
 from certgen.provers.loops.state import (
+    Array,
     ArrayKey,
     Cell,
     Index,
@@ -206,6 +207,10 @@ class Path:
     real_tests: int = 0
     depth: int = 0
     """Of calls."""
+    stop: tuple[tree.Stmt, Callable[[Path], object]] | None = None
+    """What a proof does just before this statement."""
+    hidden: tuple[tuple[str, ArrayKey, Array, Array], ...] = ()
+    """The cells that a time step has opened: their name, and the array before and after."""
 
     def branch(self) -> Path:
         """A copy with a proof of its own."""

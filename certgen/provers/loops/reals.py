@@ -1,5 +1,6 @@
 """Real values: terms that keep the shape of the code, with their integers in normal form."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
@@ -163,6 +164,21 @@ def _expanded(term: Term) -> Polynomial | None:
             if len(a.terms) * len(b.terms) < _MOST_TERMS and operator in _RING:
                 return _RING[operator](a, b)
     return None
+
+
+def cancels(term: Term) -> bool:
+    """Whether it is zero by additions and subtractions alone, as a compensation for rounding is."""
+    counts: Counter[Term] = Counter()
+    pending = [(term, 1)]
+    for part, sign in pending:
+        if isinstance(part, t.Binary) and part.operator in (Operator.ADD, Operator.SUB):
+            pending += [
+                (part.left, sign),
+                (part.right, sign if part.operator is Operator.ADD else -sign),
+            ]
+        elif part != build.real(0):
+            counts[part] += sign
+    return not any(counts.values())
 
 
 def _blank(_: Term) -> Term:

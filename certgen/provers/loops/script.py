@@ -215,6 +215,16 @@ class StepThrough:
 
 
 @dataclass(frozen=True, slots=True)
+class Halfway:
+    """Names the invariant between the two steps of one trip, after `variable`."""
+
+    variable: str
+    rank: int
+    cell: Variable
+    invariant: Term
+
+
+@dataclass(frozen=True, slots=True)
 class OpenCells:
     """Shows the invariant of step `trip` for some cells, which then become the function `name`."""
 
@@ -369,6 +379,7 @@ Step = (
     | Summarise
     | Arrive
     | StepThrough
+    | Halfway
     | OpenCells
     | CellIs
     | Pose

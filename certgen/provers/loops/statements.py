@@ -23,6 +23,8 @@ LARGEST_TERM = 4000
 
 
 def execute(s: tree.Stmt, path: Path) -> Endings:
+    if path.stop and path.stop[0] is s and path.mode is Mode.PROVE:
+        path.stop[1](path)
     match s:
         case tree.Seq(statements):
             return _in_turn(statements, path)

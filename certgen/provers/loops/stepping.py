@@ -4,15 +4,18 @@ The array that a step reads is left open, but for an invariant of each cell. Wha
 writes is scratch space. Pointers that trade places make a cycle of phases.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations
 
 from certgen import tree
 from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.contract.terms import Sort, Term
 from certgen.frontend import traverse
-from certgen.provers.loops import clauses, goals, memory, reals, rows, truncation, writes
+from certgen.provers.loops import clauses, goals, halves, memory, reals, rows, truncation, writes
 from certgen.provers.loops.agreement import any_index, require_state
 from certgen.provers.loops.conditions import (
     Condition,
@@ -26,7 +29,7 @@ from certgen.provers.loops.counting import Counting, value_at
 from certgen.provers.loops.invariants import CELL, Invariant, invariant_of
 from certgen.provers.loops.outcomes import Endings, Trip
 from certgen.provers.loops.path import Lacks, NoClosedForm, Path, Recurrence, Stuck, explore
-from certgen.provers.loops.polynomial import ZERO, Polynomial, variable
+from certgen.provers.loops.polynomial import ONE, ZERO, Polynomial, variable
 from certgen.provers.loops.rounded.drift import Computed, Drift, drift_of
 from certgen.provers.loops.rounded.formulas import as_number
 from certgen.provers.loops.script import (
@@ -35,6 +38,7 @@ from certgen.provers.loops.script import (
     Clause,
     Close,
     CloseCells,
+    Halfway,
     InPhase,
     Instance,
     OpenCells,
@@ -45,6 +49,7 @@ from certgen.provers.loops.script import (
 from certgen.provers.loops.state import (
     ArrayKey,
     Beneath,
+    Cell,
     Choice,
     Layer,
     Location,
@@ -57,6 +62,7 @@ from certgen.provers.loops.state import (
 )
 from certgen.provers.loops.summary import (
     Summary,
+    Trial,
     counters,
     enter_trip,
     is_wanted,
@@ -67,6 +73,7 @@ from certgen.provers.loops.summary import (
 from certgen.statement.names import coq_name
 
 _MOST_PHASES = 2
+_HALOS = (1, 2)
 Guards = dict[ArrayKey, dict[tuple[Condition, ...], None]]
 
 
@@ -77,15 +84,14 @@ def step_through(
 
     `failure` is why there is no closed form.
     """
-    counting = replace(
-        counting, reals=tuple(p for p in counting.reals if isinstance(p, tree.Register))
+    scalars = (
+        p for p in counting.reals if not isinstance(p, Cell) or _is_lone(p.array, path.state)
     )
-    summaries, written, read = _cycle(loop, counting, path, trip)
-    for key in sorted(read & set(written), key=lambda key: (key.region, key.array)):
-        invariant = invariant_of(_with_every_step(loop, counting), path.state.array(key), path)
-        keys = [
-            _moved(key, summaries[0].values, summary.values, path.state) for summary in summaries
-        ]
+    counting = replace(counting, reals=tuple(scalars))
+    cycle = _cycle(loop, counting, path, trip)
+    summaries, written = cycle.summaries, cycle.written
+    for keys in cycle.open_arrays(path.state):
+        invariant = _invariant(loop, cycle, keys[0], path)
         try:
             time_loop = _TimeLoop(loop, trip, path, summaries, keys, written, invariant)
             time_loop = time_loop.explicit() if walk.find(t.BigO, invariant.term) else time_loop
@@ -103,39 +109,106 @@ def _with_every_step(loop: tree.Loop, counting: Counting) -> Counting:
     return replace(counting, last=counting.last + 1) if is_tested_last else counting
 
 
+@dataclass(frozen=True, slots=True)
+class _Cycle:
+    summaries: list[Summary]
+    """The state in each phase, but for the open array."""
+    trials: list[Trial]
+    written: Guards
+    is_by_parity: bool
+    """Whether the step's number chooses the buffers, and no pointer tells which is which."""
+
+    def open_arrays(self, state: State) -> Iterator[list[ArrayKey]]:
+        """The choices, each with one array for each phase."""
+        if self.is_by_parity:
+            even, odd = (self._carried(t.read - _written_by(t).keys(), state) for t in self.trials)
+            yield from map(list, zip(even, odd, strict=False))
+            return
+        start = self.summaries[0].values
+        for key in self._carried(self.trials[0].read, state):
+            yield [_moved(key, start, summary.values, state) for summary in self.summaries]
+
+    def _carried(self, read: set[ArrayKey], state: State) -> list[ArrayKey]:
+        grids = (key for key in read & self.written.keys() if not _is_lone(key, state))
+        keys = (key for key in grids if isinstance(state.array(key).element, tree.Precision))
+        return sorted(keys, key=lambda key: (key.region, key.array))
+
+
+def _is_lone(key: ArrayKey, state: State) -> bool:
+    """Such as a member of a struct."""
+    return state.array(key).shape == (ONE,) and not state.array(key).open_axes
+
+
 def _cycle(
-    loop: tree.Loop, counting: Counting, path: Path, trip: Trip
-) -> tuple[list[Summary], Guards, set[ArrayKey]]:
-    """The state in each phase but for the open array, the cells written, and the arrays read."""
+    loop: tree.Loop, counting: Counting, path: Path, trip: Trip, is_by_parity: bool = False
+) -> _Cycle:
     values = counters(loop, counting, path)
     turning = [p for p, v in values.items() if isinstance(v, Unknown) and is_wanted(loop, p, path)]
     pointers = first = {place: value_at(place, path) for place in turning}
     summaries: list[Summary] = []
+    trials: list[Trial] = []
     written: Guards = {}
-    read: set[ArrayKey] = set()
-    while len(summaries) < _MOST_PHASES and all(isinstance(v, Pointer) for v in pointers.values()):
-        guess = Summary(counting, values | pointers, {}, {})
-        trial = try_trip(loop, guess, _with_all_cells_set(path), trip)
+    while len(trials) < _MOST_PHASES and all(isinstance(v, Pointer) for v in pointers.values()):
+        guess, start = Summary(counting, values | pointers, {}, {}), _with_all_cells_set(path)
+        if is_by_parity:
+            start.assume(_in_phase(counting, variable(counting.variable), len(trials), 2))
+        trials.append(trial := try_trip(loop, guess, start, trip))
+        if not is_by_parity and _takes_turns(trial):
+            return _cycle(loop, counting, path, trip, is_by_parity=True)
         summaries.append(with_reals(loop, guess, trial, path)[0])
-        read |= set() if summaries[1:] else trial.read
-        for key, array in trial.start.arrays():
-            for layer in (
-                w for e in trial.endings for w in writes.new_layers(array, e.state.array(key))
-            ):
+        for key, layers in _written_by(trial).items():
+            for layer in layers:
                 guard = tuple(c for c in layer.guard if counting.variable not in c.value.names)
                 written.setdefault(key, {})[guard] = None
         pointers = {place: value_at(place, trial.endings[0]) for place in turning}
-        if pointers == first:
+        if pointers == first and len(trials) > is_by_parity:
             lost = {k: tuple(Layer(g, Unknown(loop)) for g in gs) for k, gs in written.items()}
-            return [replace(summary, layers=lost) for summary in summaries], written, read
+            summaries = [replace(summary, layers=lost) for summary in summaries]
+            return _Cycle(summaries, trials, written, is_by_parity)
     raise path.stuck("the steps of this loop do not go round one or two buffers")
+
+
+def _in_phase(counting: Counting, trip: Polynomial, phase: int, period: int) -> Condition:
+    return equal(trip, counting.first + variable(f"{counting.variable}cycles") * period + phase)
+
+
+def _written_by(trial: Trial) -> dict[ArrayKey, list[Layer]]:
+    new = {
+        key: [w for e in trial.endings for w in writes.new_layers(array, e.state.array(key))]
+        for key, array in trial.start.arrays()
+    }
+    return {key: layers for key, layers in new.items() if layers}
+
+
+def _takes_turns(trial: Trial) -> bool:
+    """Whether two cases of a step write different arrays."""
+    arrays = [_written_by(replace(trial, endings=[ending])).keys() for ending in trial.endings]
+    return any(one - other and other - one for one, other in combinations(arrays, 2))
+
+
+def _invariant(loop: tree.Loop, cycle: _Cycle, key: ArrayKey, path: Path) -> Invariant:
+    """The claim may be about a copy of the array without its ghost cells."""
+    summary, array = cycle.summaries[0], path.state.array(key)
+    counting = _with_every_step(loop, summary.counting)
+    registers = summary.state_at(variable(counting.variable), path.state).registers
+    oracle, sweeps = path.run.oracle, [every(guard) for guard in cycle.written[key]]
+
+    def is_swept(cells: Formula) -> bool:
+        pairs = (((cells, sweep), (sweep, cells)) for sweep in sweeps)
+        return any(all(oracle.implies((*path.facts, a), b) for a, b in pair) for pair in pairs)
+
+    for halo in _HALOS:
+        with suppress(Stuck):
+            if is_swept((found := invariant_of(counting, array, halo, registers, path)).range):
+                return found
+    return invariant_of(counting, array, 0, registers, path)
 
 
 def _with_all_cells_set(path: Path) -> Path:
     """So that a later phase can be tried without the earlier ones."""
     state = path.state
     for key, array in state.arrays():
-        if isinstance(array.element, tree.Precision):
+        if isinstance(array.element, tree.Precision) and not _is_lone(key, state):
             state = state.with_array(key, replace(array, layers=(Layer((), CELL),)))
     return replace(path, state=state)
 
@@ -294,7 +367,7 @@ class _TimeLoop:
         else:
             path.serial += 1
         if len(self.keys) > 1:
-            path.assume(equal(trip, counting.first + variable(cycles) * len(self.keys) + phase))
+            path.assume(_in_phase(counting, trip, phase, len(self.keys)))
         path.steps.append(InPhase(cycles, name))
         path.state = self.summaries[phase].state_at(trip, path.state)
         self._know(name, self.keys[phase], self._open_at(self.keys[phase], trip), trip, path)
@@ -303,19 +376,50 @@ class _TimeLoop:
     def _step(self, phase: int, head: Path) -> Endings:
         key, name = self.keys[phase], self.counting.variable
         now, following = variable(name), (phase + 1) % len(self.keys)
-        kept = head.state.array(key)
-        is_widened = self._kept_open(key) != self._covered(key) and not self._moves
-        if is_widened:
-            self._open(self._name("wider"), key, self._covered(key), now, head)
+        if self._kept_open(key) != self._covered(key) and not self._moves:
+            self._hide(self._name("wider"), key, self._covered(key), now, head)
         start = replace(head)
+        second = len(self.keys) == 1 and not head.run.is_rounded and halves.second_step(self.loop)
+        if second:
+            head.stop = second, partial(self._open_halfway, start.state)
         again, left = self.trip(self.loop, head)
         for ending in again:
-            if is_widened and ending.state.array(key) is start.state.array(key):
-                ending.steps.append(CloseCells(self._name("wider")))
-                ending.state = ending.state.with_array(key, kept)
+            for shown, own, closed, opened in ending.hidden:
+                if ending.state.array(own) is opened:
+                    ending.steps.append(CloseCells(shown))
+                    ending.state = ending.state.with_array(own, closed)
             cycles = variable(f"{name}cycles") + (0 if following else 1)
             self._arrive(ending, following, now + 1, cycles, start)
         return left
+
+    def _open_halfway(self, at_head: State, path: Path) -> None:
+        """The other buffer now meets the invariant of half a trip later.
+
+        So do the cells of it that no step writes, if a hypothesis speaks of them.
+        """
+        now, name = self.counting.variable, f"{self.counting.variable}half"
+        own, run = at_head.array(self.keys[0]), path.run
+        term = halves.half_a_trip_on(self.invariant.term, now)
+        invariant = replace(self.invariant, term=reals.substitute(term, {now: variable(name)}))
+        summary = replace(self.summaries[0], counting=replace(self.counting, variable=name))
+        half = replace(self, invariant=invariant, summaries=[summary])
+        given = {
+            run.named_arrays.get(e.name) for e in walk.find(t.Element, *run.about_cells.values())
+        }
+        for key, array in at_head.arrays():
+            is_alike = key != self.keys[0] and array.shape[1:] == own.shape[1:]
+            if is_alike and not _is_lone(key, at_head) and path.state.array(key) is not array:
+                covered = self._covered(self.keys[0])
+                guard = covered if key in given else every([covered, self._written(key)])
+                path.steps.append(Halfway(name, len(own.shape), CELL, invariant.term))
+                half._hide(self._name("half"), key, guard, variable(now), path)
+                return
+
+    def _hide(self, name: str, key: ArrayKey, guard: Formula, trip: Polynomial, path: Path) -> None:
+        """Opens cells until the end of the trip."""
+        closed = path.state.array(key)
+        self._open(name, key, guard, trip, path)
+        path.hidden += ((name, key, closed, path.state.array(key)),)
 
     def _arrive(
         self, path: Path, phase: int, trip: Polynomial, cycles: Polynomial, head: Path | None

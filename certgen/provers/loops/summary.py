@@ -137,6 +137,8 @@ def agrees(given: Value | Unknown, wanted: Value | Unknown, path: Path) -> bool:
     a, b = real_in(given), real_in(wanted)
     if a is None or b is None:
         return given == wanted
+    if b == build.real(0) and reals.cancels(a):
+        return True
     return b in (a, _SOME_REAL) or reals.same(settled(a, path), settled(b, path), path.equates)
 
 
@@ -253,6 +255,8 @@ def with_reals(
         end = writes.merged([(e or Unknown(), p) for e, p in ends[place]])
         if step := real_in(close(writes.merged(added))):
             increments[place], solved[symbol] = step, accumulated(start, step, counting)
+        elif start == build.real(0) and all(e and reals.cancels(e) for e, _ in ends[place]):
+            solved[symbol] = start
         elif place not in wanted or isinstance(end, When):
             continue
         elif left := real_in(close(end)):

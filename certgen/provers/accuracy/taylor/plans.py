@@ -15,7 +15,7 @@ from certgen.provers.accuracy.algebra.ratios import ONE, ZERO, Monomial, Ratio, 
 from certgen.provers.accuracy.algebra.symbols import Sample
 from certgen.provers.accuracy.reasoning import clauses
 from certgen.provers.accuracy.reasoning.scope import Scope
-from certgen.provers.accuracy.taylor import bounds, equations
+from certgen.provers.accuracy.taylor import bounds, equations, walls
 from certgen.provers.accuracy.taylor.equations import Use
 from certgen.provers.accuracy.taylor.expansions import Expander, Factor, Functional, Place, Product
 
@@ -109,6 +109,8 @@ class Planner:
     def plans(self, error: Ratio, uses: Sequence[Use]) -> Iterator[Plan]:
         error, noises = self.with_noise(error)
         aliases = [equation for equation in self.equations if not any(equation.pivot.orders)]
+        if whole := walls.restored(self.scope, aliases, error):
+            yield from self._plans(whole[0], noises, (*uses, *whole[1]))
         renamed, renamings = equations.reduced(self.scope, aliases, error)
         if renamings:
             yield from self._plans(renamed, noises, (*uses, *renamings))
