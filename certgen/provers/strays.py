@@ -28,7 +28,8 @@ def revised(claim: Claim, frame: Frame) -> Frame:
         return frame
     contract = _Contract(claim, entry_of(claim, frame))
     strays = [extent for extent in frame.further_extents if not contract.covers(extent)]
-    if any(map(contract.is_overrun_by_one_trip, extents)):
+    is_overrun = any(map(contract.is_overrun_by_one_trip, extents))
+    if is_overrun and not any(map(contract.ends_at_a_last_node, extents)):
         strays += filter(contract.is_exceeded, frame.extents)
     if strays == list(frame.further_extents):
         return frame
@@ -69,6 +70,11 @@ class _Contract:
             for size in filter(_is_size, reaches)
             for count in self._counts(extent)
         )
+
+    def ends_at_a_last_node(self, extent: Extent) -> bool:
+        """Whether the code stops where the contract does, at such a cell as `x[n]`."""
+        reaches = self._reaches.get(extent.pointer, ())
+        return any(r.constant > 0 < r.degree for r in reaches) and self.covers(extent)
 
     def is_exceeded(self, extent: Extent) -> bool:
         """Whether the code goes further in this array than the contract does in any."""

@@ -131,6 +131,11 @@ SAME, ONE_MORE = "b[i] == 2*a[i]", DOUBLE.format("n + 1")
         (f"{each(SAME)} ensures {each(SAME, 'n <= i < 2*n')}", DOUBLE.format("2 * n"), "emitted"),
         (f"b[0] == 2*a[0]; ensures {each(SAME)}", ONE_MORE, "conditional"),
         (each(SAME, "0 <= i < 2*n"), DOUBLE.format("2 * n + 2"), "conditional"),
+        (
+            each("b[2*i + 1] == a[i+1]"),
+            "for (int i = 0; i < n; i++) b[2*i + 1] = a[i+1]; b[2*n] = 0;",
+            "emitted",
+        ),
         (each(SAME, "0 <= i < 8"), DOUBLE.format("9"), "conditional"),
         (each(SAME, "0 <= i < 8 - 1"), DOUBLE.format("8"), "emitted"),
         (each("b[i] == a[i+1]"), "for (int i = 0; i <= n; i++) b[i] = a[i+1];", "conditional"),
