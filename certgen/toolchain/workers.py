@@ -63,18 +63,16 @@ def describe_crash(error: BaseException) -> str:
     return f"{type(error).__name__} in {last.name}, line {last.lineno}: {error}"[:500]
 
 
-def _exit_from_finaliser(unraisable: "sys.UnraisableHookArgs") -> None:
-    """Python would print the exit that a signal raises inside `__del__`, and go on."""
-    if unraisable.exc_type is SystemExit:
-        os._exit(1)
-    sys.__unraisablehook__(unraisable)
+def _exit_quietly(*_: object) -> None:
+    """The exit may interrupt a constructor or a finaliser, for which Python prints a traceback."""
+    sys.unraisablehook = lambda fault: os._exit(1) if fault.exc_type is SystemExit else None
+    sys.exit(1)
 
 
 def _serve(function: Callable[[Task], object], tasks: Sequence[Task], pipe: Connection) -> None:
     die_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    sys.unraisablehook = _exit_from_finaliser
+    signal.signal(signal.SIGTERM, _exit_quietly)
     while True:
         task = tasks[pipe.recv()]
         try:

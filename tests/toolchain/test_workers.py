@@ -88,3 +88,21 @@ workers.run_tasks(process.run, [command], jobs=1, activity=str, progress=print)
 )
 def test_z3_answers(query, answer):
     assert ask_z3(query, timeout=60) is answer
+
+
+@pytest.mark.parametrize("interrupted", ["__init__", "__del__"])
+def test_a_worker_that_is_stopped_prints_no_traceback(interrupted):
+    script = f"""if True:
+        import time
+        from certgen.toolchain.workers import run_tasks
+        class Handle:
+            def __init__(self):
+                time.sleep({10 * (interrupted == "__init__")})
+                self.owner = True
+            def __del__(self):
+                time.sleep(10 * self.owner)
+        run_tasks(lambda _: bool(Handle()), [0], jobs=1, activity=str, progress=print, timeout=0.1)
+    """
+    root = Path(__file__).parents[2]
+    done = subprocess.run([sys.executable, "-c", script], cwd=root, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
