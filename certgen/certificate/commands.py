@@ -9,7 +9,7 @@ from pathlib import Path
 from certgen.certificate.attempts import Attempt, search
 from certgen.certificate.contents import contents, report_page
 from certgen.certificate.coq_files import modules_required
-from certgen.certificate.derive import Derived, derive, inferred
+from certgen.certificate.derive import Derived, derive, inferred, nothing_found
 from certgen.certificate.failures import reporting
 from certgen.certificate.kernel import check_proofs
 from certgen.certificate.manifest import (
@@ -92,10 +92,11 @@ def archive(path: Path, output: Path, limits: Limits) -> Report:
 
 
 def lift(options: Options, limits: Limits) -> Report:
-    findings = inferred(options.load(), options, limits)
+    loaded = options.load()
+    findings = inferred(loaded, options, limits)
     if not findings:
-        help = "certgen recognises transforms, spectral solvers and finite differences"
-        raise InputError("found no numerical kernel", Span(options.files[0]), help)
+        advice = ["certgen recognises transforms, spectral solvers and finite differences"]
+        raise nothing_found("numerical kernel", advice, loaded, options)
     return Report(findings=findings)
 
 

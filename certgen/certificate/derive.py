@@ -38,8 +38,8 @@ def derive(sources: Sources, limits: Limits) -> Derived:
         claims += [c for finding in findings for c in _inferred_claims(loaded, finding, options)]
     if not claims:
         nearest = [f"`{finding.function}`: {finding.meaning}" for finding in findings]
-        help = "\n".join([*nearest, "write a contract with an `ensures` or a `solves`"])
-        raise InputError("found no claim to certify", Span(options.files[0]), help)
+        advice = [*nearest, "write a contract with an `ensures` or a `solves`"]
+        raise nothing_found("claim to certify", advice, loaded, options)
     for name in options.instance:
         if not any(name in claim.instance for claim in claims):
             raise InputError(f"--set names `{name}`, which is no integer variable of any claim")
@@ -68,6 +68,13 @@ def inferred(loaded: Loaded, options: Options, limits: Limits) -> tuple[Finding,
     if isinstance(result, Crashed):
         raise RuntimeError(result.description)
     return result
+
+
+def nothing_found(what: str, advice: list[str], loaded: Loaded, options: Options) -> InputError:
+    from certgen.inference.infer import obstacles
+
+    help = "\n".join([*obstacles(loaded, options.function), *advice])
+    return InputError(f"found no {what}", Span(options.files[0]), help)
 
 
 def _inferred_claims(loaded: Loaded, finding: Finding, options: Options) -> list[Claim]:

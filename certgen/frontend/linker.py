@@ -17,7 +17,7 @@ from certgen.frontend.conversions import zero_of
 from certgen.frontend.functions import Translated
 from certgen.frontend.layout import are_compatible, size_of
 from certgen.frontend.model import Known
-from certgen.frontend.preprocess import Preprocessed
+from certgen.frontend.parsed import Parsed
 from certgen.frontend.symbols import Definition, FunctionName, Static
 from certgen.frontend.syntax import Declaration, Node
 from certgen.frontend.unit import Unit
@@ -35,7 +35,7 @@ class Object:
 
 
 class Linker:
-    def __init__(self, sources: Sequence[Preprocessed]) -> None:
+    def __init__(self, sources: Sequence[Parsed]) -> None:
         self.units: list[Unit] = []
         self.definitions: dict[str, Definition] = {}
         """By key, as are the next three."""
@@ -159,7 +159,7 @@ class Linker:
         if file is None:
             return None
         if file not in self.models:
-            unit = self.models[file] = Unit(library.source_of(file), is_library=True)
+            unit = self.models[file] = Unit(Parsed(library.source_of(file)), is_library=True)
             self._declare_all(unit)
             self._link(unit)
         symbol = self.models[file].scope.get(name)

@@ -11,7 +11,8 @@ from certgen.frontend import limits
 from certgen.frontend.comments import Comment, read_source, spec_groups
 from certgen.frontend.linker import Linker
 from certgen.frontend.model import Subject
-from certgen.frontend.preprocess import Options, Preprocessed, expand, preprocess
+from certgen.frontend.parsed import Parsed
+from certgen.frontend.preprocess import Options, expand, preprocess
 from certgen.frontend.subjects import Heading, heading_of, subject_of, written_headings
 from certgen.frontend.symbols import Definition
 
@@ -27,7 +28,7 @@ class Loaded:
     """Every file of the user's that was read, spelt as it was given or included."""
     functions: tuple[str, ...]
     """The name of every function that the user's files define."""
-    _files: tuple[Preprocessed, ...]
+    _files: tuple[Parsed, ...]
 
     def subject(self, name: str, before: str = "", inside: Mapping[int, str] = {}) -> Subject:
         """Any function, with the given contracts in place of those written before it.
@@ -45,7 +46,8 @@ class Loaded:
         return subject_of(linker, definition, headings)
 
     def text_of(self, file: str) -> str:
-        return next((source.texts[file] for source in self._files if file in source.texts), "")
+        texts = (parsed.source.texts for parsed in self._files)
+        return next((text[file] for text in texts if file in text), "")
 
     def closing_lines(self, name: str) -> dict[int, int]:
         """From the line that heads a block of a function to the line that starts with its `}`."""
@@ -80,7 +82,7 @@ def load(
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_LEVEL * limits.TREE_DEPTH))
     files = list(dict.fromkeys(files))
     options = Options(include_dirs, defines, root)
-    sources = tuple(preprocess(str(file), options) for file in files)
+    sources = tuple(Parsed(preprocess(str(file), options)) for file in files)
     linker = Linker(sources)
     functions = tuple(dict.fromkeys(d.name for d in _own_definitions(linker)))
     specs = _spec_files(files, spec, root)
@@ -89,7 +91,7 @@ def load(
         _named(linker, function, None)
     chosen = [definition for definition in headings if function in (None, definition.name)]
     subjects = [subject_of(linker, d, headings[d]) for d in _distinct(linker, chosen)]
-    headers = [Path(header) for source in sources for header in source.stream.headers]
+    headers = [Path(header) for parsed in sources for header in parsed.source.stream.headers]
     read = tuple(dict.fromkeys([*files, *headers, *specs]))
     return Loaded(tuple(subjects), read, functions, sources)
 
@@ -167,11 +169,12 @@ def _distinct(linker: Linker, definitions: list[Definition]) -> list[Definition]
     return distinct
 
 
-def _with_contracts(source: Preprocessed, file: str, texts: Mapping[int, str]) -> Preprocessed:
-    added = []
+def _with_contracts(parsed: Parsed, file: str, texts: Mapping[int, str]) -> Parsed:
+    source, added = parsed.source, []
     for line, text in texts.items():
         spans = enumerate(token.span for token in source.stream.tokens)
         index = next((at for at, span in spans if span.file == file and span.line >= line), None)
         if index is not None:
             added.append((index, Comment(0, 0, text, Span(file, line))))
-    return replace(source, contracts=sorted([*source.contracts, *added], key=lambda pair: pair[0]))
+    contracts = sorted([*source.contracts, *added], key=lambda pair: pair[0])
+    return Parsed(replace(source, contracts=contracts)) if added else parsed

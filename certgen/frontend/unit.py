@@ -6,14 +6,12 @@ from dataclasses import dataclass, field
 from certgen import tree
 from certgen.ctype import CType
 from certgen.errors import Span
-from certgen.frontend import gnu, syntax
+from certgen.frontend import syntax
 from certgen.frontend.comments import Comment
 from certgen.frontend.macros import Macros
-from certgen.frontend.preprocess import Preprocessed
+from certgen.frontend.parsed import Parsed
 from certgen.frontend.symbols import Scope, Symbol
 from certgen.frontend.syntax import Declaration, Node
-from certgen.frontend.tokens import Token
-from certgen.frontend.usage import Usage
 
 
 @dataclass(frozen=True)
@@ -24,34 +22,19 @@ class Contract:
 
 @dataclass(eq=False)
 class Unit:
-    source: Preprocessed
+    parsed: Parsed
     first_label: int = 1
     """That of its first contract, so that labels differ across files."""
     is_library: bool = False
     scope: dict[str, Symbol] = field(default_factory=dict)
     tagged_types: dict[Node, CType] = field(default_factory=dict)
-    usage: Usage = field(default_factory=Usage)
-    unread_names: set[str] = field(default_factory=set)
-    """Those in declarations that could not be parsed, which may define them."""
 
     def __post_init__(self) -> None:
-        tokens = list(self.source.stream.tokens)
-        for number, (index, comment) in reversed(list(enumerate(self.source.contracts))):
-            tokens.insert(index, Token(f"{syntax.CONTRACT}{number}", comment.span))
-        self.tokens = gnu.standardise(tokens)
-        self.declarations = syntax.parse_file(self.tokens)
-        for declaration in self.declarations:
-            for node in declaration.nodes:
-                self.usage.add(node)
-            if declaration.refusal:
-                self.usage.add_unread(self._words(declaration.start, declaration.end))
-            if not declaration.nodes:
-                self.unread_names |= self._words(
-                    declaration.start, declaration.body or declaration.end
-                )
-
-    def _words(self, start: int, end: int) -> set[str]:
-        return {token.text.removeprefix(gnu.MENTION) for token in self.tokens[start:end]}
+        self.source = self.parsed.source
+        self.tokens = self.parsed.tokens
+        self.declarations = self.parsed.declarations
+        self.usage = self.parsed.usage
+        self.unread_names = set(self.parsed.unread_names)
 
     def file_scope(self) -> Scope:
         return ChainMap(self.scope)

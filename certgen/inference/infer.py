@@ -1,10 +1,14 @@
 """Tries each finder on each function."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
-from certgen.errors import CertgenError, InputError
+from certgen import tree
+from certgen.errors import CertgenError, InputError, Span
 from certgen.frontend.load import Loaded
+from certgen.frontend.traverse import walk
 from certgen.inference import spectral
 from certgen.inference.model import Finding
 from certgen.inference.stencils import finder as stencils
@@ -13,6 +17,7 @@ from certgen.inference.stencils import inside
 Finder = Callable[[Loaded, str, Mapping[str, int]], Finding | None]
 
 FINDERS: list[Finder] = [spectral.find, stencils.find, inside.find]
+_MOST_OBSTACLES = 3
 
 
 def infer(
@@ -21,8 +26,29 @@ def infer(
     """At most one finding for each function, in the order of the source."""
     if function is not None and function not in loaded.functions:
         raise InputError(f"these files define no function `{function}`")
-    names = loaded.functions if function is None else (function,)
+    names = (
+        name
+        for name, nodes in _reached(loaded, function)
+        if any(isinstance(node, tree.RealBinary) for node in nodes)
+    )
     return tuple(filter(None, (_best(loaded, name, overrides) for name in names)))
+
+
+def obstacles(loaded: Loaded, function: str | None) -> list[str]:
+    """The first few things in the code that certgen cannot follow, which may hide a kernel."""
+    places: dict[str, Span] = {}
+    for node in (node for _, nodes in _reached(loaded, function) for node in nodes):
+        if isinstance(node, tree.Abort) and not node.is_fault and node.span.line:
+            places.setdefault(node.reason, node.span)
+    return [f"{span}: {reason}" for reason, span in islice(places.items(), _MOST_OBSTACLES)]
+
+
+def _reached(loaded: Loaded, function: str | None) -> Iterator[tuple[str, Iterator[tree.Node]]]:
+    """Each function to look at, with the nodes of all that it calls."""
+    for name in loaded.functions if function is None else (function,):
+        with suppress(CertgenError):
+            functions = loaded.subject(name).program.functions.values()
+            yield name, walk(*(reached.body for reached in functions))
 
 
 def _best(loaded: Loaded, name: str, overrides: Mapping[str, int]) -> Finding | None:

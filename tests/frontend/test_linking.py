@@ -5,9 +5,9 @@ import pytest
 from certgen import tree
 from certgen.errors import InputError
 from certgen.frontend.compiler import HEADERS
+from certgen.frontend.parsed import Parsed
 from certgen.frontend.preprocess import Options, preprocess
 from certgen.frontend.traverse import walk
-from certgen.frontend.unit import Unit
 from tests.frontend.harness import CONTRACT, FAULT, Refused, evaluate, functions_of, subjects_of
 
 
@@ -179,8 +179,8 @@ def test_every_header_parses_and_agrees_with_the_others(tmp_path):
     names = [path.relative_to(HEADERS) for path in sorted(HEADERS.rglob("*.h"))]
     includes = "".join(f"#include <{name}>\n" for name in names if name.parts[0] != "models")
     (tmp_path / "all.c").write_text(includes)
-    unit = Unit(preprocess("all.c", Options(root=tmp_path)))
-    assert [declaration.refusal for declaration in unit.declarations if declaration.refusal] == []
+    parsed = Parsed(preprocess("all.c", Options(root=tmp_path)))
+    assert [d.refusal for d in parsed.declarations if d.refusal] == []
 
 
 def test_the_models_of_the_system_behave_as_specified(tmp_path):

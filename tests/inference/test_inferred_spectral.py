@@ -102,3 +102,13 @@ def test_a_spacing_gives_the_length(lift):
 def test_a_size_can_be_set(lift):
     finding = lift(transform("fft(x, y, n, -1);", ""), "run", n=32)
     assert finding.before.startswith("instance n = 32;")
+
+
+@pytest.mark.parametrize("command", ["lift", "emit"])
+def test_a_missing_file_is_named_as_the_obstacle(certgen, tmp_path, command):
+    (tmp_path / "f.c").write_text("""#include <stdlib.h>
+        void fft(double *a, int n); void fail(void) { exit(1); }
+        void solve(double *a, int n) { fft(a, n); a[1] /= -4.0; fft(a, n); }""")
+    result = certgen(command, "f.c", cwd=tmp_path)
+    assert result.returncode == 2
+    assert re.search(r"f\.c:3.*`fft` has no body", result.stderr)
