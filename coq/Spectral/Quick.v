@@ -150,7 +150,7 @@ Definition coefficient_of (l : level) (h : harmonic) : C :=
 Definition base_value (b : base) : C :=
   match b with
   | One => 1
-  | Coefficient l h v q => Cmult (Q2R q * magnitude P parameters v) (coefficient_of l h)
+  | Coefficient l h v q => Cmult (Q2R q * magnitude P parameters v)%R (coefficient_of l h)
   end.
 
 Definition quickly_stands_for (u : quick) (x : R) : Prop :=
