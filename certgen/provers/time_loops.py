@@ -13,10 +13,10 @@ def loops_in(program: tree.Program) -> Iterator[tree.Loop]:
 
 def has_time_loop(program: tree.Program) -> bool:
     """Whether some loop sweeps over the same indices on each trip."""
-    return any(map(_repeats_its_sweeps, loops_in(program)))
+    return any(map(repeats_its_sweeps, loops_in(program)))
 
 
-def _repeats_its_sweeps(loop: tree.Loop) -> bool:
+def repeats_its_sweeps(loop: tree.Loop) -> bool:
     sweeps = [node for node in walk(loop.body) if isinstance(node, tree.Loop | tree.Call)]
     inner = {id(node) for node in walk(*sweeps)}
     sets = [n for n in walk(loop) if isinstance(n, tree.Set) and id(n) not in inner]

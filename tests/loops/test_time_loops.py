@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from certgen.contract.claims import claims_of
+from certgen.contract.printing import show
 from certgen.errors import UnsupportedError
 from certgen.frontend.load import load
 from certgen.provers.accuracy.analyst import ANALYST
@@ -128,3 +129,85 @@ def test_the_order_of_a_whole_time_loop(verify):
 def test_too_high_an_order_is_not_proved(tmp_path):
     with pytest.raises(UnsupportedError, match=r"not shown to be O\(dt\) \+ O\(dx\^2\)"):
         searched(ORDER.replace("O(dx)", "O(dx^2)"), tmp_path)
+
+
+def test_under_a_cfl_condition_the_time_step_need_not_be_in_the_order(emit):
+    source = (
+        ORDER.replace("let dt = T/steps;", "real T;")
+        .replace("double T,", "double dt,")
+        .replace("T / steps", "dt")
+        .replace("T > 0", "steps*dt <= T")
+        .replace("q(T, i*dx) == O(dt) + O(dx)", "q(steps*dt, i*dx) == O(dx)")
+    )
+    assert emit(source).claim("order").verdict == "emitted"
+
+
+RIVER = """
+/*@ C(2) real q(real t, real x);
+  @ C(0) real wind(real x);
+  @ real A, B, V;
+  @ requires n >= 2 && steps >= 0 && dt > 0 && dx > 0 && V*dt <= dx;
+  @ assume forall {real x} 0 <= wind(x) <= V;
+  @ assume forall {real t, x} \\D[q,{t,1}](t,x) + wind(x)*\\D[q,{x,1}](t,x) == 0;
+  @ assume forall {real t, x} fabs(\\D[q,{t,2}](t,x)) <= A && fabs(\\D[q,{x,2}](t,x)) <= B;
+  @ assume forall {real t | t >= 0} q(t, 0) == 0;
+  @ assume forall {int i | 0 <= i < n} u[i] == q(0, i*dx);
+  @ ensures near: forall {int i | 0 <= i < n}
+  @     fabs(u[i] - q(steps*dt, i*dx)) <= steps*dt*(A*dt + V*B*dx)/2;
+  @*/
+void advect(int n, int steps, double dt, double dx, double (*wind)(double), double *u)
+{
+    for (int s = 0; s < steps; s++)
+        for (int i = n - 1; i > 0; i--)
+            u[i] -= wind(i * dx) * dt / dx * (u[i] - u[i - 1]);
+}
+"""
+
+
+def test_a_coefficient_may_vary_in_space(verify):
+    assert verify(RIVER).claim("near").verdict == "proved"
+
+
+def test_a_step_too_many_is_blamed_on_the_head_of_the_loop(emit):
+    source = (Path(__file__).parents[2] / "examples" / "heat.c").read_text()
+    claim = emit(source.replace("step < steps", "step <= steps")).claim("converges")
+    assert claim.verdict == "refuted"
+    assert "step < steps" in source.split("\n")[claim.blame[0].line - 1]
+
+
+@pytest.mark.parametrize(
+    ("given", "otherwise"), [("dt <= dx", "abort()"), ("dx <= 1", "return -1")]
+)
+def test_code_may_check_its_own_cfl_condition(emit, given, otherwise):
+    certificate = emit(rf"""#include <stdlib.h>
+        /*@ requires n >= 1 && dt > 0 && dx > 0 && {given};
+            requires forall {{int i | 0 <= i < n}} u[i] >= 0;
+            ensures sign: \result == 0 ==> forall {{int i | 0 <= i < n}} u[i] >= 0; */
+        int advect(int n, int steps, double dt, double dx, double *u) {{
+            if (dt / dx > 1) {otherwise};
+            for (int s = 0; s < steps; s++)
+                for (int i = n - 1; i > 0; i--) u[i] -= dt / dx * (u[i] - u[i - 1]);
+            return 0;
+        }}""")
+    assert certificate.claim("sign").verdict == "emitted"
+
+
+def test_the_other_half_of_a_cfl_condition_is_found(tmp_path):
+    source = r"""/*@ C(3) real q(real t, real x);
+        real A, B, C;
+        requires steps >= 0 && dt > 0 && dx > 0 && c*dt <= dx;
+        assume forall {real t, x} \D[q,{t,1}](t,x) + c*\D[q,{x,1}](t,x) == 0;
+        assume forall {real t, x} q(t, x + 8*dx) == q(t, x) && fabs(\D[q,{t,2}](t,x)) <= A;
+        assume forall {real t, x} fabs(\D[q,{x,2}](t,x)) <= B && fabs(\D[q,{x,3}](t,x)) <= C;
+        assume forall {int i | 0 <= i < 8} u[i] == q(0, i*dx);
+        ensures forall {int i | 0 <= i < 8} fabs(u[i] - q(steps*dt, i*dx))
+            <= steps*(A*dt^2/2 + B*dx^2/2 + fabs(c)*C*dt*dx^2/6); */
+    void f(int steps, double c, double dt, double dx, double *u) {
+        for (int s = 0; s < steps; s++) {
+            double v[10] = {u[7], [9] = u[0]};
+            for (int i = 0; i < 8; i++) v[i + 1] = u[i];
+            for (int i = 0; i < 8; i++)
+                u[i] = (v[i] + v[i + 2]) / 2 - c * dt / dx / 2 * (v[i + 2] - v[i]);
+        } }"""
+    frame, _ = searched(source, tmp_path)
+    assert list(map(show, frame.further_requires)) == ["c*dt/dx + 1 >= 0"]

@@ -61,14 +61,19 @@ class Accuracy:
         if finder.added:
             return Analysis(hints, conventions=tuple(finder.added.values()))
         explicit = [_explicit(obligation, hints) for obligation in obligations]
-        failed = [o for o in explicit if outcome_of(o, parameters).fact is None]
-        if not failed:
+        failures = (o for o in explicit if outcome_of(o, parameters).fact is None)
+        if (first := next(failures, None)) is None:
             queried = (
                 name
                 for o in explicit
                 for name in queries.confirmed(o, outcome_of(o, parameters).proof())
             )
             return Analysis(replace(hints, queried=tuple(queried)))
+        if limits := requirements.monotone_conditions(
+            explicit, parameters, lambda o: outcome_of(o, parameters).proof()
+        ):
+            return Analysis(hints, further_requires=limits)
+        failed = [first, *failures]
         if divisors := requirements.nonzero_divisors(failed, parameters - set(claim.constants)):
             return Analysis(hints, conventions=divisors)
         further = requirements.further_requires(

@@ -132,6 +132,8 @@ class _Grid:
     """With the value of each."""
     powers: Mapping[t.OrderTerm, Mapping[Symbol, int]]
     substitutions: Sequence[tuple[Symbol, Ratio]]
+    ceilings: Sequence[tuple[Symbol, Ratio]] = ()
+    """The time step, if it is not one of `steps`, and its limit in terms of them."""
     takes_means: bool = False
 
     @staticmethod
@@ -158,7 +160,17 @@ class _Grid:
             substitutions += grid._eliminations(name, grid.in_steps(value))
         for fact in scope.comparisons:
             substitutions += grid._greatest_count(fact.comparison)
-        return grid
+        divisors = (f for _, most in substitutions for f, k in most.factors[1].items() if k < 0)
+        time_steps = sorted({symbol for f in divisors for symbol in f.symbols} - {*steps})
+        limits = (grid._ceiling(s, f.comparison) for s in time_steps for f in scope.comparisons)
+        return replace(grid, ceilings=tuple(filter(None, limits)))
+
+    def _ceiling(self, symbol: Symbol, fact: t.Compare) -> tuple[Symbol, Ratio] | None:
+        gap = self.in_steps(self.scope.gap(fact))
+        slope, root = gap.slope(symbol), gap.root(symbol)
+        if slope and root and slope.leading < 0 and set(root.symbols) & set(self.steps):
+            return symbol, root
+        return None
 
     def _greatest_count(self, fact: t.Compare) -> list[tuple[Symbol, Ratio]]:
         """`T/dt` for `nt`, from `nt*dt <= T`."""
@@ -198,9 +210,18 @@ class _Grid:
                 found.append((best, coefficient))
             elif self.takes_means and (pair := self._mean_of(own)):
                 found += [(order, coefficient * Fraction(1, 2)) for order in pair]
+            elif limited := self._by_step_limit(Ratio.monomial(monomial) * coefficient):
+                found += limited
             else:
                 return None
         return found
+
+    def _by_step_limit(self, cost: Ratio) -> list[tuple[t.OrderTerm, Ratio]] | None:
+        """Under a CFL condition, `dt` is `O(dx^2)`."""
+        for symbol, most in self.ceilings:
+            if min(cost.powers_of(symbol) or [0]) > 0:
+                return replace(self, ceilings=()).split(cost.substitute({symbol: most}))
+        return None
 
     def _mean_of(self, own: Mapping[Symbol, int]) -> tuple[t.OrderTerm, t.OrderTerm] | None:
         """Two terms whose geometric mean it is, as `dt*dx` is of `dt^2` and `dx^2`."""

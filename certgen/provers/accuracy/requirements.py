@@ -44,6 +44,22 @@ def further_requires(
     return tuple(found)
 
 
+def monotone_conditions(
+    obligations: Sequence[Obligation], parameters: frozenset[Variable], prove: Prove
+) -> tuple[Term, ...] | None:
+    """The CFL conditions that keep every weight from being negative, if no more is needed."""
+    found: list[Term] = []
+    for obligation in obligations:
+        scope = assumptions.opening_scope(Search(parameters), _with(obligation, found).hypotheses)
+        wishes = _evident_wishes(scope, obligation.goal)
+        if any(len(side.terms) == 1 for side in wishes):  # A sign is lacking.
+            return None
+        found += (_condition(scope, side) for side in wishes)
+    is_possible = found and all(_leave_room(obligation, found) for obligation in obligations)
+    is_enough = is_possible and all(attempt(prove, _with(o, found)) for o in obligations)
+    return tuple(found) if is_enough else None
+
+
 def nonzero_divisors(
     obligations: Sequence[Obligation], arguments: frozenset[Variable]
 ) -> tuple[Term, ...]:
@@ -74,7 +90,9 @@ def _candidates(obligation: Obligation, parameters: frozenset[Variable]) -> Iter
     for guesses in facts.distinct(map(tuple, (positive, []))):
         search = Search(parameters, wishes=[], thorough=False)
         wishful = assumptions.opening_scope(search, (*obligation.hypotheses, *guesses))
-        evident = [_condition(wishful, side) for side in _evident_wishes(wishful, obligation.goal)]
+        is_range = not clauses.magnitude_bound(obligation.goal)
+        wishes = _evident_wishes(wishful, obligation.goal) if is_range else []
+        evident = [_condition(wishful, side) for side in wishes]
         wishful = assumptions.assuming(wishful, *map(facts.assumed, evident))
         if fact := attempt(goals.prove, wishful, obligation.goal):
             used = facts.assumptions_of(fact)
@@ -97,17 +115,20 @@ def _positive_parameters(scope: Scope, goal: Term) -> Iterator[Term]:
 
 
 def _evident_wishes(scope: Scope, goal: Term) -> list[Ratio]:
-    """For a range, that each cell has a weight of the same sign."""
+    """That each cell has a weight of the same sign, as stability needs."""
     sides = clauses.oriented(goal)
     if not isinstance(sides, t.Compare) or sides.relation not in (Relation.LE, Relation.LT):
         return []
-    gap = scope.gap(sides)
-    slopes = (gap.slope(symbol) for symbol in gap.symbols if not scope.search.is_parameter(symbol))
+    bounded = clauses.magnitude_bound(sides)
+    gap = scope.value(bounded[0]) if bounded else scope.gap(sides)
+    exact = scope.symbols.samples if bounded else {}
+    cells = (s for s in gap.symbols if not scope.search.is_parameter(s) and s not in exact)
+    slopes = map(gap.slope, cells)
     weights = [
         w for w in slopes if w and w.symbols and all(map(scope.search.is_parameter, w.symbols))
     ]
     whole = total(weights)
-    if clauses.magnitude_bound(sides) or not whole:
+    if not whole:
         return []
     turned = weights if signs.holds(scope, whole) else [-weight for weight in weights]
     return [weight for weight in facts.distinct(turned) if not signs.holds(scope, weight)]

@@ -1,7 +1,7 @@
 """Which lines made a wrong value: a traced run notes where each cell and register came from."""
 
-from collections import deque
-from collections.abc import Iterable
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from certgen import tree
@@ -9,10 +9,12 @@ from certgen.contract import terms as t
 from certgen.contract import walk
 from certgen.contract.model import Claim
 from certgen.errors import Span
+from certgen.evaluator.domains import Exact
 from certgen.evaluator.memory import Block, Pointer, Value
 from certgen.evaluator.monitor import Monitor
 from certgen.frontend import traverse
 from certgen.provers.counterexample.goals import Observation
+from certgen.provers.time_loops import loops_in, repeats_its_sweeps
 
 _MOST_LINES = 5
 _MOST_VISITS = 2000
@@ -28,7 +30,9 @@ class _Origin:
 class Origins(Monitor):
     """Calls of one function share its registers here, which is near enough for blame."""
 
-    def __init__(self, claim: Claim) -> None:
+    def __init__(self, claim: Claim, variables: Mapping[str, Exact]) -> None:
+        self._variables = variables
+        self._trips: Counter[int] = Counter()
         self._claim = claim
         self._registers: dict[tree.Register, _Origin] = {}
         self._cells: dict[Pointer, _Origin] = {}
@@ -82,6 +86,9 @@ class Origins(Monitor):
             for parameter, argument in zip(callee.parameters, statement.arguments, strict=False):
                 self._registers[parameter] = _Origin(statement, tuple(self._sources(argument)))
 
+    def iterated(self, loop: tree.Loop) -> None:
+        self._trips[id(loop)] += 1
+
     def left(self, statement: tree.Loop | tree.Call) -> None:
         if isinstance(statement, tree.Loop):
             del self._loops[-1:]
@@ -124,8 +131,27 @@ class Origins(Monitor):
         found = list(_ancestry(starts))
         is_first_skipped = bool(seen.cells) and not self._writer(*seen.cells[0])
         found = missed + found if is_first_skipped else found + missed
+        found = [*self._miscounted(), *found]
         own = subject.span if seen.cells else self._claim.span
         return tuple(dict.fromkeys(span for span in found if span.line))[:_MOST_LINES] or (own,)
+
+    def _miscounted(self) -> Iterator[Span]:
+        """The time loops that take one step more or less than the claim counts."""
+        goal = self._claim.goal
+        sums = (
+            b for b in walk.find(t.Binary, goal) if b.operator in (t.Operator.ADD, t.Operator.SUB)
+        )
+        shifted = {side for b in sums for side in (b.left, b.right)}
+        counts = {
+            v.name for v in walk.free_variables(goal) if v.sort is t.Sort.INT and v not in shifted
+        }
+        for loop in filter(repeats_its_sweeps, loops_in(self._claim.subject.program)):
+            tested = {n.register.name for n in traverse.walk(loop.test) if isinstance(n, tree.Var)}
+            values = (self._variables.get(name) for name in tested & counts)
+            if any(
+                value in (self._trips[id(loop)] - 1, self._trips[id(loop)] + 1) for value in values
+            ):
+                yield loop.span
 
     def is_unwritten(self, seen: Observation) -> bool:
         if any(isinstance(node, t.Local | t.Held) for node in walk.descendants(seen.part)):

@@ -120,15 +120,15 @@ def _blamed(
     notes: Sequence[str] = (),
 ) -> Refuted:
     """Runs the trial again, traced."""
-    claim, origins = trials.claim, Origins(trials.claim)
+    claim, run = trials.claim, trials.start(trial)
+    assert run is not None
+    origins = Origins(claim, run.start.variables)
 
     def explained(scene: Scene) -> tuple[tuple[Span, ...], bool] | None:
         judgement = goals.judge(scene, claim.goal)
         again = judgement.failure or judgement.worst.get(seen.part)
         return (origins.lines(again), origins.is_unwritten(again)) if again else None
 
-    run = trials.start(trial)
-    assert run is not None
     lines, is_unwritten = next(filter(None, run.execute(explained, origins)))
     if is_unwritten:
         notes = [*notes, f"the code writes no cell that the claim reads{_where(seen)}"]

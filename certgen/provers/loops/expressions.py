@@ -12,7 +12,7 @@ from certgen.contract import terms as t
 from certgen.contract.terms import Operator, Sort, Term
 from certgen.provers.loops import clauses, integers, memory, reals
 from certgen.provers.loops.conditions import at_most, below, relate
-from certgen.provers.loops.obligations import establish
+from certgen.provers.loops.obligations import establish, follows
 from certgen.provers.loops.path import Mode, Path, is_opaque, nonzero
 from certgen.provers.loops.polynomial import ZERO, Polynomial, lift, polynomial
 from certgen.provers.loops.rounded import values
@@ -133,7 +133,19 @@ def _compare(relation: Relation, a: Value, b: Value, path: Path) -> bool:
     if path.run.is_rounded:
         raise path.stuck("a comparison of floating-point numbers, which rounding may turn")
     path.real_tests += 1
-    return _decided(path.decide(t.Compare(relation, as_real(a, path), as_real(b, path))), path)
+    comparison = t.Compare(relation, as_real(a, path), as_real(b, path))
+    _settle_by_hypotheses(comparison, path)
+    return _decided(path.decide(comparison), path)
+
+
+def _settle_by_hypotheses(comparison: t.Compare, path: Path) -> None:
+    """Such as a check of the CFL condition, which the contract spells in another way."""
+    names = reals.names_in(comparison)
+    is_plain = names and names <= path.run.parameters and not walk.find(t.Apply, comparison)
+    if is_plain and path.real_facts and path.real_truth(comparison) is None:
+        facts = (fact for fact in (t.Not(comparison), comparison) if follows(fact, path))
+        if fact := next(facts, None):
+            establish(fact, path)
 
 
 def _require_apart(a: Pointer, b: Pointer, path: Path) -> None:

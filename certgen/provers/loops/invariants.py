@@ -1,6 +1,7 @@
 """The invariant of a time loop: the claim itself, with the steps so far for the number of steps."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from certgen import tree
@@ -38,14 +39,15 @@ def invariant_of(
 
     `registers` are those at the head of a step.
     """
-    goal = goals.stated(path.run.claim.goal, path)
+    goal = _on_success(goals.stated(path.run.claim.goal, path))
     goal = by_cells.right if (by_cells := norms.cell_by_cell(goal)) else goal
     bound = {v for forall in walk.find(t.Forall, goal) for v in forall.variables}
     reader = goals.Goals(_as_the_claim_reads(registers, path))
 
     def with_scalars(node: walk.Node) -> walk.Node:
         if isinstance(node, t.Read | t.Local) and bound.isdisjoint(walk.free_variables(node)):
-            return reader.resolve(node, path.branch(), guard_only=False)
+            with suppress(Stuck):
+                return reader.resolve(node, path.branch(), guard_only=False)
         return node
 
     goal = walk.rewrite(goal, with_scalars)
@@ -78,6 +80,14 @@ def invariant_of(
     covered = every([*levels, clauses.guard_of(instance)]) if levels else clauses.guard_of(instance)
     term = reader.resolve(clauses.body_of(instance), path.branch(), guard_only=False)
     return Invariant(covered, _so_far(term, counting, path))
+
+
+def _on_success(goal: Term) -> Term:
+    """Without a premise such as `\\result == 0`, which a run that gets to the loop meets."""
+    match goal:
+        case t.Logic(t.Connective.IMPLIES, premise, rest) if walk.find(t.Local, premise):
+            return _on_success(rest)
+    return goal
 
 
 def _as_the_claim_reads(registers: Registers, path: Path) -> goals.Results:

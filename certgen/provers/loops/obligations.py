@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.contract.printing import show
 from certgen.contract.terms import Term, Variable
+from certgen.provers.accuracy.analyst import outcome_of
 from certgen.provers.loops import clauses, reals
 from certgen.provers.loops.conditions import Condition, Formula, conditions_in, equal, formula_of
 from certgen.provers.loops.path import Path
 from certgen.provers.loops.polynomial import Polynomial, polynomial, variable
 from certgen.provers.loops.script import Close, Discharge, Evidence, Recall
 from certgen.provers.obligation import Obligation
+from certgen.statement.solver import Solver
 from certgen.tree import Relation
 
 _LARGEST_DIVISOR = 8
@@ -46,6 +49,20 @@ def establish(fact: Term, path: Path) -> None:
 
 def obligation_for(goal: Term, path: Path) -> Obligation:
     return _discharge(goal, path).obligation
+
+
+def follows(goal: Term, path: Path) -> bool:
+    return _is_provable(obligation_for(goal, path))
+
+
+@lru_cache(maxsize=1024)
+def _is_provable(obligation: Obligation) -> bool:
+    """The analysis is slow to give up, so Z3 first looks for a counterexample."""
+    plain = [h for h in obligation.hypotheses if not walk.find(t.Forall, h)]
+    facts = [*plain, t.Not(obligation.goal)]
+    if not walk.find(t.Apply, *facts) and Solver(facts).values([]) is not None:
+        return False
+    return outcome_of(obligation, frozenset(), thorough=False).fact is not None
 
 
 def _same(a: Term, b: Term, path: Path) -> bool:

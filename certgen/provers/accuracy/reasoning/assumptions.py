@@ -177,18 +177,29 @@ def _pinned_integers(scope: Scope) -> Iterator[Fact]:
 
 
 def _sign_of_bound(scope: Scope, clause: Clause) -> Fact | None:
-    """What bounds an absolute value anywhere is not negative."""
+    """What bounds an absolute value is not negative. One instance of `0 <= a(x) <= V` shows it."""
     parts = clauses.magnitude_bound(clause.body)
-    if parts is None or set(walk.free_variables(parts[1])) & set(clause.variables):
+    if parts is None and not _limits_a_function(clause):
+        return None
+    if parts and set(walk.free_variables(parts[1])) & set(clause.variables):
         return None
     choices = product(*(_likely_values(clause, variable) for variable in clause.variables))
     for choice in islice(choices, _POINTS_TRIED):
         values = dict(zip(clause.variables, choice, strict=True))
         if bound := attempt(instances.instance, scope, clause, values):
+            if parts is None:
+                return bound
             zero = build.real(0)
             evident = Fact(facts.at_most(zero, bound.comparison.left), Step.EVIDENT)
             return Fact(facts.at_most(zero, parts[1]), Step.LINEAR, (evident, bound))
     return None
+
+
+def _limits_a_function(clause: Clause) -> bool:
+    body = clause.body
+    if not clause.variables or not isinstance(body, t.Compare) or body.relation is Relation.EQ:
+        return False
+    return isinstance(body.left, t.Apply) != isinstance(body.right, t.Apply)
 
 
 def _likely_values(clause: Clause, variable: Variable) -> list[Term]:

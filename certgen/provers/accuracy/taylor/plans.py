@@ -1,7 +1,7 @@
 """Finds ways to write an error as a sum of pieces that the hypotheses bound."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations, islice, permutations, product
@@ -13,7 +13,7 @@ from certgen.provers.accuracy.algebra import kernels, symbols
 from certgen.provers.accuracy.algebra.facts import Fact
 from certgen.provers.accuracy.algebra.ratios import ONE, ZERO, Monomial, Ratio, Symbol, total
 from certgen.provers.accuracy.algebra.symbols import Sample
-from certgen.provers.accuracy.reasoning import clauses
+from certgen.provers.accuracy.reasoning import assumptions, clauses
 from certgen.provers.accuracy.reasoning.scope import Scope
 from certgen.provers.accuracy.taylor import bounds, equations, walls
 from certgen.provers.accuracy.taylor.equations import Use
@@ -99,7 +99,9 @@ _Group = tuple[tuple[t.SmoothFunction, ...], tuple[Noise, ...]]
 
 
 class Planner:
-    def __init__(self, scope: Scope, demand: Demand) -> None:
+    def __init__(self, scope: Scope, demand: Demand, frozen: Collection[Symbol] = ()) -> None:
+        """The `frozen` samples count as plain numbers."""
+        self._frozen = frozen
         self.scope = scope
         self.demand = demand
         self.bounds = bounds.bounds_of(scope)
@@ -108,6 +110,13 @@ class Planner:
 
     def plans(self, error: Ratio, uses: Sequence[Use]) -> Iterator[Plan]:
         error, noises = self.with_noise(error)
+        if coefficients := self._coefficients(error, noises):
+            frozen = Planner(
+                assumptions.with_instances(self.scope, coefficients, t.Apply),
+                self.demand,
+                coefficients.symbols,
+            )
+            yield from frozen._plans(error, noises, tuple(uses))
         aliases = [equation for equation in self.equations if not any(equation.pivot.orders)]
         if whole := walls.restored(self.scope, aliases, error):
             yield from self._plans(whole[0], noises, (*uses, *whole[1]))
@@ -115,6 +124,24 @@ class Planner:
         if renamings:
             yield from self._plans(renamed, noises, (*uses, *renamings))
         yield from self._plans(error, noises, tuple(uses))
+
+    def _coefficients(self, error: Ratio, noises: Collection[Symbol]) -> Ratio:
+        """The sum of the samples in the cells' weights, such as a wind that varies in space."""
+        weights = filter(None, map(error.slope, noises))
+        samples = {
+            s for weight in weights for s in weight.symbols if s in self.scope.symbols.samples
+        }
+        functions = {self.scope.symbols.samples[s].function for s in samples}
+        is_apart = len(functions) == len(samples) and all(
+            s in samples or self.scope.symbols.samples[s].function not in functions
+            for s in error.symbols
+            if s in self.scope.symbols.samples
+        )
+        return total(map(Ratio.symbol, samples)) if is_apart else ZERO
+
+    def _expanded(self, ratio: Ratio) -> dict[Symbol, Sample]:
+        samples = self.scope.symbols.samples
+        return {s: samples[s] for s in ratio.symbols if s in samples and s not in self._frozen}
 
     def limits(self, sample: Sample) -> list[Ratio] | None:
         """Terms whose absolute values add up to a bound on the derivative near that point."""
@@ -193,12 +220,12 @@ class Planner:
     def _plans(
         self, error: Ratio, noises: Mapping[Symbol, Noise], uses: tuple[Use, ...]
     ) -> Iterator[Plan]:
-        samples = self.scope.symbols.samples
-        by_monomial = error.collect([s for s in error.symbols if s in samples or s in noises])
+        samples = self._expanded(error)
+        by_monomial = error.collect([*samples, *(s for s in error.symbols if s in noises)])
         if by_monomial is None or any(sum(k for _, k in m) > _MOST_FACTORS for m in by_monomial):
             return
         exact = error.substitute(dict.fromkeys(noises, ZERO))
-        every = lifted({s: samples[s] for s in error.symbols if s in samples})
+        every = lifted(samples)
         has_axes = len({n for s in every.values() for n in s.function.arguments}) > 1 or any(
             sum(k for s, k in monomial if s in samples) > 1 for monomial in by_monomial
         )
@@ -272,8 +299,8 @@ class Planner:
         )
 
     def _at_points(self, ratio: Ratio) -> list[Piece] | None:
-        samples = self.scope.symbols.samples
-        by_monomial = ratio.collect([symbol for symbol in ratio.symbols if symbol in samples])
+        samples = self._expanded(ratio)
+        by_monomial = ratio.collect(samples)
         if by_monomial is None or () in by_monomial:
             return None
         return [

@@ -38,7 +38,10 @@ def estimates(scope: Scope, error: Term, demand: Demand) -> Iterator[Estimate]:
     for reading, uses in periods.unwrapped(scope, error, lambda e: planner.with_noise(e)[0]):
         for plan in planner.plans(reading, uses):
             yield Estimate(
-                (*plan.truncation, *plan.inherited), partial(prove, plan, error), (plan,)
+                (*plan.truncation, *plan.inherited),
+                partial(prove, plan, error),
+                (plan,),
+                plan.scope,
             )
 
 

@@ -19,14 +19,13 @@ from certgen.provers.accuracy.analyst import ANALYST
 from certgen.provers.loops import clauses, conditions, goals, reals
 from certgen.provers.loops.counting import Counting
 from certgen.provers.loops.invariants import CELL
-from certgen.provers.loops.obligations import establish, obligation_for
+from certgen.provers.loops.obligations import establish, follows, obligation_for
 from certgen.provers.loops.path import Lacks, Path
 from certgen.provers.loops.polynomial import Polynomial, variable
 from certgen.provers.loops.rounded import formulas
 from certgen.provers.loops.rounded.ceilings import (
     at_most,
     ceiling,
-    follows,
 )
 from certgen.provers.loops.rounded.formulas import Formula, Leaf, Stored
 from certgen.provers.loops.rounded.unrounding import bounds_of, formula_of, unround
