@@ -350,6 +350,8 @@ class Parallel:
     private_globals: frozenset[str] = frozenset()
     is_certain: bool = True
     """False where the loop may be serial, as with an `if` clause."""
+    is_orphaned: bool = False
+    """Whether it is parallel only when its function is called from a `parallel` region."""
 
 
 @dataclass(frozen=True, slots=True)

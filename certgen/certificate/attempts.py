@@ -13,7 +13,6 @@ from certgen.certificate.derive import Derived
 from certgen.certificate.earlier_runs import search_record
 from certgen.contract.model import Claim, Frame
 from certgen.errors import CertgenError, InputError, Span, UnsupportedError
-from certgen.frontend.traverse import has_parallel_loop
 from certgen.provers import strays
 from certgen.provers.interface import Found, NotProved, Proof, Prover, Refuted, Unknown
 from certgen.provers.registry import PROVERS
@@ -185,7 +184,7 @@ def _try(prover: Prover[Any], name: str, claim: Claim) -> Outcome | None:
         if not prover.accepts(claim):
             return None
         answer = prover.search(claim)
-        if isinstance(answer, Found) and has_parallel_loop(claim.subject.program):
+        if isinstance(answer, Found) and claim.threaded:
             from certgen.provers.counterexample.races import objection_to_proof
 
             answer = objection_to_proof(claim) or answer

@@ -11,6 +11,7 @@ from certgen.contract.claims import claims_of
 from certgen.contract.model import Claim
 from certgen.errors import InputError, Span, UnsupportedError
 from certgen.frontend.load import Loaded
+from certgen.frontend.traverse import has_parallel_loop
 from certgen.inference.model import Finding
 from certgen.toolchain.workers import Crashed, Limits, TimedOut, run_tasks
 
@@ -33,9 +34,10 @@ def derive(sources: Sources, limits: Limits) -> Derived:
     with sources.staged() as root:
         loaded = options.load(root)
         _require_same_files(loaded.sources, sources)
-        claims = [c for subject in loaded.subjects for c in claims_of(subject, options.instance)]
         findings = () if loaded.subjects else inferred(loaded, options, limits)
-        claims += [c for finding in findings for c in _inferred_claims(loaded, finding, options)]
+        claims = _claims(loaded, findings, options)
+        if loaded.may_use_openmp:
+            claims = _with_threaded(claims, findings, options, root)
     if not claims:
         nearest = [f"`{finding.function}`: {finding.meaning}" for finding in findings]
         advice = [*nearest, "write a contract with an `ensures` or a `solves`"]
@@ -75,6 +77,37 @@ def nothing_found(what: str, advice: list[str], loaded: Loaded, options: Options
 
     help = "\n".join([*obstacles(loaded, options.function), *advice])
     return InputError(f"found no {what}", Span(options.files[0]), help)
+
+
+def _claims(loaded: Loaded, findings: Iterable[Finding], options: Options) -> list[Claim]:
+    written = [c for subject in loaded.subjects for c in claims_of(subject, options.instance)]
+    return written + [c for finding in findings for c in _inferred_claims(loaded, finding, options)]
+
+
+def _with_threaded(
+    claims: list[Claim], findings: Iterable[Finding], options: Options, root: Path
+) -> list[Claim]:
+    """A contract that only the serial build has says nothing of the other."""
+
+    def key(claim: Claim) -> object:
+        return claim.subject.name, claim.name, tuple(claim.instance.items())
+
+    try:
+        others = _claims(options.load(root, is_threaded=True), findings, options)
+    except (InputError, UnsupportedError) as error:
+        reason = f"the OpenMP build cannot be searched for races: {error.message}"
+        obstacle = UnsupportedError(reason, error.span, "try `-D _OPENMP`")
+        others = [replace(claim, obstacle=obstacle) for claim in claims]
+    twins = {key(other): other for other in others}
+    return [
+        replace(claim, threaded=_if_it_matters(twins.get(key(claim)), claim)) for claim in claims
+    ]
+
+
+def _if_it_matters(twin: Claim | None, claim: Claim) -> Claim | None:
+    if twin is None or twin.obstacle or has_parallel_loop(twin.subject.program):
+        return twin
+    return twin if twin.subject.program.functions != claim.subject.program.functions else None
 
 
 def _inferred_claims(loaded: Loaded, finding: Finding, options: Options) -> list[Claim]:

@@ -32,8 +32,8 @@ class Options:
     def paths(self) -> tuple[str, ...]:
         return (*self.files, *self.include_dirs, *filter(None, [self.spec]))
 
-    def load(self, root: Path = Path()) -> Loaded:
-        return load(*self._program(), self.function, root=root)
+    def load(self, root: Path = Path(), is_threaded: bool = False) -> Loaded:
+        return load(*self._program(), self.function, root, is_threaded)
 
     def files_read(self, root: Path = Path()) -> list[str]:
         return files_read(*self._program(), root=root)

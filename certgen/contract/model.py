@@ -75,6 +75,8 @@ class Claim:
     """Of every claim of the function. Together they tell how long its arrays are."""
     literal_limits: frozenset[int] = frozenset()
     """The constants that the contract keeps an index below, and that are no sums."""
+    threaded: "Claim | None" = None
+    """The same claim of the OpenMP build, where that may differ or have a race."""
 
     @property
     def facts(self) -> list[Term]:

@@ -25,12 +25,13 @@ class _Region:
     pragma: tree.Parallel
     depth: int
     private: frozenset[Block]
+    is_parallel: bool
     iteration: int = -1
     reads: dict[Hashable, tuple[int, Span]] = field(default_factory=dict)
     writes: dict[Hashable, tuple[int, Span]] = field(default_factory=dict)
 
     def access(self, location: Hashable, name: str, span: Span, writes: bool) -> None:
-        if self.iteration < 0:
+        if self.iteration < 0 or not self.is_parallel:
             return
         for earlier, verb in ((self.writes, "writes"), (self.reads, "reads"))[: 1 + writes]:
             iteration, first = earlier.get(location, (self.iteration, span))
@@ -67,6 +68,8 @@ class RaceFinder(Monitor):
         self._depth = 0
         self._per_thread: set[Block] = set()
         """The blocks that a team allocates, so that each thread has its own."""
+        self._team_locals: set[Block] = set()
+        """Likewise for its declared objects, which only an orphaned loop cannot name."""
 
     def _racing(self, node: tree.Node) -> list[_Region]:
         return self._regions if self._regions and not self._exclusive.hold(node) else []
@@ -81,7 +84,12 @@ class RaceFinder(Monitor):
             self._count_call(statement, 1)
         elif statement.parallel:
             private = frozenset(block for block, _ in arguments)
-            self._regions.append(_Region(statement, statement.parallel, self._depth, private))
+            pragma = statement.parallel
+            if pragma.is_orphaned:
+                self._team_locals = {block for block in self._team_locals if not block.ended}
+                private |= self._team_locals
+            is_parallel = not pragma.is_orphaned or self._team.hold(statement)
+            self._regions.append(_Region(statement, pragma, self._depth, private, is_parallel))
 
     def iterated(self, loop: tree.Loop) -> None:
         if loop.parallel:
@@ -94,8 +102,12 @@ class RaceFinder(Monitor):
             self._regions.pop()
 
     def allocated(self, statement: tree.Local | tree.Malloc, block: Block) -> None:
-        if isinstance(statement, tree.Malloc) and self._team.hold(statement):
+        if not self._team.hold(statement):
+            return
+        if isinstance(statement, tree.Malloc):
             self._per_thread.add(block)
+        elif not self._regions:
+            self._team_locals.add(block)
 
     def shared(self, node: tree.Node, register: tree.Register, writes: bool) -> None:
         for region in self._racing(node):

@@ -30,6 +30,10 @@ class Loaded:
     """The name of every function that the user's files define."""
     _files: tuple[Parsed, ...]
 
+    @property
+    def may_use_openmp(self) -> bool:
+        return any(file.source.may_use_openmp for file in self._files)
+
     def subject(self, name: str, before: str = "", inside: Mapping[int, str] = {}) -> Subject:
         """Any function, with the given contracts in place of those written before it.
 
@@ -77,11 +81,12 @@ def load(
     spec: Path | None = None,
     function: str | None = None,
     root: Path = Path(),
+    is_threaded: bool = False,
 ) -> Loaded:
     """Relative paths start from `root`. `defines` are `NAME` or `NAME=VALUE`."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_LEVEL * limits.TREE_DEPTH))
     files = list(dict.fromkeys(files))
-    options = Options(include_dirs, defines, root)
+    options = Options(include_dirs, defines, root, is_threaded)
     sources = tuple(Parsed(preprocess(str(file), options)) for file in files)
     linker = Linker(sources)
     functions = tuple(dict.fromkeys(d.name for d in _own_definitions(linker)))

@@ -17,6 +17,7 @@ from pycparser import c_ast
 
 from certgen import tree
 from certgen.errors import Span
+from certgen.frontend import builtins
 from certgen.frontend.model import InRegisters
 from certgen.frontend.symbols import Automatic, Static, Symbol
 from certgen.frontend.syntax import Node, descendants
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 _CLAUSE = re.compile(r"(\w+)\s*(?:\(((?:[^()]|\([^()]*\))*)\))?")
 _PRIVATISING = {"private", "firstprivate", "lastprivate", "reduction", "linear"}
+_DIVIDING = {"for", "sections", "loop", "master", "masked", "workshare"}
 _UNKNOWN = "["
 """Among private names, it stands for some that are not known. No variable has this name."""
 _COORDINATION = re.compile(r"omp_(get_(ancestor_)?thread_num|(set|test)_(nest_)?lock)")
@@ -43,27 +45,46 @@ class Directive:
     private: frozenset[str]
     is_certain: bool = True
     """False with an `if` clause or one thread."""
+    unset: frozenset[str] = frozenset()
+    """The names whose copies start with no value."""
+    copied_in: frozenset[str] = frozenset()
+    """Those whose copies start with the original's value, and leave it as it was."""
+    copied_out: frozenset[str] = frozenset()
+    counters: frozenset[str] = frozenset()
+    has_chunks: bool = False
+    divides_work: bool = True
+    is_written: bool = True
+    """False for the inner loops of a `collapse`."""
 
     def after(self, earlier: Directive | None) -> Directive:
         """A `parallel` directly before a `for` makes a `parallel for`."""
         if earlier is None or not earlier.starts_region or self.starts_region:
             return self
-        return replace(earlier, loops=self.loops, private=earlier.private | self.private)
+        return replace(
+            self,
+            span=earlier.span,
+            starts_region=True,
+            is_certain=earlier.is_certain,
+            private=earlier.private | self.private,
+            unset=earlier.unset | self.unset,
+            copied_in=earlier.copied_in | self.copied_in,
+        )
 
     def for_loop(self, node: Node) -> Directive:
         """With the counters of the loops that are shared out, which are private too."""
-        counters = set()
-        for _ in range(self.loops):
+        counters = set(self.counters)
+        for _ in range(self.loops if isinstance(node, c_ast.For) else 0):
             if node is not None and isinstance(node.init, c_ast.Assignment):
                 counters.add(getattr(node.init.lvalue, "name", ""))
             elif node is not None and isinstance(node.init, c_ast.DeclList):
                 counters |= {declared.name for declared in node.init.decls}
             node = node and _only_loop(node.stmt)
-        return replace(self, private=self.private | counters)
+        return replace(self, private=self.private | counters, counters=frozenset(counters))
 
     def for_inner_loop(self, body: Node) -> Directive | None:
         is_collapsed = self.loops > 1 and _only_loop(body) is not None
-        return replace(self, starts_region=False, loops=self.loops - 1) if is_collapsed else None
+        inner = replace(self, starts_region=False, loops=self.loops - 1, is_written=False)
+        return inner if is_collapsed else None
 
 
 def _only_loop(body: Node) -> Node | None:
@@ -76,19 +97,44 @@ def parse(text: str, span: Span) -> Directive | None:
     words = {word for word, _ in clauses}
     if not words & {"parallel", "for"}:
         return None
-    private = {
-        name
-        for word, arguments in clauses
-        if word in _PRIVATISING
-        for name in _listed(word, arguments)
-    }
+
+    def named(*kinds: str) -> frozenset[str]:
+        lists = (_listed(word, arguments) for word, arguments in clauses if word in kinds)
+        return frozenset(name for names in lists for name in names)
+
+    private, copied_out = set(named(*_PRIVATISING)), named("lastprivate", "linear")
     if "private" in dict(clauses).get("default", ""):
         private.add(_UNKNOWN)
     collapse = dict(clauses).get("collapse", "1").strip()
     is_plain = "for" in words and re.fullmatch(r"\d", collapse) and not dict(clauses).get("ordered")
     loops = int(collapse) if is_plain else 0
     may_be_serial = "if" in words or dict(clauses).get("num_threads", "").strip() == "1"
-    return Directive(span, "parallel" in words, loops, frozenset(private), not may_be_serial)
+    return Directive(
+        span,
+        "parallel" in words,
+        loops,
+        frozenset(private),
+        is_certain=not may_be_serial,
+        unset=named("private"),
+        copied_in=named("firstprivate") - copied_out,
+        copied_out=copied_out,
+        has_chunks="," in dict(clauses).get("schedule", ""),
+        divides_work=bool(words & _DIVIDING),
+    )
+
+
+def is_run_by_all(directive: Directive, statement: Node) -> bool:
+    """Whether each of several threads surely runs the whole of it."""
+
+    def may_divide(node: Node) -> bool:
+        if isinstance(node, c_ast.Pragma):
+            return node.string.startswith("omp") and not _EXCLUSION.match(node.string)
+        return isinstance(node, c_ast.FuncCall) and not builtins.find(
+            getattr(node.name, "name", "")
+        )
+
+    is_plain = directive.starts_region and directive.is_certain and not directive.divides_work
+    return is_plain and not any(map(may_divide, descendants(statement)))
 
 
 def note_lines(context: Context, items: list[Node]) -> None:
@@ -140,13 +186,12 @@ class Team:
 
 
 @contextmanager
-def region(context: Context, directive: Directive | None) -> Iterator[None]:
+def region(context: Context, directive: Directive) -> Iterator[None]:
     outer = context.team
-    if directive is not None:
-        context.assume("OpenMP pragmas are ignored: the claim is about the serial program")
-        if directive.starts_region:
-            team = Team(_visible(context, directive.private), directive)
-            context.team = team if _are_variables(context, directive.private) else None
+    context.assume("OpenMP pragmas are ignored: the claim is about the serial program")
+    if directive.starts_region:
+        team = Team(_visible(context, directive.private), directive)
+        context.team = team if _are_variables(context, directive.private) else None
     try:
         yield
     finally:
@@ -156,10 +201,15 @@ def region(context: Context, directive: Directive | None) -> Iterator[None]:
 def parallel_loop(
     context: Context, directive: Directive | None, body: Node
 ) -> tree.Parallel | None:
-    if directive is None or not directive.loops or (team := context.team) is None:
+    if directive is None or not directive.loops:
+        return None
+    is_orphaned = _is_orphaned(context, directive)
+    if (team := Team(frozenset(), directive) if is_orphaned else context.team) is None:
         return None
     inner = frozenset(node.name for node in descendants(body) if isinstance(node, c_ast.Decl))
-    if not _are_variables(context, directive.private - inner) or _threads_coordinate(context, body):
+    if not _are_variables(context, directive.private - inner):
+        return None
+    if _threads_coordinate(context, body, is_orphaned):
         return None
     private = directive.private | _privatised_inside(body)
     shared = team.shared & _visible(context, private)
@@ -169,7 +219,15 @@ def parallel_loop(
         (_visible(context) - shared) & context.objects,
         _globals(context, private | team.directive.private),
         team.directive.is_certain,
+        is_orphaned,
     )
+
+
+def _is_orphaned(context: Context, directive: Directive) -> bool:
+    """Whether its `parallel` can only be in a caller, whose private objects must be known."""
+    is_in_region = (context.span.file, context.span.line) in context.team_lines
+    is_alone = context.team is None and not directive.starts_region and not is_in_region
+    return is_alone and context.unit.source.is_threaded
 
 
 def _privatised_inside(body: Node) -> set[str]:
@@ -183,8 +241,8 @@ def _privatised_inside(body: Node) -> set[str]:
     return counters.union(re.findall(r"\w+", " ".join(pragmas)))
 
 
-def _threads_coordinate(context: Context, body: Node) -> bool:
-    """In this function or, if it makes calls before or in the loop, in any."""
+def _threads_coordinate(context: Context, body: Node, is_orphaned: bool) -> bool:
+    """In this function or, for an orphaned loop or one with calls before or in it, in any."""
     assert context.function is not None
     own = context.function.declaration
     tokens = context.unit.tokens
@@ -197,5 +255,5 @@ def _threads_coordinate(context: Context, body: Node) -> bool:
         if node.coord
     )
     everywhere = (token for unit in context.linker.units for token in unit.tokens)
-    searched = everywhere if has_calls else tokens[own.start : own.end]
+    searched = everywhere if has_calls or is_orphaned else tokens[own.start : own.end]
     return any(span.file and _COORDINATION.match(text) for text, span in searched)

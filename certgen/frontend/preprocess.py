@@ -28,6 +28,8 @@ class Options:
     defines: Sequence[str] = ()
     root: Path = Path()
     """The folder that relative paths start from."""
+    is_threaded: bool = False
+    """Whether to read the OpenMP build, of which no theorem speaks."""
 
     def arguments(self, file: str, mirror: str = "") -> list[str]:
         """For reading `file`, with absolute paths moved under `mirror`."""
@@ -42,6 +44,7 @@ class Options:
                 ("-idirafter" if folder in _SYSTEM_FOLDERS else "-I") + moved(str(folder))
                 for folder in self.include_dirs
             ),
+            *["-D_OPENMP=201511"] * self.is_threaded,
             *(f"-D{define}" for define in self.defines if define),
             *("-isystem", str(compiler.HEADERS), moved(file)),
         ]
@@ -54,6 +57,12 @@ class Preprocessed:
     """Each live contract, with the number of tokens before it."""
     texts: Mapping[str, str] = field(default_factory=dict)
     """Of the user's files."""
+    is_threaded: bool = False
+
+    @property
+    def may_use_openmp(self) -> bool:
+        has_pragma = any(text.startswith("#pragma omp") for text, _ in self.stream.tokens)
+        return has_pragma or any("_OPENMP" in text for text in self.texts.values())
 
 
 def expand(file: str, options: Options) -> tuple[Stream, dict[str, str]]:
@@ -77,9 +86,11 @@ def preprocess(file: str, options: Options) -> Preprocessed:
         comment for name, source in sources.items() for comment in contract_comments(source, name)
     ]
     if not comments:
-        return Preprocessed(stream, [], sources)
+        return Preprocessed(stream, [], sources, options.is_threaded)
     marked = _marked_tokens(file, options, sources, comments)
-    return Preprocessed(stream, _place(comments, marked, stream.tokens), sources)
+    return Preprocessed(
+        stream, _place(comments, marked, stream.tokens), sources, options.is_threaded
+    )
 
 
 def preprocess_model(path: Path) -> Preprocessed:

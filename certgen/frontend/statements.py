@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pycparser import c_ast
@@ -11,7 +12,7 @@ from pycparser import c_ast
 from certgen import tree
 from certgen.ctype import Void
 from certgen.errors import UnsupportedError
-from certgen.frontend import backward_jumps, declarators, expressions, openmp, variables
+from certgen.frontend import backward_jumps, declarators, expressions, openmp, threads, variables
 from certgen.frontend.code import NOTHING, SKIP, Block, Value, is_open, scalar, sequence
 from certgen.frontend.conversions import convert, promoted
 from certgen.frontend.syntax import Node, contract_number, descendants
@@ -70,6 +71,8 @@ def translate_items(
         elif isinstance(item, c_ast.Pragma):
             if next_directive := _pragma(context, item):
                 directive = next_directive.after(directive)
+            elif directive:  # Such as `single`.
+                directive = replace(directive, divides_work=True)
         else:
             with context.at(item), context.guarded():
                 _statement(context, item, directive)
@@ -107,16 +110,23 @@ def _nested(context: Context, node: Node | None, directive: openmp.Directive | N
 
 
 def _statement(context: Context, node: Node, directive: openmp.Directive | None) -> None:
+    if directive is None or isinstance(node, c_ast.Decl | c_ast.Typedef):
+        _plain_statement(context, node, None)
+    else:
+        with threads.construct(context, directive, node):
+            _plain_statement(context, node, directive)
+
+
+def _plain_statement(context: Context, node: Node, directive: openmp.Directive | None) -> None:
     span = context.span
     match node:
         case c_ast.Decl() | c_ast.Typedef():
             variables.declare(context, node)
         case c_ast.For():
-            with openmp.region(context, directive), block(context, []):
+            with block(context, []):
                 _for(context, node, directive)
         case c_ast.Compound():
-            with openmp.region(context, directive):
-                context.emit(_nested(context, node))
+            context.emit(_nested(context, node))
         case c_ast.If():
             test = _guarded_test(context, node.cond)
             yes, no = _nested(context, node.iftrue), _nested(context, node.iffalse)
@@ -181,8 +191,13 @@ def _loop(
     with context.captured() as step:
         translate_items(context, items_of(step_node))
     parallel = openmp.parallel_loop(context, directive, body_node)
-    with _breaking_to(context, None):
-        body = _nested(context, body_node, directive and directive.for_inner_loop(body_node))
+    with (
+        context.captured() as trip,
+        _breaking_to(context, None),
+        threads.iteration(context, directive, parallel),
+    ):
+        context.emit(_nested(context, body_node, directive and directive.for_inner_loop(body_node)))
+    [body] = trip
     if effects:
         body = sequence([*effects, tree.If(test, SKIP, tree.Break(span=span), span=span), body])
         test = tree.Int(1)

@@ -206,6 +206,10 @@ def _commands(
         checks = [(sanitized, ""), (wrapped.flags, valgrind)]
     else:
         checks = [("", "")]
+    if witness.get("openmp"):
+        checks = [
+            (f"-fopenmp {flags}".strip(), f"OMP_NUM_THREADS=16 {run}") for flags, run in checks
+        ]
     return [
         "mkdir -p build",
         *(

@@ -79,3 +79,77 @@ def test_a_parallel_directly_before_a_for(emit, clauses, verdict):
     source = SOURCE.format(claim=CLAIMS["at a size"], clauses="")
     source = source.replace("parallel for", f"parallel {clauses}\n#pragma omp for")
     assert emit(source).claim("c").verdict == verdict
+
+
+SCALED = """/*@ instance n = 4; ensures c: forall {{int k | 0 <= k < n}} y[k] == 2*x[k];
+    ensures last: \\result == 2*x[n - 1]; */
+double scale(int n, const double *x, double *y)
+{{
+    int i, j;
+    double a = 2, t = 0, w[1] = {{2}};
+{}
+    return t;
+}}"""
+LOOP = "\nfor (i = 0; i < n; i++) {{ {} }}\n".format
+FOR, THEN = "#pragma omp parallel for ", "t = 2 * x[n - 1];"
+
+
+@pytest.mark.parametrize(
+    ("body", "verdicts"),
+    [
+        (FOR + "private(a)" + LOOP("y[i] = a * x[i];") + THEN, "refuted refuted"),
+        (FOR + "private(w)" + LOOP("y[i] = w[0] * x[i];") + THEN, "refuted refuted"),
+        (
+            FOR + "firstprivate(a, w)" + LOOP("y[i] = (a*w[0] - 2) * x[i];") + THEN,
+            "emitted emitted",
+        ),
+        (FOR + "private(t)" + LOOP("y[i] = t = 2 * x[i];"), "emitted refuted"),
+        (FOR + "lastprivate(t)" + LOOP("y[i] = t = 2 * x[i];"), "emitted emitted"),
+        (FOR + LOOP("y[i] = 2 * x[i];") + "t = y[i - 1];", "refuted refuted"),
+        (FOR + "firstprivate(a)" + LOOP("y[i] = (a++ - i) * x[i];") + THEN, "refuted emitted"),
+        (
+            FOR + "collapse(2) private(i, j, a)\nfor (i = 0; i < 2; i++) for (j = 0; j < 2; j++)"
+            "{ a = x[2*i + j]; y[2*i + j] = 2 * a; }\n" + THEN,
+            "emitted emitted",
+        ),
+        ("#pragma omp parallel" + LOOP("y[i] = 2 * x[i];") + THEN, "refuted refuted"),
+        (
+            "#pragma omp parallel\n#pragma omp single" + LOOP("y[i] = 2 * x[i];") + THEN,
+            "emitted emitted",
+        ),
+        (f"#ifdef _OPENMP\n{FOR}\n#endif" + LOOP("y[i] = t = 2 * x[i];"), "refuted refuted"),
+        (f"#ifdef _OPENMP\n{FOR}\n#endif" + LOOP("y[i] = 2 * x[i];") + THEN, "emitted emitted"),
+        ("#ifdef _OPENMP\na = 3;\n#endif" + LOOP("y[i] = a * x[i];") + THEN, "refuted emitted"),
+        ("#ifdef _OPENMP\nbind();\n#endif" + LOOP("y[i] = a * x[i];") + THEN, "unknown unknown"),
+    ],
+)
+def test_the_openmp_build_must_agree_with_the_serial_one(emit, body, verdicts):
+    certificate = emit(SCALED.format(body))
+    assert [certificate.claim(name).verdict for name in ("c", "last")] == verdicts.split()
+
+
+@pytest.mark.parametrize(
+    ("pragma", "verdict"),
+    [("", "emitted"), ("omp parallel", "refuted"), ("omp parallel private(t)", "emitted")],
+)
+def test_a_for_whose_parallel_is_in_the_caller(emit, pragma, verdict):
+    source = f"""void sweep(int n, const double *x, double *y, double *t) {{
+        #pragma omp for
+        for (int i = 0; i < n; i++) {{ *t = x[i]; y[i] = *t; }} }}
+        //@ instance n = 4; ensures c: forall {{int k | 0 <= k < n}} y[k] == x[k];
+        void copy(int n, const double *x, double *y) {{ double t[1];
+        #pragma {pragma}
+        sweep(n, x, y, t); }}"""
+    claim = emit(source).claim("c")
+    assert (claim.verdict, "race" in claim.reason) == (verdict, verdict == "refuted")
+
+
+def test_other_results_withhold_a_claim_that_one_run_cannot_refute(emit):
+    source = r"""/*@ instance n = 2; input a[i < n] = x[i]; requires \max_abs(a) <= 1;
+            ensures c: \round_error(\result) <= 1e-15; */
+        double total(int n, const double *x) { double s = 0;
+        #pragma omp parallel for firstprivate(s)
+        for (int i = 0; i < n; i++) s += x[i];
+        return s; }"""
+    claim = emit(source).claim("c")
+    assert (claim.verdict, "results differ" in claim.reason) == ("unknown", True)
