@@ -13,7 +13,7 @@ from certgen.certificate.derive import Derived
 from certgen.certificate.earlier_runs import search_record
 from certgen.contract.model import Claim, Frame
 from certgen.errors import CertgenError, InputError, Span, UnsupportedError
-from certgen.provers import strays
+from certgen.provers import conventions
 from certgen.provers.interface import Found, NotProved, Proof, Prover, Refuted, Unknown
 from certgen.provers.registry import PROVERS
 from certgen.statement.conditions import conditions_of, requires_of
@@ -190,7 +190,7 @@ def _try(prover: Prover[Any], name: str, claim: Claim) -> Outcome | None:
             answer = objection_to_proof(claim) or answer
         if not isinstance(answer, Found):
             return _replay(name, claim, _record(answer))
-        frame = strays.revised(claim, answer.frame)
+        frame = conventions.revised(claim, answer.frame)
         record = {
             "prover": prover.name,
             "frame": encode(frame, Frame),

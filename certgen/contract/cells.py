@@ -22,10 +22,19 @@ def in_range(index: Term, length: Term) -> Term:
     return build.all_of([low, t.Compare(Relation.LT, index, length)])
 
 
-def for_each_cell(view: t.View, claim: Callable[[t.Read], Term]) -> Term:
-    """`view` is of real numbers."""
-    apart = {index: t.Variable(f"{index.name}#entry", index.sort) for index in view.indices}
-    term = claim(t.Read(view.precision, walk.substitute(view.real, {**apart}), view.moment))
-    for index, length in reversed([*zip(apart.values(), view.shape, strict=True)]):
+def for_each_index(view: t.View, claim: Callable[[tuple[Term, ...]], Term]) -> Term:
+    apart = tuple(t.Variable(f"{index.name}#entry", index.sort) for index in view.indices)
+    term = claim(apart)
+    for index, length in reversed([*zip(apart, view.shape, strict=True)]):
         term = t.Forall((index,), build.implies(in_range(index, length), term))
     return term
+
+
+def for_each_cell(view: t.View, claim: Callable[[t.Read], Term]) -> Term:
+    """`view` is of real numbers."""
+
+    def of_cell(at: tuple[Term, ...]) -> Term:
+        place = walk.substitute(view.real, dict(zip(view.indices, at, strict=True)))
+        return claim(t.Read(view.precision, place, view.moment))
+
+    return for_each_index(view, of_cell)

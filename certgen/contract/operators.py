@@ -8,6 +8,7 @@ from itertools import islice
 from certgen.contract import build, complex_parts, numbers, walk
 from certgen.contract import terms as t
 from certgen.contract.access import Address
+from certgen.contract.cells import for_each_index
 from certgen.contract.printing import RELATIONS
 from certgen.contract.syntax import Syntax
 from certgen.contract.terms import Operator, Sort, Term
@@ -152,9 +153,25 @@ def compared(sign: Syntax, left: Operand, right: Operand) -> Term:
     if isinstance(left, t.Vector) and isinstance(right, t.Vector):
         if len(build.shape_of(left)) != len(build.shape_of(right)):
             raise sign.error("these vectors have different numbers of axes")
-        equal: Term = t.VectorsEqual(left, right)
+        equal = _entry_by_entry(left, right) or t.VectorsEqual(left, right)
         return equal if relation is Relation.EQ else t.Not(equal)
     return _equality(relation, _scalar(left, sign), _scalar(right, sign))
+
+
+def _entry_by_entry(left: t.Vector, right: t.Vector) -> Term | None:
+    """That they are equal, if they have one shape and no transform."""
+    shape, views = build.shape_of(left), walk.find(t.View, left, right)
+    if not views or walk.find(t.Transform, left, right) or shape != build.shape_of(right):
+        return None
+
+    def entry(vector: t.Vector, index: tuple[Term, ...]) -> Term:
+        if isinstance(vector, t.Scaled):
+            return build.binary(Operator.MUL, vector.factor, entry(vector.operand, index))
+        return t.Entry(vector, index)
+
+    return for_each_index(
+        views[0], lambda at: _equality(Relation.EQ, entry(left, at), entry(right, at))
+    )
 
 
 def _of_reals(relation: Relation, left: Term, right: Term) -> Term:

@@ -143,9 +143,15 @@ class Start:
         if isinstance(content, objects.Entries) or (is_extra and isinstance(content, t.Variable)):
             assert not isinstance(type, tree.PointerType)
             return self.inputs.cell(Cell(home, offset, type, content.name, index))
-        if is_extra or isinstance(content, objects.Opaque):
+        if is_extra or isinstance(content, objects.Opaque) or self._ends_argv(home, index):
             return None
         return self.content(content, type, home.path, index)
+
+    def _ends_argv(self, home: Home, index: int) -> bool:
+        """`argv[argc]` is null, which no object on entry can hold."""
+        count = self.entry.argument_count
+        is_argv = objects.Pointers(home.object) in self.entry.arguments[1:2]
+        return count is not None and is_argv and index >= self.variables[count.name]
 
     def _supplier(self, home: Home) -> Callable[[int, int], list[tuple[tree.Scalar, int, Value]]]:
         def in_general(start: int, end: int) -> list[tuple[tree.Scalar, int, Value]]:

@@ -11,7 +11,15 @@ from pycparser import c_ast
 from certgen import tree
 from certgen.ctype import Complex, CType, Pointer, Void
 from certgen.errors import UnsupportedError
-from certgen.frontend import calls, declarators, expressions, literals, operators, output
+from certgen.frontend import (
+    calls,
+    declarators,
+    expressions,
+    literals,
+    operators,
+    output,
+    text_buffers,
+)
 from certgen.frontend.code import NOTHING, SKIP, Value, scalar
 from certgen.frontend.complexes import Parts
 from certgen.frontend.conversions import convert, plain
@@ -55,6 +63,9 @@ def _table() -> dict[str, Builtin]:
         "llabs": _typed(_absolute, IntType.I64),
         "malloc": _typed(_malloc, _SIZE),
         "calloc": _typed(_calloc, _SIZE, _SIZE),
+        "alloca": _alloca,
+        "sprintf": partial(text_buffers.print_into, False),
+        "snprintf": partial(text_buffers.print_into, True),
         "free": _typed(_free, ADDRESS),
         "memset": _typed(_memset, ADDRESS, IntType.U8, _SIZE),
         "memcpy": _typed(partial(_copy, False), ADDRESS, ADDRESS, _SIZE),
@@ -180,6 +191,23 @@ def _malloc(context: Context, size: Value) -> Value:
     context.allocations.update(place.registers)
     context.emit(tree.Malloc(place.registers[0], size.expr, span=context.span))
     return context.read(place)
+
+
+def _alloca(context: Context, arguments: list[Node], _: bool) -> Value:
+    """In the function's outermost block, it is a local object that lasts as long."""
+    (size,) = _exactly(1, arguments)
+    items = (context.function.node.body.block_items or []) if context.function else []
+    if context.blocks and not context.blocks[-1].has_labels:
+        for item in items:
+            value = item.init if isinstance(item, c_ast.Decl) else getattr(item, "rvalue", None)
+            value = value.expr if isinstance(value, c_ast.Cast) else value
+            if isinstance(value, c_ast.FuncCall) and value.args and size in value.args.exprs:
+                bytes = convert(context, expressions.value_of(context, size), _SIZE).expr
+                pointer = context.register("alloca", tree.PointerType.POINTER)
+                context.objects.add(pointer)
+                context.emit(tree.Local(pointer, bytes, SKIP, span=context.span))
+                return scalar(ADDRESS, tree.Var(pointer, span=context.span))
+    raise UnsupportedError("`alloca` is supported only as `p = alloca(size);` in no inner block")
 
 
 def _calloc(context: Context, count: Value, unit: Value) -> Value:

@@ -32,10 +32,7 @@ def with_sizes_kept(linker: Linker, program: tree.Program) -> tree.Program:
         key: function if key in keys.values() else rewrite(function, through_the_model)
         for key, function in program.functions.items()
     }
-    # The list is no part of the user's program, and is empty on entry to any function.
-    empty = replace(program.globals[sizes.key], keeps_initial_value=True)
     return replace(
         program,
         functions={**functions, free.name: linker.translated(free.name).function},
-        globals={**program.globals, sizes.key: empty},
     )

@@ -232,6 +232,7 @@ class Linker:
         )
         keeps = static.is_defined and (static.is_const or not may_change)
         known = _known(context, static) if keeps else None
+        keeps |= static.unit.is_library and static.is_private  # A model starts afresh on entry.
         if static.is_const:
             context.emit(tree.Freeze(place.address, span=static.span))
         initialiser = sequence(context.statements)

@@ -19,6 +19,7 @@ from certgen.inference.model import placed
 from certgen.inference.screening import Guess
 from certgen.inference.settings import Setting
 from certgen.inference.wording import Meaning, Names
+from certgen.provers.conventions import revised
 from certgen.provers.interface import Found, Refuted
 from certgen.provers.spectral import chains, presentation
 from certgen.provers.spectral.experiment import Experiment, Signal
@@ -126,7 +127,7 @@ def tried(draft: Draft) -> Outcome:
     assert isinstance(result, Found)
     requires = (
         *draft.requires,
-        *(f"requires {fact};" for fact in requires_of(claim, result.frame)),
+        *(f"requires {fact};" for fact in requires_of(claim, revised(claim, result.frame))),
     )
     return Outcome(replace(draft, requires=requires), True, _chain_notes(claim, result.hints))
 

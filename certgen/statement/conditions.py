@@ -9,6 +9,9 @@ from certgen.contract.printing import show, show_pointer
 from certgen.statement import machine, repeatable, rounding
 from certgen.statement.entry import entry_of
 from certgen.statement.objects import Object, Pointers
+from certgen.tree import IntType, Relation
+
+_FEW = 1000
 
 
 def conditions_of(claim: Claim, frame: Frame) -> tuple[str, ...]:
@@ -16,7 +19,8 @@ def conditions_of(claim: Claim, frame: Frame) -> tuple[str, ...]:
     written = [e.pointer for e in claim.extents if not e.is_guess]
     objects = entry_of(claim, frame).objects
     reached = [o for o in objects if not (isinstance(o.pointer, t.Start) and o.pointer.is_global)]
-    lines = [show(term, subject) for term in (*frame.conventions, *frame.further_requires)]
+    lines = [_convention(term, claim) for term in frame.conventions]
+    lines += [show(term, subject) for term in frame.further_requires]
     lines += [_valid(o, objects, claim) for o in reached if o.pointer not in written]
     if len(reached) > 1 or (reached and (subject.program.globals or reached[0].copies)):
         others = " and the globals" if subject.program.globals else ""
@@ -26,6 +30,17 @@ def conditions_of(claim: Claim, frame: Frame) -> tuple[str, ...]:
     elif machine.is_about_the_machine(claim.goal):
         lines += rounding.CONDITIONS
     return tuple(dict.fromkeys([*lines, *subject.assumptions]))
+
+
+def _convention(term: t.Term, claim: Claim) -> str:
+    """`n - 2 does not overflow`, for `n >= -2147483646`."""
+    match term:
+        case t.Compare(Relation.GE, t.Variable(sort=t.Sort.INT) as size, t.Number(least)):
+            for type in (IntType.I32, IntType.I64):
+                if 0 < (room := int(least) - type.min) < _FEW:
+                    difference = show(build.plus(size, build.integer(-room)), claim.subject)
+                    return f"{difference} does not overflow"
+    return show(term, claim.subject)
 
 
 def requires_of(claim: Claim, frame: Frame) -> tuple[str, ...]:

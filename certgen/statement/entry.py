@@ -42,6 +42,8 @@ class Entry:
     """By the name in a `Callback`, or in a `FunctionAddress` that the program does not define."""
     streams: Mapping[int, Entries]
     """The values of each `input` in the body, by the number of its stream."""
+    argument_count: Variable | None = None
+    """The `argc` of `main`. The statement holds for any value; samples keep to what C allows."""
 
     @property
     def arrays(self) -> tuple[Entries, ...]:
@@ -99,6 +101,9 @@ def entry_of(claim: Claim, frame: Frame) -> Entry:
             for _, view, stream in claim.inputs
             for number, name in stream.parts.items()
         },
+        argument_count=next(
+            (a for a in arguments[: claim.subject.starts_program] if isinstance(a, Variable)), None
+        ),
     )
     return replace(entry, objects=tuple(_with_concrete_sizes(entry, claim)))
 

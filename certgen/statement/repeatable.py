@@ -36,7 +36,61 @@ def goal_of(goal: Term) -> Term:
     if any(view.moment is t.Moment.CLAIM for view in walk.find(t.View, goal)):
         help = "write `\\round_error(u) <= bound` for a real vector, or speak of single cells"
         raise UnsupportedError("this use of an output vector in a claim about rounding", help=help)
+    _require_finite_values(goal)
     return goal
+
+
+def _require_finite_values(goal: Term) -> None:
+    """All `Lost` numbers read as one arbitrary real, so a claim must be false of a large one."""
+    _, guards, body = walk.unquantify(goal)
+    parts = walk.conjuncts(body)
+    if _sided_reads(*guards) or (parts == [body] and not _bounds_one_cell(body)):
+        raise UnsupportedError(
+            "a claim about rounding that could hold of an infinity or a NaN",
+            help="bound one cell, as in `fabs(\\machine(y[i]) - E) <= bound`, "
+            "and read any other as `\\old(x[i])`",
+        )
+    for part in parts if parts != [body] else ():
+        _require_finite_values(part)
+
+
+def _sided_reads(*terms: Term) -> list[t.Measure]:
+    """Each occurrence."""
+    nodes = (node for term in terms for node in walk.descendants(term))
+    return [node for node in nodes if isinstance(node, t.Measure) and node.kind in SIDES]
+
+
+def _bounds_one_cell(part: Term) -> bool:
+    reads = _sided_reads(part)
+    if not reads:
+        return True
+    leading = [read for read in reads if read.kind is MeasureKind.MACHINE] or reads
+    if len(leading) > 1 or len({read.operand for read in reads}) > 1:
+        return False
+    match build.ascending(part):
+        case t.Compare(Relation.LE | Relation.LT, t.Unary(RealFn.ABS, left), right):
+            return _is_linear_in(leading[0], left, right)
+        case t.Compare(Relation.LE | Relation.LT | Relation.EQ, left, right):
+            return _is_linear_in(leading[0], left, right)
+    return False
+
+
+def _is_linear_in(read: t.Measure, *sides: Term) -> bool:
+    """Whether a side is a multiple of `read` that is not zero, plus other terms."""
+
+    def is_linear(term: Term) -> bool:
+        match term:
+            case t.Binary(t.Operator.ADD | t.Operator.SUB, left, right):
+                return _is_linear_in(read, left, right)
+            case t.Binary(t.Operator.MUL, left, right) if build.rational_value(left, {}):
+                return is_linear(right)
+            case t.Binary(t.Operator.MUL | t.Operator.DIV, left, right):
+                return bool(build.rational_value(right, {})) and is_linear(left)
+            case t.Unary(RealFn.NEG, operand):
+                return is_linear(operand)
+        return term == read
+
+    return any(map(is_linear, sides))
 
 
 def round_error(cell: Term) -> Term:

@@ -193,3 +193,92 @@ def test_a_short_row_is_not_given_the_length_of_another(claim):
     body = FILL.format("nx", "ny", "2 * a[i][j]")
     result = claim(contract + GRID, "int nx, int ny, double **a, double **b", body)
     assert (result.verdict, "different lengths" in result.reason) == ("unknown", True)
+
+
+@pytest.mark.parametrize(
+    ("divisor", "requires"), [("h", ("h != 0",)), ("count", ("count != 0",)), ("p->dx", ())]
+)
+def test_a_global_divisor_needs_a_requires(emit, divisor, requires):
+    source = f"""double h; int count; struct grid {{ double dx; }};
+        //@ ensures claim: \\result * {divisor} == x;
+        double f(struct grid *p, double x) {{ return x / {divisor}; }}"""
+    result = emit(source).claim("claim")
+    assert (result.verdict, result.requires) == ("conditional" if requires else "emitted", requires)
+
+
+@pytest.mark.parametrize(("sizes", "verdict"), [("n >= 1", "unknown"), ("n <= 1000", "emitted")])
+def test_an_overflow_of_a_value_is_not_assumed_away(claim, sizes, verdict):
+    contract = f"requires {sizes}; ensures claim: {each('b[i] == i^3')}"
+    body = "for (int i = 0; i < n; i++) b[i] = i * i * i;"
+    assert claim(contract, "int n, double *b", body).verdict == verdict
+
+
+def test_a_limit_near_the_least_int_is_said_in_words(claim):
+    contract = f"ensures claim: {each(SAME, '0 <= i < n - 2')}"
+    result = claim(contract, "int n, double *a, double *b", DOUBLE.format("n - 2"))
+    assert "n - 2 does not overflow" in result.conditions
+
+
+def test_a_sign_that_is_all_that_a_claim_lacks(claim):
+    result = claim("ensures claim: *b <= x;", "double x, double a, double *b", "*b = x + a;")
+    assert (result.verdict, result.requires) == ("conditional", ("a <= 0",))
+
+
+@pytest.mark.parametrize(
+    ("test", "verdict"),
+    [("argc >= 0", "unknown"), ("argv[argc] == 0", "unknown"), ("argv[argc] != 0", "conditional")],
+)
+def test_no_arguments_of_main_that_c_rules_out_decide_a_verdict(emit, test, verdict):
+    source = f"int main(int argc, char **argv) {{ int k = {test};\n//@ ensures claim: k == 1;\n}}"
+    assert emit(source).claim("claim").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("goal", "verdict"), [("u == 2*g", "emitted"), ("u/2 == g", "emitted"), ("u == g", "refuted")]
+)
+def test_vectors_are_compared_with_no_transform(claim, goal, verdict):
+    contract = f"input g[i < n] = a[i]; output u[i < n] = b[i]; ensures claim: {goal};"
+    assert claim(contract, "int n, double *a, double *b", DOUBLE.format("n")).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("code", "verdict"),
+    [
+        ('snprintf(s, sizeof s, "u%d", n); fclose(fopen(s, "w"));', "emitted"),
+        ('sprintf(s, "u%04d", n); puts(s);', "emitted"),
+        ('sprintf(s, "u%d_%d", n, n);', "unknown"),
+        ('snprintf(s, 17, "u%d", n);', "unknown"),
+        ('snprintf(s, 16, "u%d", n); if (s[0]) return;', "unknown"),
+        ('char *p = s; snprintf(s, 16, "u%d", n); if (*p) return;', "unknown"),
+        ("double *t = alloca(2 * sizeof *t); t[1] = 0;", "emitted"),
+        ("double *t; t = (double *)alloca(8); t[1] = 0;", "refuted"),
+        ("double *t = alloca(8); free(t);", "refuted"),
+        ("double *t; { t = alloca(8); } *t = 0;", "unknown"),
+    ],
+)
+def test_texts_that_are_only_printed_and_blocks_on_the_stack(emit, code, verdict):
+    source = f"""#include <stdio.h>\n#include <stdlib.h>\n//@ {VECTOR}
+        void f(int n, double *a, double *b) {{ char s[16] = ""; {code} {DOUBLE.format("n")} }}"""
+    assert emit(source).claim("claim").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("steps", "verdict"),
+    [
+        ("plan run end clean", "emitted"),
+        ("clean plan run", "emitted"),
+        ("plan clean run", "refuted"),
+        ("plan run clean end", "refuted"),
+    ],
+)
+def test_no_fftw_plan_outlives_a_cleanup(emit, steps, verdict):
+    code = {
+        "plan": "fftw_plan p = fftw_plan_r2r_1d(n, a, b, FFTW_REDFT10, FFTW_ESTIMATE);",
+        "run": "fftw_execute(p);",
+        "end": "fftw_destroy_plan(p);",
+        "clean": "fftw_cleanup();",
+    }
+    source = f"""#include <fftw3.h>
+        //@ instance n = 2; input g[i < n] = a[i]; output u[i < n] = b[i]; ensures c: u == dct2(g);
+        void f(int n, double *a, double *b) {{ {" ".join(map(code.get, steps.split()))} }}"""
+    assert emit(source).claim("c").verdict == verdict

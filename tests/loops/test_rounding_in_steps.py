@@ -81,6 +81,16 @@ def test_a_missing_cfl_condition_is_found(emit):
     [
         ("steps * 2e-6", "steps * 1e-9", "each step adds at most"),
         ("\\round_error(u[i]) <= steps * 2e-6", "fabs(\\machine(u[i])) <= 1", "each step adds"),
+        *(
+            ("\\round_error(u[i]) <= steps * 2e-6", claim, "could hold of an infinity")
+            for claim in (
+                "\\machine(u[i]) == \\machine(u[0])",
+                "fabs(\\machine(u[i])) >= 0",
+                "c * \\machine(u[i]) <= 2",
+                "fabs(\\machine(u[i]) - u[i] + u[0]) <= 2",
+                "\\machine(u[i]) > 5 ==> n < 0",
+            )
+        ),
         ("fabs(u[i]) <= 1", "fabs(u[i]) <= 3e38", "overflow"),
         ("fabs(u[i]) <= 1", "u[i] <= 1", "needs a bound on `u["),
         ("0 <= c <= 1", "0 <= c", "needs a range for `c`"),

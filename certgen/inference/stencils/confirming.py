@@ -10,6 +10,7 @@ from certgen.frontend.load import Loaded
 from certgen.inference.model import Finding
 from certgen.inference.stencils.sheet import Goal, Proposal, Sheet
 from certgen.provers.accuracy.analyst import ANALYST
+from certgen.provers.conventions import revised
 from certgen.provers.loops.search import search
 from certgen.statement.conditions import requires_of
 
@@ -71,7 +72,7 @@ def _searched(loaded: Loaded, sheet: Sheet, output: str, clause: str) -> str:
         [claim] = claims_of(loaded.subject(sheet.subject.name, *contract), {})
         if claim.obstacle:
             raise claim.obstacle
-        more = requires_of(claim, search(claim, ANALYST)[0])
+        more = requires_of(claim, revised(claim, search(claim, ANALYST)[0]))
         if not more:
             for fact in lacking:
                 sheet.require(fact)

@@ -115,12 +115,15 @@ def _positive_parameters(scope: Scope, goal: Term) -> Iterator[Term]:
 
 
 def _evident_wishes(scope: Scope, goal: Term) -> list[Ratio]:
-    """That each cell has a weight of the same sign, as stability needs."""
+    """That each cell has a weight of the same sign, as stability needs. Or one parameter's sign."""
     sides = clauses.oriented(goal)
     if not isinstance(sides, t.Compare) or sides.relation not in (Relation.LE, Relation.LT):
         return []
     bounded = clauses.magnitude_bound(sides)
     gap = scope.value(bounded[0]) if bounded else scope.gap(sides)
+    is_lone = len(gap.symbols) == len(list(gap.summands())) == 1 and not bounded
+    if is_lone and all(map(scope.search.is_parameter, gap.symbols)):
+        return [gap]
     exact = scope.symbols.samples if bounded else {}
     cells = (s for s in gap.symbols if not scope.search.is_parameter(s) and s not in exact)
     slopes = map(gap.slope, cells)

@@ -64,6 +64,8 @@ def facts_of(claim: Claim, entry: Entry) -> Facts:
     laws: list[Law] = []
     cells: list[Fact] = []
     finite: list[Term] = []
+    if count := entry.argument_count:
+        scalar.append(t.Compare(Relation.GE, count, build.integer(0)))
     for hypothesis in claim.hypotheses:
         for written in split(hypothesis.term):
             whole = _whole(written)

@@ -6,7 +6,9 @@ from functools import reduce
 
 from certgen.contract import terms as t
 from certgen.contract.model import Extent, Frame
+from certgen.contract.printing import show
 from certgen.contract.terms import Term
+from certgen.errors import UnsupportedError
 from certgen.provers.loops.conditions import Condition, at_most, formula_of
 from certgen.provers.loops.execution import Execution, Executor
 from certgen.provers.loops.oracle import Facts
@@ -49,15 +51,28 @@ def _strength(term: Term) -> tuple[object, int]:
 
 
 def with_needs(frame: Frame, run: Run) -> Frame:
-    """That arithmetic does not overflow is a convention only for sizes and step counts."""
+    """That arithmetic does not overflow is a convention only for indices and counts."""
     passed = {parameter.name for parameter in run.claim.subject.parameters}
     frame = assuming(frame, run.conventions, is_convention=True)
+    _refuse_overflowing_values(run)
     for limit in run.limits:
         names = limit.value.names
         is_tick = limit.value.degree == len(names) == 1 and names.isdisjoint(passed)
         is_tick &= limit.value.constant + 1 in (type.max for type in IntType)
         frame = assuming(frame, [limit.term], is_tick or names <= run.sizes)
     return frame
+
+
+def _refuse_overflowing_values(run: Run) -> None:
+    """A limit on a size is no convention for such a value as `i*i*i`, and no condition either."""
+    of_sizes = (limit for limit in run.limits if limit.value.names <= run.sizes)
+    steepest = max(of_sizes, key=lambda limit: limit.value.degree, default=None)
+    if steepest and steepest.value.degree > run.size_degree:
+        raise UnsupportedError(
+            "an integer product that is no index may overflow at large sizes",
+            run.limits[steepest],
+            f"compute it in `double`, or add `requires {show(steepest.term)};`",
+        )
 
 
 def least_size(facts: Facts, executor: Executor) -> Condition | None:

@@ -137,7 +137,7 @@ def _require_range(type: IntType, value: Polynomial, path: Path) -> None:
             convention = _small_enough(type, signed, limit, path)
             if convention is None:
                 raise path.failure(condition, f"`{type.name.lower()}` arithmetic may overflow")
-            path.run.limits[convention] = None
+            path.run.limits.setdefault(convention, path.span)
             path.assume(convention)
 
 

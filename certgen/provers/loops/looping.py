@@ -110,7 +110,7 @@ def _skip(loop: tree.Loop, path: Path, trip: Trip, is_first: bool) -> _Skip:
         if path.mode is Mode.GLANCE:
             raise path.stuck("the number of trips of the loop is not found")
         return _Skip(_Next.EVERY_TRIP)
-    path.run.sizes |= counting.first.names | counting.last.names
+    path.run.note_sizes(counting.first, counting.last)
     if path.evident(at_most(counting.last, counting.first)) or not path.test(
         at_most(counting.first, counting.last)
     ):

@@ -118,7 +118,7 @@ def _access(type: tree.Scalar, pointer: Pointer, path: Path, by_contract: bool) 
     if position != ZERO:
         _learn_struct_array(key, path)
     cell = arrays.cell_at(key, pointer.row, position, path)
-    path.run.sizes |= position.names
+    path.run.note_sizes(position)
     if path.mode is Mode.PROVE:
         _require_row(pointer, path)
         array, name = path.state.array(key), path.state.regions[key.region].name
@@ -169,7 +169,7 @@ def note_cell(key: ArrayKey, index: Index, path: Path) -> None:
 
 def allocate(statement: tree.Local | tree.Malloc, size: Polynomial, path: Path) -> int:
     path.require(at_most(0, size), "the size of an object may be negative", is_fixed_index=True)
-    path.run.sizes |= size.names
+    path.run.note_sizes(size)
     key, is_heap = path.state.next_region, isinstance(statement, tree.Malloc)
     name = f"the memory allocated at line {path.span.line}"
     name = name if is_heap else f"`{statement.pointer.name}`"
@@ -270,7 +270,7 @@ def require_span(pointer: Pointer, count: Polynomial, path: Path) -> None:
     if path.mode is not Mode.PROVE:
         return
     region, end = path.state.regions[pointer.region], pointer.offset + count
-    path.run.sizes |= end.names
+    path.run.note_sizes(end)
     for condition in (at_most(0, pointer.offset), at_most(0, count)):
         arrays.require_inside(condition, end, region.name, path)
     for number, array in region.arrays.items():

@@ -149,10 +149,12 @@ class Run:
     """For each loop's variable, the identity of the loop and its number of trips."""
     conventions: dict[Term, None] = field(default_factory=dict)
     """Divisors that the frame does not yet keep from zero."""
-    limits: dict[Condition, None] = field(default_factory=dict)
-    """What the frame lacks to rule out an overflow."""
+    limits: dict[Condition, Span] = field(default_factory=dict)
+    """What the frame lacks to rule out an overflow, and where."""
     sizes: set[str] = field(default_factory=set)
     """The variables in indices, and in the sizes of objects."""
+    size_degree: int = 1
+    """The most variables that one of those multiplies."""
     reaches: dict[Reach, None] = field(default_factory=dict)
     formless: dict[str, NoClosedForm] = field(default_factory=dict)
     """For each arbitrary real, why a claim cannot be about it."""
@@ -165,6 +167,12 @@ class Run:
     notes: dict[str, None] = field(default_factory=dict)
     bound: float | None = None
     """On the rounding error of a fixed number of steps. Infinite if more is rounded after them."""
+
+    def note_sizes(self, *values: Polynomial) -> None:
+        """Of an index, a count or the size of an object."""
+        for value in values:
+            self.sizes |= value.names
+            self.size_degree = max(self.size_degree, value.degree)
 
     @property
     def parameters(self) -> frozenset[str]:

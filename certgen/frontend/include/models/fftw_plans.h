@@ -9,6 +9,7 @@ enum family { COMPLEX_TO_COMPLEX, REAL_TO_COMPLEX, COMPLEX_TO_REAL, REAL_TO_REAL
 
 struct X(plan_s) {
     enum family family;
+    long era;
     int rank, sign, is_in_place, destroys_input;
     int n[MAX_RANK], kinds[MAX_RANK];
     long size, last;             /* The number of points in all, and on the last axis. */
@@ -18,6 +19,15 @@ struct X(plan_s) {
     /* Null but for a batch. Its code joins only the programs that plan one. */
     void (**batch)(X(plan), void *, void *);
 };
+
+/* How often FFTW has been cleaned up, which ends every plan. */
+static long X(era);
+
+static void fftw_check_plan(X(plan) plan)
+{
+    if (plan->era != X(era))
+        __certgen_fault("an FFTW plan is used after FFTW is cleaned up");
+}
 
 /* Leaves the bytes with no value, so that reading one is a fault. */
 static void fftw_overwrite(void *array, long bytes)
@@ -66,6 +76,7 @@ static X(plan) fftw_new_plan(enum family family, int rank, const int *n, const X
         __certgen_unsupported("FFTW_PRESERVE_INPUT for a c2r transform on several axes");
     X(plan) plan = malloc(sizeof *plan);
     plan->family = family;
+    plan->era = X(era);
     plan->rank = rank;
     plan->sign = sign;
     plan->in = in;
@@ -122,6 +133,7 @@ static long fftw_opposite_row(X(plan) plan, long row)
 
 static void fftw_check_arrays(X(plan) plan, enum family family, void *in, void *out)
 {
+    fftw_check_plan(plan);
     if (plan->family != family || plan->is_in_place != (in == out))
         __certgen_fault("an FFTW plan is executed on arrays of another kind than it was made for");
 }
@@ -209,6 +221,7 @@ static void fftw_run(X(plan) plan, void *in, void *out)
 
 void X(execute)(const X(plan) plan)
 {
+    fftw_check_plan(plan);
     if (plan->batch)
         (*plan->batch)(plan, plan->in, plan->out);
     else
@@ -274,13 +287,19 @@ X(plan) X(plan_r2r_3d)(
 
 #include "fftw_batches.h"
 
-void X(destroy_plan)(X(plan) plan) { free(plan); }
+void X(destroy_plan)(X(plan) plan)
+{
+    if (plan)
+        fftw_check_plan(plan);
+    free(plan);
+}
+
 void *X(malloc)(size_t bytes) { return malloc(bytes); }
 REAL *X(alloc_real)(size_t count) { return malloc(count * sizeof(REAL)); }
 COMPLEX *X(alloc_complex)(size_t count) { return malloc(count * sizeof(COMPLEX)); }
 void X(free)(void *block) { free(block); }
 
-void X(cleanup)(void) { __certgen_assume("no FFTW plan is used after FFTW is cleaned up"); }
+void X(cleanup)(void) { X(era)++; }
 void X(cleanup_threads)(void) { X(cleanup)(); }
 int X(init_threads)(void) { return 1; }
 void X(plan_with_nthreads)(int count) {}
