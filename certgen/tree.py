@@ -338,6 +338,17 @@ class If(Node):
     no: Stmt
 
 
+class Role(Enum):
+    """What a loop with a pragma stands for. Only the OpenMP build has any but the first."""
+
+    ITERATIONS = "iterations"
+    TEAM = "team"
+    """One trip, through a `parallel` region."""
+    SHARE = "share"
+    """One trip, through work that the team does only once: a `for`, `single` or `section`."""
+    MASTER = "master"
+
+
 @dataclass(frozen=True, slots=True)
 class Parallel:
     """An OpenMP `for` pragma. Coq runs the loop serially and does not see this."""
@@ -352,6 +363,8 @@ class Parallel:
     """False where the loop may be serial, as with an `if` clause."""
     is_orphaned: bool = False
     """Whether it is parallel only when its function is called from a `parallel` region."""
+    role: Role = Role.ITERATIONS
+    ends_in_barrier: bool = False
 
 
 @dataclass(frozen=True, slots=True)

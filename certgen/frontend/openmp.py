@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 
 _CLAUSE = re.compile(r"(\w+)\s*(?:\(((?:[^()]|\([^()]*\))*)\))?")
 _PRIVATISING = {"private", "firstprivate", "lastprivate", "reduction", "linear"}
-_DIVIDING = {"for", "sections", "loop", "master", "masked", "workshare"}
+_DIVIDING = {"for", "sections", "section", "single", "loop", "master", "masked", "barrier"}
+_WITH_NO_BARRIER = {"nowait", "section", "master", "masked"}
 _UNKNOWN = "["
 """Among private names, it stands for some that are not known. No variable has this name."""
 _COORDINATION = re.compile(r"omp_(get_(ancestor_)?thread_num|(set|test)_(nest_)?lock)")
@@ -50,11 +51,24 @@ class Directive:
     copied_in: frozenset[str] = frozenset()
     """Those whose copies start with the original's value, and leave it as it was."""
     copied_out: frozenset[str] = frozenset()
+    unset_until_last: frozenset[str] = frozenset()
+    """Those of `copied_out` that start with no value."""
+    reductions: tuple[tuple[str, str], ...] = ()
+    """The operator and the name, for each sum and product."""
     counters: frozenset[str] = frozenset()
+    words: frozenset[str] = frozenset()
+    """The names of the construct and of its clauses."""
     has_chunks: bool = False
-    divides_work: bool = True
     is_written: bool = True
     """False for the inner loops of a `collapse`."""
+
+    @property
+    def divides_work(self) -> bool:
+        return bool(self.words & _DIVIDING)
+
+    @property
+    def ends_in_barrier(self) -> bool:
+        return not self.words & _WITH_NO_BARRIER
 
     def after(self, earlier: Directive | None) -> Directive:
         """A `parallel` directly before a `for` makes a `parallel for`."""
@@ -68,6 +82,7 @@ class Directive:
             private=earlier.private | self.private,
             unset=earlier.unset | self.unset,
             copied_in=earlier.copied_in | self.copied_in,
+            reductions=earlier.reductions + self.reductions,
         )
 
     def for_loop(self, node: Node) -> Directive:
@@ -95,7 +110,7 @@ def _only_loop(body: Node) -> Node | None:
 def parse(text: str, span: Span) -> Directive | None:
     clauses = _CLAUSE.findall(text)
     words = {word for word, _ in clauses}
-    if not words & {"parallel", "for"}:
+    if not words & {"parallel", *_DIVIDING} or words & {"cancel", "cancellation"}:
         return None
 
     def named(*kinds: str) -> frozenset[str]:
@@ -103,6 +118,7 @@ def parse(text: str, span: Span) -> Directive | None:
         return frozenset(name for names in lists for name in names)
 
     private, copied_out = set(named(*_PRIVATISING)), named("lastprivate", "linear")
+    last = named("lastprivate")
     if "private" in dict(clauses).get("default", ""):
         private.add(_UNKNOWN)
     collapse = dict(clauses).get("collapse", "1").strip()
@@ -119,8 +135,22 @@ def parse(text: str, span: Span) -> Directive | None:
         copied_in=named("firstprivate") - copied_out,
         copied_out=copied_out,
         has_chunks="," in dict(clauses).get("schedule", ""),
-        divides_work=bool(words & _DIVIDING),
+        unset_until_last=frozenset() if "conditional" in last else last - named("firstprivate"),
+        reductions=tuple(
+            (operator, name)
+            for word, arguments in clauses
+            if word == "reduction"
+            and (operator := arguments.partition(":")[0].strip()) in ("+", "-", "*")
+            for name in _listed(word, arguments)
+        ),
+        words=frozenset(words),
     )
+
+
+def _may_call_own_code(node: Node) -> bool:
+    if not isinstance(node, c_ast.FuncCall):
+        return False
+    return not (isinstance(node.name, c_ast.ID) and builtins.find(node.name.name))
 
 
 def is_run_by_all(directive: Directive, statement: Node) -> bool:
@@ -129,9 +159,7 @@ def is_run_by_all(directive: Directive, statement: Node) -> bool:
     def may_divide(node: Node) -> bool:
         if isinstance(node, c_ast.Pragma):
             return node.string.startswith("omp") and not _EXCLUSION.match(node.string)
-        return isinstance(node, c_ast.FuncCall) and not builtins.find(
-            getattr(node.name, "name", "")
-        )
+        return _may_call_own_code(node)
 
     is_plain = directive.starts_region and directive.is_certain and not directive.divides_work
     return is_plain and not any(map(may_divide, descendants(statement)))
@@ -199,7 +227,10 @@ def region(context: Context, directive: Directive) -> Iterator[None]:
 
 
 def parallel_loop(
-    context: Context, directive: Directive | None, body: Node
+    context: Context,
+    directive: Directive | None,
+    body: Node,
+    role: tree.Role = tree.Role.ITERATIONS,
 ) -> tree.Parallel | None:
     if directive is None or not directive.loops:
         return None
@@ -211,7 +242,7 @@ def parallel_loop(
         return None
     if _threads_coordinate(context, body, is_orphaned):
         return None
-    private = directive.private | _privatised_inside(body)
+    private = directive.private | (set() if role is tree.Role.TEAM else _privatised_inside(body))
     shared = team.shared & _visible(context, private)
     return tree.Parallel(
         directive.span,
@@ -220,6 +251,7 @@ def parallel_loop(
         _globals(context, private | team.directive.private),
         team.directive.is_certain,
         is_orphaned,
+        role,
     )
 
 
@@ -250,7 +282,7 @@ def _threads_coordinate(context: Context, body: Node, is_orphaned: bool) -> bool
         return True
     last = max(context.unit.position_of(node) for node in descendants(body) if node.coord)
     has_calls = any(
-        isinstance(node, c_ast.FuncCall) and context.unit.position_of(node) <= last
+        _may_call_own_code(node) and context.unit.position_of(node) <= last
         for node in descendants(context.function.node)
         if node.coord
     )

@@ -41,15 +41,30 @@ def _is_inert(context: Context, node: Node) -> bool:
     return is_string(node)
 
 
-def _write(format_at: int | None, context: Context, arguments: list[Node], is_used: bool) -> Value:
+def _write(
+    format_at: int | None,
+    stream_at: int | None,
+    context: Context,
+    arguments: list[Node],
+    is_used: bool,
+) -> Value:
     evaluated = [node for node in arguments if not _is_inert(context, node)]
     values = dict(zip(evaluated, calls.values_of(context, evaluated), strict=True))
     if format_at is not None:
         kinds = [type(values[node].type) if node in values else Pointer for node in arguments]
         _check_format(arguments[format_at:], kinds[format_at + 1 :])
+    if stream_at is not None and stream_at < len(arguments) and arguments[stream_at] in values:
+        _refuse_null(context, values[arguments[stream_at]])
     if parts := tuple(part for value in values.values() for part in value.parts):
         context.emit(tree.Discard(parts, span=context.span))
     return builtins.choose(IntType.I32, -1, IntType.I32.max, context) if is_used else NOTHING
+
+
+def _refuse_null(context: Context, stream: Value) -> None:
+    if not isinstance(stream.type, Pointer):
+        raise UnsupportedError("a stream that is no pointer is not supported")
+    is_null = tree.Compare(tree.Relation.EQ, stream.expr, tree.Null(), span=context.span)
+    context.fault_if(is_null, "output to a stream that is null")
 
 
 def _check_format(arguments: list[Node], kinds: list[type]) -> None:
@@ -70,9 +85,8 @@ def _check_format(arguments: list[Node], kinds: list[type]) -> None:
 
 
 FUNCTIONS: dict[str, Callable[[Context, list[Node], bool], Value]] = {
-    "printf": partial(_write, 0),
-    "fprintf": partial(_write, 1),
-    **dict.fromkeys(
-        ("puts", "fputs", "putchar", "putc", "fputc", "fflush", "perror"), partial(_write, None)
-    ),
+    "printf": partial(_write, 0, None),
+    "fprintf": partial(_write, 1, 0),
+    **dict.fromkeys(("fputs", "putc", "fputc"), partial(_write, None, 1)),
+    **dict.fromkeys(("puts", "putchar", "fflush", "perror"), partial(_write, None, None)),
 }

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pycparser import c_ast
@@ -70,9 +69,7 @@ def translate_items(
             _close_block(context, cases[item])
         elif isinstance(item, c_ast.Pragma):
             if next_directive := _pragma(context, item):
-                directive = next_directive.after(directive)
-            elif directive:  # Such as `single`.
-                directive = replace(directive, divides_work=True)
+                directive = threads.pending(context, next_directive.after(directive))
         else:
             with context.at(item), context.guarded():
                 _statement(context, item, directive)
@@ -197,7 +194,7 @@ def _loop(
         threads.iteration(context, directive, parallel),
     ):
         context.emit(_nested(context, body_node, directive and directive.for_inner_loop(body_node)))
-    [body] = trip
+    body = trip[0] if len(trip) == 1 else sequence(trip)
     if effects:
         body = sequence([*effects, tree.If(test, SKIP, tree.Break(span=span), span=span), body])
         test = tree.Int(1)

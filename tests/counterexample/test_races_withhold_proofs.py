@@ -119,6 +119,16 @@ FOR, THEN = "#pragma omp parallel for ", "t = 2 * x[n - 1];"
         ),
         (f"#ifdef _OPENMP\n{FOR}\n#endif" + LOOP("y[i] = t = 2 * x[i];"), "refuted refuted"),
         (f"#ifdef _OPENMP\n{FOR}\n#endif" + LOOP("y[i] = 2 * x[i];") + THEN, "emitted emitted"),
+        (FOR + "lastprivate(a)" + LOOP("y[i] = a * x[i];") + THEN, "refuted refuted"),
+        (
+            FOR + "reduction(+: t)" + LOOP("t += 1; y[i] = (t - i + 1) * x[i];") + THEN,
+            "refuted emitted",
+        ),
+        (FOR + "reduction(*: t)" + LOOP("y[i] = 2 * x[i]; t += i/3 * y[i];"), "emitted refuted"),
+        (
+            FOR + "reduction(+: t)" + LOOP("y[i] = 2 * x[i]; if (i < 3) continue; t += y[i];"),
+            "emitted emitted",
+        ),
         ("#ifdef _OPENMP\na = 3;\n#endif" + LOOP("y[i] = a * x[i];") + THEN, "refuted emitted"),
         ("#ifdef _OPENMP\nbind();\n#endif" + LOOP("y[i] = a * x[i];") + THEN, "unknown unknown"),
     ],
@@ -153,3 +163,33 @@ def test_other_results_withhold_a_claim_that_one_run_cannot_refute(emit):
         return s; }"""
     claim = emit(source).claim("c")
     assert (claim.verdict, "results differ" in claim.reason) == ("unknown", True)
+
+
+FILL, READ = LOOP("v[i] = x[i];"), LOOP("y[i] = v[i];")
+PEEK = LOOP("y[i] = v[i] + 0 * v[0];")
+
+
+@pytest.mark.parametrize(
+    ("steps", "verdict"),
+    [
+        (f"@for{FILL}@for{PEEK}", "emitted"),
+        (f"@for nowait{FILL}@for{PEEK}", "unknown"),
+        (f"@for nowait{FILL}@for{READ}", "emitted"),
+        (f"@master{FILL}@for{READ}", "unknown"),
+        (f"@master{FILL}@barrier\n@for{READ}", "emitted"),
+        (f"@single{FILL}@for{READ}", "emitted"),
+        (f"{FILL}@for{READ}", "unknown"),
+        (f"@for{FILL}@for{READ}count++;", "unknown"),
+        (f"@for{FILL}@for{READ}@atomic\ncount++;", "emitted"),
+        (f"@sections\n{{\n@section{FILL}@section{READ}}}", "unknown"),
+        ("@single\np = malloc(8);\n@for" + LOOP("*p = x[i]; y[i] = *p;"), "refuted"),
+    ],
+)
+def test_the_threads_of_a_region_are_ordered_only_by_barriers(emit, steps, verdict):
+    source = f"""#include <stdlib.h>
+        //@ instance n = 4; ensures c: forall {{int k | 0 <= k < n}} y[k] == x[k];
+        void copy(int n, const double *x, double *y) {{ int i, count = 0; double v[4], *p;
+        #pragma omp parallel private(i)
+        {{\n{steps.replace("@", "#pragma omp ")}\n}} }}"""
+    claim = emit(source).claim("c")
+    assert (claim.verdict, "race" in claim.reason) == (verdict, verdict != "emitted")

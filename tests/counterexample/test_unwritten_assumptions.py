@@ -250,13 +250,14 @@ def test_vectors_are_compared_with_no_transform(claim, goal, verdict):
         ('snprintf(s, 17, "u%d", n);', "unknown"),
         ('snprintf(s, 16, "u%d", n); if (s[0]) return;', "unknown"),
         ('char *p = s; snprintf(s, 16, "u%d", n); if (*p) return;', "unknown"),
+        ('FILE *log = 0; fputs("done", log);', "refuted"),
         ("double *t = alloca(2 * sizeof *t); t[1] = 0;", "emitted"),
         ("double *t; t = (double *)alloca(8); t[1] = 0;", "refuted"),
         ("double *t = alloca(8); free(t);", "refuted"),
         ("double *t; { t = alloca(8); } *t = 0;", "unknown"),
     ],
 )
-def test_texts_that_are_only_printed_and_blocks_on_the_stack(emit, code, verdict):
+def test_output_and_blocks_on_the_stack(emit, code, verdict):
     source = f"""#include <stdio.h>\n#include <stdlib.h>\n//@ {VECTOR}
         void f(int n, double *a, double *b) {{ char s[16] = ""; {code} {DOUBLE.format("n")} }}"""
     assert emit(source).claim("claim").verdict == verdict
