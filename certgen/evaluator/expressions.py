@@ -104,7 +104,8 @@ class Expressions:
             return f"{left} {_RELATIONS[relation]} {right}"
         if kind is Precision:
             is_choice = id(node) in self.source.choosers_of_reals
-            holds = self.source.bound(lambda m: comparison(m.domain, relation, is_choice))
+            is_idle = id(node) in self.source.idle_comparisons
+            holds = self.source.bound(lambda m: comparison(m.domain, relation, is_choice, is_idle))
             return self.source.computed(node, f"{holds}({left}, {right})")
         arguments = f"{self.source.constant(relation)}, {left}, {right}"
         return self.source.computed(node, f"machine.compare_pointers({arguments})")

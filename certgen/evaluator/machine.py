@@ -21,7 +21,6 @@ from certgen.evaluator.memory import NULL, Block, Memory, Pointer, Storage, Valu
 from certgen.evaluator.monitor import Monitor
 from certgen.evaluator.source import Source
 from certgen.evaluator.statements import compile_function
-from certgen.frontend.traverse import choosers_of_reals
 from certgen.tree import Precision, Relation
 
 Observer = Callable[[int, Mapping[int, Value]], None]
@@ -50,7 +49,7 @@ class _Compiled:
         self.functions = {name: f"f{i}" for i, name in enumerate(program.functions)}
         self.initialisers = {name: f"g{i}" for i, name in enumerate(initialisers)}
         self.doubtful_copies = program.doubtful_copies
-        self.source = Source(traced, precise, choosers_of_reals(program))
+        self.source = Source(traced, precise, program)
         self.registers = {
             names[name]: compile_function(self.source, names[name], function)
             for names, group in (

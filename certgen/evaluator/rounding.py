@@ -23,27 +23,27 @@ class _Deciding:
     """A domain, with `decided` called on the outcome of each decision."""
 
     def __init__(self, domain: Domain[Any]) -> None:
-        self._domain = domain
+        self.plain = domain
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._domain, name)
+        return getattr(self.plain, name)
 
     def decided(self, outcome: Outcome, is_choice: bool = False) -> Outcome:
         raise NotImplementedError
 
     def truncate(self, value: Any) -> int:
-        return self.decided(self._domain.truncate(value))
+        return self.decided(self.plain.truncate(value))
 
     def compare(self, relation: Relation, is_choice: bool = False) -> Callable[[Any, Any], bool]:
-        holds = self._domain.compare(relation)
+        holds = self.plain.compare(relation)
         return lambda left, right: self.decided(holds(left, right), is_choice)
 
 
-def comparison(domain: Any, relation: Relation, is_choice: bool) -> Any:
-    """`is_choice` if it chooses nothing but reals."""
-    if isinstance(domain, _Deciding):
+def comparison(domain: Any, relation: Relation, is_choice: bool, is_idle: bool) -> Any:
+    """`is_choice` if it chooses nothing but reals, and `is_idle` if those are only printed."""
+    if isinstance(domain, _Deciding) and not is_idle:
         return domain.compare(relation, is_choice)
-    return domain.compare(relation)
+    return (domain.plain if isinstance(domain, _Deciding) else domain).compare(relation)
 
 
 class Recording(_Deciding):

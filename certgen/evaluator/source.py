@@ -6,6 +6,7 @@ from typing import Any
 
 from certgen import tree
 from certgen.errors import UnsupportedError
+from certgen.frontend.choices import choosers_of_reals, idle_comparisons
 
 _DEEPEST_INDENT = 95
 """CPython refuses 100 levels."""
@@ -17,11 +18,12 @@ Binding = Callable[[Any], object]
 class Source:
     """No text of the user's goes in the source: names are numbered, and all else is bound."""
 
-    def __init__(self, traced: bool, precise: bool, choosers_of_reals: set[int]) -> None:
+    def __init__(self, traced: bool, precise: bool, program: tree.Program) -> None:
         self.traced = traced
         self.precise = precise
         """Whether the domain's sums and products are those of `PRECISE`, to be written inline."""
-        self.choosers_of_reals = choosers_of_reals
+        self.choosers_of_reals = choosers_of_reals(program)
+        self.idle_comparisons = idle_comparisons(program)
         self.lines: list[str] = []
         self.nodes: list[tree.Node] = []
         self.bindings: dict[str, Binding] = {}

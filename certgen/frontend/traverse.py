@@ -43,42 +43,6 @@ def kind_of(expression: tree.Expr) -> type:
             return tree.IntType
 
 
-def steers_by_reals(program: tree.Program) -> bool:
-    """Whether a comparison of reals may choose more than a real, such as a count or an index."""
-    bodies = [function.body for function in program.functions.values()]
-    return bool(_real_comparisons(*bodies) - choosers_of_reals(program))
-
-
-def choosers_of_reals(program: tree.Program) -> set[int]:
-    """The identities of the comparisons of reals that choose nothing but reals."""
-    tests: list[tree.Node] = []
-    for node in walk(*(function.body for function in program.functions.values())):
-        match node:
-            case tree.If(test) | tree.Cond(test) if _gives_only_reals(node):
-                tests.append(test)
-            case tree.ToReal(_, tree.Cond(test, tree.Int(), tree.Int()) | (tree.Compare() as test)):
-                tests.append(test)
-    return _real_comparisons(*tests)
-
-
-def _real_comparisons(*roots: tree.Node) -> set[int]:
-    found = (node for node in walk(*roots) if isinstance(node, tree.Compare))
-    return {id(node) for node in found if kind_of(node.left) is tree.Precision}
-
-
-def _gives_only_reals(node: tree.Node) -> bool:
-    match node:
-        case tree.If(_, yes, no):
-            return _gives_only_reals(yes) and _gives_only_reals(no)
-        case tree.Seq(parts) | tree.Return(parts):
-            return all(map(_gives_only_reals, parts))
-        case tree.Set(_, value) | tree.Store(_, _, value):
-            return _gives_only_reals(value)
-        case tree.Discard():
-            return True
-    return isinstance(node, tree.Expr) and kind_of(node) is tree.Precision
-
-
 def has_parallel_loop(program: tree.Program) -> bool:
     nodes = walk(*(function.body for function in program.functions.values()))
     return any(isinstance(node, tree.Loop) and node.parallel for node in nodes)

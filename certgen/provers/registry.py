@@ -102,7 +102,9 @@ def _may_round_otherwise(claim: Claim) -> bool:
 
 
 def _may_be_spectral(claim: Claim) -> bool:
-    is_named = isinstance(claim.goal, t.Solves) or walk.find(t.Transform, claim.goal)
+    is_named = isinstance(claim.goal, t.Solves | t.VectorsEqual) or walk.find(
+        t.Transform, claim.goal
+    )
     return bool(is_named or claim.instance or claim.equations)
 
 

@@ -5,12 +5,14 @@ From Coq Require Import ZArith Reals List.
 From Coquelicot Require Import Complex.
 From Certgen Require Import Spec.Fourier Spec.Equation Spec.Trigonometric Fourier.Extension
   Numbers.Formula.
+From Certgen Require Fourier.Inversion.
 Import ListNotations.
 
 Inductive link :=
 | Dft (sign : Z)
 | Trigonometric (kind : trigonometric)
 | Diag (entry : formula)   (** of the signed wavenumbers *)
+| HermitianDiag (entry : formula)
 | Scale (factor : formula)
 | RealPart.
 
@@ -28,6 +30,8 @@ Definition apply_link (parameters : list R) (shape : list Z) (v : vector) (l : l
   | Dft sign => dft sign shape v
   | Trigonometric kind => transform kind shape v
   | Diag entry => fun k => Cmult (diagonal parameters shape entry k) (v k)
+  | HermitianDiag entry =>
+      fun k => Cmult (Inversion.hermitian_part shape (diagonal parameters shape entry) k) (v k)
   | Scale factor => fun k => Cmult (formula_value parameters [] factor) (v k)
   | RealPart => fun k => Re (v k)
   end.
@@ -44,3 +48,10 @@ Definition apply_with_walls (parameters : list R) (axes : list layout) (chain : 
 
 Definition solver_chain (sign : Z) (entry factor : formula) : list link :=
   [Dft sign; Diag entry; Dft (- sign); Scale factor; RealPart].
+
+(** Where a vector is complex. The equation's coefficients are real, so its diagonal is Hermitian,
+    and an odd derivative sends the highest mode of an even axis to zero. *)
+Definition complex_chain (sign : Z) (entry factor : formula) : list link :=
+  [Dft sign; HermitianDiag entry; Dft (- sign); Scale factor].
+
+Definition chain_between (real : bool) := if real then solver_chain else complex_chain.

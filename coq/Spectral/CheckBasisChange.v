@@ -61,7 +61,7 @@ Proof.
   replace (length _) with (length axes) in poisson by apply map_length.
   pose proof (fun g real j within =>
                 eq_trans
-                  (solver_acts parameters e sign entry factor g unit
+                  (solver_acts parameters e true sign entry factor g unit
                      (eq_ind_r (fun x => Inversion.real_on x g) real shapes) j
                      (eq_ind_r (fun x => inside x j) within shapes))
                   (acts g j within))

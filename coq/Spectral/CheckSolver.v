@@ -13,7 +13,7 @@ From Certgen Require Spectral.ModeCheck Spectral.Solver.
 Import ListNotations.
 
 Section Plan.
-Context (s : setting) (layouts : list layout) (sign : Z) (entry : formula).
+Context (s : setting) (layouts : list layout) (real_input : bool) (sign : Z) (entry : formula).
 Let shape := extended_shape layouts.
 Let g := grid_of s shape.
 
@@ -32,9 +32,9 @@ Definition dropped_modes (t : table number) : list (list Z) :=
 
 Definition solver_plan : plan :=
   let t := multipliers s shape entry in
-  plan_for s shape true (Signal (map wall_symmetry (walls layouts)) []) sign t
-    (Signal (hermitian_symmetry g
-             :: map (spectrum_symmetry sign) (filter (is_even t) (walls layouts)))
+  plan_for s shape real_input (Signal (map wall_symmetry (walls layouts)) []) sign t
+    (Signal ((if real_input then [hermitian_symmetry g] else [])
+             ++ map (spectrum_symmetry sign) (filter (is_even t) (walls layouts)))
        (dropped_modes t)).
 
 (** Code that does use a transform soon passes the limit on terms here. *)
@@ -49,7 +49,7 @@ Local Open Scope C_scope.
 
 Lemma solver_plan_holds parameters v :
   describes s parameters -> fits_roots s g = true -> (Z.abs sign = 1)%Z ->
-  real_on shape (extend layouts v) ->
+  (real_input = true -> real_on shape (extend layouts v)) ->
   plan_holds solver_plan parameters (extend layouts v) (multiplier parameters shape entry).
 Proof.
   intros is_setting fits unit_sign real.
@@ -66,8 +66,9 @@ Proof.
     + apply Forall_map, Forall_forall. intros a member.
       now apply wall_symmetric, extension_mirrored.
     + constructor.
-    + constructor.
-      * apply hermitian_symmetric. unfold spectrum, multiplier, hermitian_part. rewrite same_shape.
+    + apply Forall_app. split.
+      * destruct real_input; constructor; [specialize (real eq_refl) | constructor].
+        apply hermitian_symmetric. unfold spectrum, multiplier, hermitian_part. rewrite same_shape.
         intros k in_range.
         now rewrite !conj_mult, conj_plus, conj_conj, conj_real, dft_hermitian, opposite_involutive,
           Cplus_comm.
@@ -83,7 +84,7 @@ Proof.
     + apply Forall_forall. intros k [_ zero]%filter_In. destruct (look_up _ _ k) eqn:found; [|easy].
       apply tabulated in found as [in_range is_m]. unfold spectrum. rewrite same_shape.
       rewrite (number_is_zero_sound _ _ _ _ is_m zero). split; [assumption|ring].
-  - intros _. now apply real_symmetric; [|rewrite same_shape].
+  - intros is_real%real. now apply real_symmetric; [|rewrite same_shape].
   - discriminate.
 Qed.
 
@@ -121,19 +122,22 @@ End Plan.
 Definition has_real_output (task : job) : bool :=
   match view_imaginary (job_output task) with None => true | Some _ => false end.
 
+Definition is_all_real (task : job) : bool :=
+  is_real_input (job_input task) && has_real_output task.
+
 Definition check_outputs (P : plan) (task : job) (layouts : list layout) (scale : poly) step
     : bool :=
+  let test := if is_all_real task then real_output_is else output_is in
   check_run P step task (map snd layouts) (embed layouts) (fun final =>
     every_index (map snd layouts) (fun j =>
-      real_output_is P step task OnSpectrum (spectrum_signal P) final j
+      test P step task OnSpectrum (spectrum_signal P) final j
         (dft_weights P scale (- forward_sign P) (embed layouts j)))).
 
 Definition check_code (task : job) (layouts : list layout) (sign : Z) (entry factor : formula)
     : bool :=
-  is_real_input (job_input task) && has_real_output task && real_formula factor &&
-  (Z.abs sign =? 1)%Z &&
+  real_formula factor && (Z.abs sign =? 1)%Z &&
   every_case (job_numbers task) (fun s =>
-    let P := solver_plan s layouts sign entry in
+    let P := solver_plan s layouts (is_real_input (job_input task)) sign entry in
     match compute s [] factor, fits_roots s (plan_grid P) with
     | Some (Number scale None), true =>
         if match find_stencil s (plan_grid P) (plan_multipliers P) (walls layouts) with
@@ -144,8 +148,8 @@ Definition check_code (task : job) (layouts : list layout) (sign : Z) (entry fac
     | _, _ => false
     end).
 
-Definition axes_for (layouts : list layout) :
-  list axis := map (fun a => Axis (fst a) (snd a) 1) layouts.
+Definition axes_for (layouts : list layout) : list axis :=
+  map (fun a => Axis (fst a) (snd a) 1) layouts.
 
 Lemma axes_for_layouts layouts :
   map layout_of (axes_for layouts) = layouts /\ shape_of (axes_for layouts) = map snd layouts.
@@ -160,22 +164,23 @@ Theorem check_code_sound layouts sign entry factor w j c parameters task :
     (fun exit =>
        with_facts parameters exit (job_facts task)
          (equal_on (map snd layouts) (vector_at exit (job_output task))
-            (apply_with_walls parameters layouts (solver_chain sign entry factor)
+            (apply_with_walls parameters layouts
+               (chain_between (is_all_real task) sign entry factor)
                (input_vector w (on_entry j (call_objects c)) (map snd layouts) (job_input task))))).
 Proof.
-  intros matches
-    [[[[real_input real_output]%andb_prop real_factor]%andb_prop unit_sign%Z.eqb_eq]%andb_prop
-       checked]%andb_prop.
+  intros matches [[real_factor unit_sign%Z.eqb_eq]%andb_prop checked]%andb_prop.
   apply (every_case_sound _ parameters) in checked as (s & is_setting & checked); [|apply matches].
   set (v := input_vector _ _ _ _). cbv zeta in checked.
   destruct (compute s [] factor) as [[scale [|]]|] eqn:is_scale; try easy.
   apply (compute_sound _ _ _ _ is_setting), whole_inverse in is_scale.
   destruct (fits_roots _ _) eqn:fits; [|easy].
   destruct (axes_for_layouts layouts) as [same_layouts same_shape].
-  assert (real : real_on (extended_shape layouts) (extend layouts v)).
-  { rewrite <- same_layouts. apply extend_real. intros index _. now apply real_input_sound. }
+  assert (real : is_real_input (job_input task) = true ->
+                 real_on (extended_shape layouts) (extend layouts v)).
+  { intros real_input. rewrite <- same_layouts. apply extend_real.
+    intros index _. now apply real_input_sound. }
   assert (holds :=
-    solver_plan_holds s layouts sign entry parameters v is_setting fits unit_sign real).
+    solver_plan_holds s layouts _ sign entry parameters v is_setting fits unit_sign real).
   assert (exists P step,
             plan_holds P parameters (extend layouts v)
               (multiplier parameters (extended_shape layouts) entry) /\
@@ -186,9 +191,9 @@ Proof.
   { destruct (match find_stencil _ _ _ _ with Some _ => _ | None => _ end) eqn:direct.
     - destruct (find_stencil _ _ _ _) as [stencil|] eqn:found; [|discriminate].
       eexists _, no_phase.
-      split; [exact (with_stencil_holds _ _ _ _ _ _ _ _ holds found)|now split].
+      split; [exact (with_stencil_holds _ _ _ _ _ _ _ _ _ holds found)|now split].
     - apply quickly_or_not_sound in checked as [step passed].
-      exists (solver_plan s layouts sign entry), step. now split. }
+      eexists _, step. now split; [exact holds|]. }
   clear holds checked fits. rewrite <- same_setting in is_setting, is_scale.
   rename plan_ok into holds.
   revert passed. apply (check_run_sound _ _ _ _ _ _ _ _ holds is_first w j c is_setting matches).
@@ -196,13 +201,15 @@ Proof.
     now rewrite same_shape. }
   intros final exit shown all index in_range.
   apply (every_index_sound _ _ index) in all; [|assumption].
-  apply (real_output_is_sound _ _ _ _ _ _ holds is_first _ _ _ _ _ _
-           (plan_knows _ _ _ _ holds OnSpectrum) shown)
-    in all.
-  rewrite (dft_weights_sound P _ _ _ _ _ _ _ _ is_scale) in all.
-  cbn [vector_at_level] in all. unfold spectrum in all.
-  rewrite same_grid, same_sign, grid_shape_of in all. unfold apply_with_walls.
-  cbn [apply_chain solver_chain fold_left apply_link].
+  pose proof (plan_knows _ _ _ _ holds OnSpectrum) as known.
+  destruct (is_all_real task) eqn:all_real;
+    [ apply (real_output_is_sound _ _ _ _ _ _ holds is_first _ _ _ _ _ _ known shown) in all
+    | apply (output_is_sound _ _ _ _ _ _ holds is_first _ _ _ _ _ _ known shown) in all ];
+    rewrite (dft_weights_sound P _ _ _ _ _ _ _ _ is_scale) in all;
+    cbn [vector_at_level] in all; unfold spectrum in all;
+    rewrite same_grid, same_sign, grid_shape_of in all; [|exact all].
+  apply andb_prop in all_real as [real_input%real real_output]. unfold apply_with_walls.
+  cbn [apply_chain chain_between solver_chain fold_left apply_link].
   assert (scaled : forall (x : R) z, Re (Cmult x z) = (x * Re z)%R)
     by (intros; unfold Re; simpl; ring).
   rewrite real_formula_value, scaled in * by assumption.
@@ -213,16 +220,16 @@ Qed.
 
 (** * The chain solves the equation, in every case of the parameters *)
 
-Theorem check_chain_sound n e sign entry factor :
+Theorem check_chain_sound real n e sign entry factor :
   every_case n (fun s => Solver.check_solver s e sign entry factor) = true ->
   let layouts := ModeCheck.grid_of e in
   forall parameters v u,
-    covered n parameters -> real_on (map snd layouts) v ->
+    covered n parameters -> Solver.suits real (map snd layouts) factor v ->
     equal_on (map snd layouts) u
-      (apply_with_walls parameters layouts (solver_chain sign entry factor) v) ->
+      (apply_with_walls parameters layouts (chain_between real sign entry factor) v) ->
     ModeCheck.solved_sharply parameters e v u.
 Proof.
   intros checked layouts parameters v u members.
   destruct (every_case_sound _ _ _ members checked) as (s & is_setting & passed).
-  now apply (Solver.check_solver_extended s).
+  now apply (Solver.check_solver_extended s _ _ real).
 Qed.

@@ -3,6 +3,7 @@ From Coq Require Import ZArith Reals List Lia Lra.
 From Coquelicot Require Import Complex.
 From Certgen Require Import C.Exact Spec.Call Spec.Fourier Spec.Trigonometric Spec.Vectors.
 From Certgen Require Import Fourier.Sums Numbers.Enclosure Numbers.Ranges Eval.Run.
+From Certgen Require Spectral.RoundTrip.
 From Certgen Require Export C.Syntax C.Memory C.Semantics C.Determinism Numbers.Elementary
   Numbers.Formula Numbers.Sizes.
 From Certgen Require Export Spectral.Chain Spectral.Facts Spectral.Parameters Spectral.Run.
@@ -80,7 +81,8 @@ Ltac in_box :=
 (** An equation between real multiples of one complex number. *)
 Ltac same_multiple :=
   unfold_formulas; rewrite ?divided_by_real; unfold Rdiv;
-  apply injective_projections; cbv [Cmult Copp RtoC fst snd]; ring.
+  apply injective_projections; cbv [Cmult Copp RtoC fst snd];
+  first [ ring | field; repeat split; first [ lra | apply Rgt_not_eq, sqrt_lt_R0; lra ] ].
 
 (** Otherwise a conversion may unfold the transform first, into a sum of all its terms. *)
 Strategy expand [apply_link].
@@ -104,3 +106,11 @@ Ltac conclude_transform computed multiple :=
     generalize found; intros []
   end;
   with_sizes; same_multiple.
+
+(** [solved] says that the output solves [u = c g]. The goal says that the vectors are equal. *)
+Ltac conclude_round_trip solved :=
+  let index := fresh "index" in let within := fresh "within" in let same := fresh "same" in
+  intros index within;
+  pose proof (RoundTrip.solves_by_factor _ _ _ _ _ solved eq_refl index within) as same;
+  first [ refine (eq_trans same _) | symmetry; refine (eq_trans same _) ];
+  first [ reflexivity | apply Cmult_1_l ].

@@ -62,6 +62,29 @@ def test_coq_rejects_a_corrupted_hint(emit, corrupt):
     assert fails_in_the_kernel(certificate, "check_code")
 
 
+@pytest.mark.parametrize(
+    ("right", "wrong", "function", "verdict"),
+    [
+        ("2 * i == N ? 0 : ", "", "slope", "refuted"),
+        ("N * a == b", "a == b", "there_and_back", "refuted"),
+        ('printf("residue %g\\n", worst)', "re[0] += worst", "with_a_residue", "unknown"),
+    ],
+)
+def test_wrong_code_on_complex_vectors(emit, right, wrong, function, verdict):
+    source = (PROGRAMS / "complex_field.c").read_text().replace(right, wrong)
+    (claim,) = emit(
+        source.replace("fft.h", str(PROGRAMS / "fft.h")), function=function
+    ).report.claims
+    assert claim.verdict == verdict
+
+
+def test_coq_rejects_a_corrupted_diagonal_between_complex_vectors(emit):
+    certificate = emit(PROGRAMS / "complex_field.c", function="slope")
+    proof = certificate.text("Proof.v")
+    certificate.replace("Proof.v", proof, with_diagonal(proof, "Integer 2 *"))
+    assert fails_in_the_kernel(certificate, "check_code")
+
+
 def test_coq_rejects_a_range_that_the_hypotheses_do_not_give(emit):
     certificate = emit(PROGRAMS / "ranges.c")
     certificate.replace("Proof.v", "(1 # 100)", "(1 # 50)")

@@ -6,7 +6,7 @@ from typing import Generic
 from certgen.contract import terms as t
 from certgen.contract import walk
 from certgen.contract.model import Claim
-from certgen.frontend.traverse import steers_by_reals
+from certgen.frontend.choices import steers_by_reals
 from certgen.provers.interface import Found, Proof
 from certgen.provers.obligation import Analyst, Hints
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import permutations
 from math import ceil, floor, prod
+from typing import TypeGuard
 
 from certgen import tree
 from certgen.contract import build, walk
@@ -55,14 +57,39 @@ def multiple_of(goal: t.Term) -> Multiple:
             raise UnsupportedError("this form of claim about a transform", help=_HELP)
     match sides:
         case [
-            _Side(t.Number(value=1), t.View(moment=t.Moment.CLAIM) as output, index),
+            _Side(divisor, t.View(moment=t.Moment.CLAIM) as output, index),
             _Side(_, t.Transform(kind, t.View() | t.Stream() as given), other) as side,
         ] if index == other and sorted(index, key=str) == sorted(variables, key=str):
+            if divisor != build.real(1):
+                side = side.by(t.Operator.DIV, divisor)
             if kind is t.TransformKind.IDFT:
                 side = side.by(t.Operator.DIV, build.integer(prod(sizes(given.shape))))
             kept = _box(index, guards, sizes(given.shape)) if index else sizes(output.shape)
             return Multiple(output, kept, side.factor, given)
     raise UnsupportedError("this form of claim about a transform", help=_HELP)
+
+
+def round_trip(goal: t.Term) -> t.Solves | None:
+    """`u == c*g`, as an equation with no derivative."""
+    sides = (goal.left, goal.right) if isinstance(goal, t.VectorsEqual) else ()
+    for output, other in permutations(sides, 2):
+        scaled = other if isinstance(other, t.Scaled) else t.Scaled(build.real(1), other)
+        factor, given = scaled.factor, scaled.operand
+        if (
+            _is_output(output)
+            and isinstance(given, t.View | t.Stream)
+            and not _is_output(given)
+            and build.sort_of(factor) is t.Sort.REAL
+        ):
+            orders = (0,) * len(output.shape)
+            axes = (t.Axis(i.name, t.Boundary.PERIODIC, build.real(1)) for i in output.indices)
+            on_output, on_input = (t.Derivative(c, orders) for c in (build.real(1), factor))
+            return t.Solves(output, given, (on_output,), (on_input,), tuple(axes), None)
+    return None
+
+
+def _is_output(vector: t.Vector) -> TypeGuard[t.View]:
+    return isinstance(vector, t.View) and vector.moment is t.Moment.CLAIM
 
 
 def _side(node: t.Term | t.Vector) -> _Side:

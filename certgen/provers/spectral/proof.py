@@ -15,7 +15,7 @@ from certgen.provers.interface import Found
 from certgen.provers.numerals import coq_rational
 from certgen.provers.spectral import coq_formulas as formulas
 from certgen.provers.spectral import hints as h
-from certgen.provers.spectral.multiples import multiple_of, sizes
+from certgen.provers.spectral.multiples import multiple_of, round_trip, sizes
 from certgen.statement.coq_terms import ATOM, TermPrinter, coq_list, coq_term
 from certgen.statement.model import Statement, statement_of
 from certgen.templating import render
@@ -36,6 +36,8 @@ def proof_text(claim: Claim, found: Found[h.Hints], statement: str) -> ProofText
     job = _Job(statement_of(claim, found.frame), found.hints, statement)
     if isinstance(job.goal, t.Solves):
         imports, text, exports = _solver(job, job.goal)
+    elif solves := round_trip(job.goal):
+        imports, text, exports = _solver(job, solves)
     elif walk.find(t.Transform, job.goal):
         imports, text, exports = _transform(job)
     else:
@@ -180,6 +182,7 @@ def _solver(job: _Job, solves: t.Solves) -> ProofText:
     text = job.render(
         "solver",
         solves=solves,
+        is_real=solves.input.imaginary is None and solves.output.imaginary is None,
         sign=sign,
         entry=formulas.closed_form(entry),
         factor=formulas.closed_form(factor),
