@@ -13,10 +13,12 @@ from certgen.contract.context import Abbreviation, Context, Declared
 from certgen.contract.expressions import PROTECTED, SORTS, Elaborator
 from certgen.contract.instances import at_instance, instances_of
 from certgen.contract.model import Claim, Extent, Hypothesis
+from certgen.contract.operators import entry_by_entry
 from certgen.contract.syntax import Syntax, parse, plain
 from certgen.contract.views import view_of
 from certgen.errors import InputError, UnsupportedError
 from certgen.frontend.model import InMemory, InRegisters, ScopedAnnotation, Subject
+from certgen.frontend.traverse import has_twiddles
 from certgen.tree import GlobalAddress
 
 _NAMING = ("function", "constants", "let", "input", "output")
@@ -209,7 +211,7 @@ class _Reader:
     def _assume(self, clause: _Clause, context: Context) -> None:
         assumption = extents.Assumption(self.elaborator)
         span = clause.node.span
-        term = assumption.term(clause.node.parts[-1], context)
+        term = entry_by_entry(assumption.term(clause.node.parts[-1], context))
         if not walk.is_on_entry(term):
             help = "name the cells with `input`, and use constants for the variables that change"
             raise UnsupportedError("a hypothesis about the state inside a body", span, help)
@@ -230,7 +232,7 @@ class _Reader:
             if node.kind == "solves":
                 goal: t.Term = equations.equation(self.elaborator, parts, context)
             else:
-                goal = self.elaborator.truth(parts[0], context)
+                goal = self._written_out(self.elaborator.truth(parts[0], context))
             orders.check_positions(goal, node.span)
             if clause.label is not None:
                 ghost.check_point(self.subject, clause.label, node.span)
@@ -239,6 +241,11 @@ class _Reader:
         if isinstance(goal, t.Solves):
             self.equations.append((clause.label, goal))
         return replace(claim, goal=goal)
+
+    def _written_out(self, goal: t.Term) -> t.Term:
+        """A round trip through a transform stays whole, as the spectral prover takes it."""
+        is_round_trip = isinstance(goal, t.VectorsEqual) and has_twiddles(self.subject.program)
+        return goal if is_round_trip else entry_by_entry(goal)
 
     def _blank(self, name: str, clause: _Clause) -> Claim:
         elsewhere = self.context(clause).elsewhere

@@ -153,13 +153,21 @@ def compared(sign: Syntax, left: Operand, right: Operand) -> Term:
     if isinstance(left, t.Vector) and isinstance(right, t.Vector):
         if len(build.shape_of(left)) != len(build.shape_of(right)):
             raise sign.error("these vectors have different numbers of axes")
-        equal = _entry_by_entry(left, right) or t.VectorsEqual(left, right)
+        equal = t.VectorsEqual(left, right)
         return equal if relation is Relation.EQ else t.Not(equal)
     return _equality(relation, _scalar(left, sign), _scalar(right, sign))
 
 
-def _entry_by_entry(left: t.Vector, right: t.Vector) -> Term | None:
-    """That they are equal, if they have one shape and no transform."""
+def entry_by_entry(term: Term) -> Term:
+    """With each equality of vectors written out, if they have one shape and no transform."""
+
+    def written_out(node: walk.Node) -> walk.Node:
+        return (isinstance(node, t.VectorsEqual) and _each_entry(node.left, node.right)) or node
+
+    return walk.rewrite(term, written_out)
+
+
+def _each_entry(left: t.Vector, right: t.Vector) -> Term | None:
     shape, views = build.shape_of(left), walk.find(t.View, left, right)
     if not views or walk.find(t.Transform, left, right) or shape != build.shape_of(right):
         return None

@@ -43,6 +43,12 @@ def kind_of(expression: tree.Expr) -> type:
             return tree.IntType
 
 
+def has_twiddles(program: tree.Program) -> bool:
+    nodes = walk(*(function.body for function in program.functions.values()))
+    waves = (tree.RealFn.SIN, tree.RealFn.COS)
+    return any(isinstance(node, tree.RealUnary) and node.function in waves for node in nodes)
+
+
 def has_parallel_loop(program: tree.Program) -> bool:
     nodes = walk(*(function.body for function in program.functions.values()))
     return any(isinstance(node, tree.Loop) and node.parallel for node in nodes)

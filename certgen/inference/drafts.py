@@ -1,8 +1,9 @@
 """Writes the contract for a guess, and has the spectral prover try it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle
 
 import sympy
 
@@ -10,6 +11,7 @@ from certgen import tree
 from certgen.contract import terms as t
 from certgen.contract.claims import claims_of
 from certgen.contract.model import Claim
+from certgen.contract.printing import show
 from certgen.errors import UnsupportedError
 from certgen.evaluator.domains import PRECISE
 from certgen.frontend.load import Loaded
@@ -95,6 +97,9 @@ def draft_of(
     stand_in = Draft(loaded, function, guess, names, setting.values, measuring, units)
     with PRECISE.arithmetic():
         study = _study(stand_in.claim())
+        if guess.is_solver and (lengths := _differences(study)):
+            measuring = Meaning("", _any_clause(guess, names, lengths))
+            study = _study(replace(stand_in, meaning=measuring).claim())
         sizes = [(size.text, size.value) for size in guess.shape]
         notation = replace(
             study.notation, sizes=[] if sizes[0][0].isdigit() and guess.is_solver else sizes
@@ -106,7 +111,9 @@ def draft_of(
             spacings = sorted(
                 set().union(*(length.free_symbols for length in equation.lengths)), key=str
             )
-            requires = tuple(f"requires {notation.in_contract(p)} > 0;" for p in spacings)
+            requires = tuple(
+                f"requires {wording.alone(p, notation.in_contract)} > 0;" for p in spacings
+            )
             meaning = wording.solver(equation, guess.kind, names, notation)
             return replace(stand_in, meaning=meaning, requires=units + requires)
         found = chains.identify(study.observation, guess.kind)
@@ -164,14 +171,25 @@ def _study(claim: Claim) -> Study:
     return Study(experiment, parameters, trial)
 
 
-def _any_clause(guess: Guess, names: Names) -> str:
+def _differences(study: Study) -> list[str]:
+    """Each `b - a` of two parameters that the output depends on. It may be an axis's length."""
+    found = set()
+    for node in study.trace.feeding if study.trace else ():
+        ends = [o.source for o in node.operands if isinstance(o.source, t.Variable | t.Read)]
+        if node.operation is tree.RealOp.SUB and len(set(ends)) == 2:
+            found.add(" - ".join(show(end, study.experiment.claim.subject) for end in ends))
+    return sorted(found)
+
+
+def _any_clause(guess: Guess, names: Names, lengths: Sequence[str] = ("1",)) -> str:
     """Of the right kind, to measure the code with."""
     if isinstance(guess.kind, t.TransformKind):
         is_half, notation = guess.output_shape != guess.shape, Notation((), (), ())
         return wording.transform(
             guess.kind, sympy.Integer(1), guess.shape, is_half, names, notation
         ).clause
-    axes = ", ".join(f"{x}: {b.value}(1)" for x, b in zip(wording.AXES, guess.kind, strict=False))
+    parts = zip(wording.AXES, guess.kind, cycle(lengths), strict=False)
+    axes = ", ".join(f"{x}: {boundary.value}({length})" for x, boundary, length in parts)
     return f"solves {names.claim}: {names.output} == {names.input} on {axes};"
 
 

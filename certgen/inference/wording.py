@@ -77,14 +77,17 @@ def solver(
     clause = " == ".join(_side(*side, spelt, notation.in_contract, "*") for side in sides)
     axes = list(zip(AXES, boundaries, equation.lengths, strict=False))
     domains = [
-        _DOMAINS[b].format(u=names.output, length=notation.show(length)) for _, b, length in axes
+        _DOMAINS[b].format(u=names.output, length=alone(length, notation.show))
+        for _, b, length in axes
     ]
     where = (
         domains[0]
         if len(axes) == 1
         else "; ".join(f"{x}: {d}" for x, d in zip(AXES, domains, strict=False))
     )
-    on = ", ".join(f"{x}: {b.value}({notation.in_contract(length)})" for x, b, length in axes)
+    on = ", ".join(
+        f"{x}: {b.value}({alone(length, notation.in_contract)})" for x, b, length in axes
+    )
     order = f" to order {equation.order}" if equation.order else ""
     return Meaning(
         f"{_verb(equation)} {words}{_less_mean(equation, boundaries, names)}{order}, {where}",
@@ -134,3 +137,8 @@ def _side(
         sign = (" - " if is_negative else " + ") if text else "-" * is_negative
         text += f"{sign}{factor}{derivative(name, orders)}"
     return text
+
+
+def alone(expr: Expr, spell: Callable[[Expr], str]) -> str:
+    """Where it is no factor, `b - a` needs no brackets."""
+    return bare(spell(expr)) if expr.is_Symbol else spell(expr)

@@ -102,10 +102,8 @@ def _may_round_otherwise(claim: Claim) -> bool:
 
 
 def _may_be_spectral(claim: Claim) -> bool:
-    is_named = isinstance(claim.goal, t.Solves | t.VectorsEqual) or walk.find(
-        t.Transform, claim.goal
-    )
-    return bool(is_named or claim.instance or claim.equations)
+    is_whole = isinstance(claim.goal, t.Solves | t.VectorsEqual)
+    return bool(is_whole or walk.find(t.Transform, claim.goal) or claim.instance or claim.equations)
 
 
 def _may_have_a_budget(claim: Claim) -> bool:

@@ -73,7 +73,7 @@ def test_coq_rejects_a_corrupted_hint(emit, corrupt):
 def test_wrong_code_on_complex_vectors(emit, right, wrong, function, verdict):
     source = (PROGRAMS / "complex_field.c").read_text().replace(right, wrong)
     (claim,) = emit(
-        source.replace("fft.h", str(PROGRAMS / "fft.h")), function=function
+        source.replace('#include "fft.h"', (PROGRAMS / "fft.h").read_text()), function=function
     ).report.claims
     assert claim.verdict == verdict
 

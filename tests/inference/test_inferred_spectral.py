@@ -99,6 +99,13 @@ def test_a_spacing_gives_the_length(lift):
     assert "periodic(n*h)" in lift(source, "solve").before.replace("h*n", "n*h")
 
 
+def test_two_ends_give_the_length(lift):
+    source = solver(equation="", parameters="double a, double b").replace("M_PI/L", "M_PI/(b - a)")
+    finding = lift(source, "solve")
+    assert finding.meaning.startswith(POISSON)
+    assert "periodic(b - a)" in finding.before
+
+
 def test_a_size_can_be_set(lift):
     finding = lift(transform("fft(x, y, n, -1);", ""), "run", n=32)
     assert finding.before.startswith("instance n = 32;")

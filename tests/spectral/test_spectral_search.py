@@ -184,6 +184,13 @@ def test_parameters_stay_in_their_ranges(search):
     assert isinstance(search(source)[1], Found)
 
 
+def test_an_order_on_an_axis_with_two_ends(search):
+    equation = POISSON.replace("(L)", "(b - a)") + " to order 2"
+    source = solver(THREE_POINT, equation, parameters="double a, double b")
+    _, found = search(source.replace("M_PI/L", "M_PI/(b - a)").replace("L/n", "(b - a)/n"))
+    assert found.hints.order_constant == Fraction(149, 1000)
+
+
 def test_a_pole_of_the_tangent_refutes_nothing(search):
     with pytest.raises(UnsupportedError, match="finite only thanks to rounding"):
         search(solver("if (i) dr = 1 / tan(M_PI * i / n);"))

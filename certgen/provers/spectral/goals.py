@@ -9,7 +9,6 @@ from functools import cached_property
 
 import gmpy2
 
-from certgen import tree
 from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.contract.model import Claim
@@ -17,7 +16,6 @@ from certgen.evaluator import transforms
 from certgen.evaluator.domains import Mpfr
 from certgen.evaluator.scene import Result, Scene, close, differing, indices, largest
 from certgen.evaluator.transforms import Mpc
-from certgen.frontend import traverse
 from certgen.provers.spectral.modes import Equation, Grid, Operator
 from certgen.provers.spectral.multiples import round_trip
 
@@ -211,7 +209,7 @@ def goal_of(claim: Claim) -> Goal | None:
         return SolverGoal(term)
     if any(isinstance(node, t.Measure | t.Solves) for node in walk.descendants(term)):
         return None
-    if (solves := round_trip(term)) and _has_twiddles(claim.subject.program):
+    if solves := round_trip(term):
         return SolverGoal(solves)
     vectors: list[t.View | t.Stream] = [*walk.find(t.View, term), *walk.find(t.Stream, term)]
     outputs = [v for v in vectors if isinstance(v, t.View) and v.moment is t.Moment.CLAIM]
@@ -221,13 +219,6 @@ def goal_of(claim: Claim) -> Goal | None:
         return TransformGoal(term, inputs[0], outputs[0], transforms[0])
     is_concrete = bool(claim.instance) or bool(claim.equations)
     return PlainGoal(term) if is_concrete and all(map(_is_plain, walk.conjuncts(term))) else None
-
-
-def _has_twiddles(program: tree.Program) -> bool:
-    """A plain copy is left to the loops prover."""
-    nodes = traverse.walk(*(function.body for function in program.functions.values()))
-    waves = (tree.RealFn.SIN, tree.RealFn.COS)
-    return any(isinstance(node, tree.RealUnary) and node.function in waves for node in nodes)
 
 
 def _is_plain(term: t.Term) -> bool:

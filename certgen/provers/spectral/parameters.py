@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import reduce
 from math import floor, log2
 
 import gmpy2
@@ -14,6 +15,7 @@ from certgen.contract import terms as t
 from certgen.errors import UnsupportedError
 from certgen.evaluator.domains import Exact
 from certgen.provers.spectral.experiment import Experiment, Sample, holds
+from certgen.provers.spectral.goals import SolverGoal
 from certgen.provers.spectral.hints import Sign
 
 _MOST_ATTEMPTS = 2000
@@ -51,6 +53,13 @@ class Parameters:
         numbers = (abs(number.value) for number in walk.find(t.Number, *self._facts))
         self._landmarks = sorted({number for number in numbers if 2.0**-900 < number < 2.0**900})
         self._attempts = 0
+        axes = experiment.goal.solves.axes if isinstance(experiment.goal, SolverGoal) else ()
+        self.differences = [
+            length
+            for length in (entry.resolve(axis.length) for axis in axes)
+            if isinstance(length, t.Binary) and length.operator is t.Operator.SUB
+        ]
+        """The lengths of axes that are given as `b - a`."""
 
     @property
     def reals(self) -> list[t.Term]:
@@ -67,7 +76,17 @@ class Parameters:
             raise UnsupportedError(
                 "found no values of the parameters that meet the hypotheses", span
             )
-        return sample
+        return reduce(self._with_generic_length, self.differences, sample)
+
+    def _with_generic_length(self, sample: Sample, length: t.Binary) -> Sample:
+        """Closed forms have `b - a` in them, so that gets the prime of `b`."""
+        if not {length.left, length.right} <= sample.primes.keys():
+            return sample
+        start, end = (Fraction(sample.values[term]) for term in (length.right, length.left))
+        size, prime = _prime_near(float(end - start), _PRIME_BITS[0], set(sample.primes.values()))
+        values = self.with_value(sample, length.left, start + size).values
+        moved = Sample(values, {**sample.primes, length.left: prime})
+        return moved if self.admits(moved) else sample
 
     def sample(self, wish: Wish) -> Sample | None:
         self._attempts = 0

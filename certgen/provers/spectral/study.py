@@ -1,6 +1,6 @@
 """All that can be learnt from a claim's function at one generic sample of its parameters."""
 
-from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
 
 from certgen.contract import terms as t
@@ -9,9 +9,8 @@ from certgen.evaluator.domains import Exact
 from certgen.evaluator.extents import extents_of
 from certgen.evaluator.start import Cell
 from certgen.provers.spectral import presentation
-from certgen.provers.spectral.experiment import Experiment, Trial
+from certgen.provers.spectral.experiment import Experiment, Sample, Trial
 from certgen.provers.spectral.formulas import Notation
-from certgen.provers.spectral.goals import SolverGoal
 from certgen.provers.spectral.links import Links
 from certgen.provers.spectral.parameters import Parameters
 from certgen.provers.spectral.reader import Reader
@@ -71,15 +70,7 @@ class Study:
     @cached_property
     def differences(self) -> dict[t.Term, t.Binary]:
         """For the `b` of each axis whose length is `b - a`, that length."""
-        goal, resolve = self.experiment.goal, self.experiment.entry.resolve
-        lengths = (
-            [resolve(axis.length) for axis in goal.solves.axes]
-            if isinstance(goal, SolverGoal)
-            else []
-        )
-        differences = [
-            d for d in lengths if isinstance(d, t.Binary) and d.operator is t.Operator.SUB
-        ]
+        differences = self.parameters.differences
         free = [term for term in self.relevant if term not in self.parameters.definitions]
         starts = [difference.right for difference in differences]
         return {
@@ -108,8 +99,12 @@ class Study:
         lengths: dict[t.Term, Exact] = {
             d: sample.values[d.left] - sample.values[d.right] for d in self.differences.values()
         }
+        primes = dict(sample.primes)
+        for end, length in self.differences.items():
+            if end in primes and Fraction(lengths[length]).numerator % primes[end] == 0:
+                primes[length] = primes.pop(end)
         return Reader(
-            self.experiment.entry, self.named, replace(sample, values={**sample.values, **lengths})
+            self.experiment.entry, self.named, Sample({**sample.values, **lengths}, primes)
         )
 
     @cached_property
