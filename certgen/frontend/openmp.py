@@ -122,7 +122,8 @@ def parse(text: str, span: Span) -> Directive | None:
     if "private" in dict(clauses).get("default", ""):
         private.add(_UNKNOWN)
     collapse = dict(clauses).get("collapse", "1").strip()
-    is_plain = "for" in words and re.fullmatch(r"\d", collapse) and not dict(clauses).get("ordered")
+    is_loop = words & {"for", "loop"}
+    is_plain = is_loop and re.fullmatch(r"\d", collapse) and not dict(clauses).get("ordered")
     loops = int(collapse) if is_plain else 0
     may_be_serial = "if" in words or dict(clauses).get("num_threads", "").strip() == "1"
     return Directive(

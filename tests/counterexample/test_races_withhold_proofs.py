@@ -112,6 +112,7 @@ FOR, THEN = "#pragma omp parallel for ", "t = 2 * x[n - 1];"
             "{ a = x[2*i + j]; y[2*i + j] = 2 * a; }\n" + THEN,
             "emitted emitted",
         ),
+        ("#pragma omp parallel loop" + LOOP("y[i] = t = 2 * x[i];"), "refuted refuted"),
         ("#pragma omp parallel" + LOOP("y[i] = 2 * x[i];") + THEN, "refuted refuted"),
         (
             "#pragma omp parallel\n#pragma omp single" + LOOP("y[i] = 2 * x[i];") + THEN,
@@ -193,3 +194,18 @@ def test_the_threads_of_a_region_are_ordered_only_by_barriers(emit, steps, verdi
         {{\n{steps.replace("@", "#pragma omp ")}\n}} }}"""
     claim = emit(source).claim("c")
     assert (claim.verdict, "race" in claim.reason) == (verdict, verdict != "emitted")
+
+
+@pytest.mark.parametrize(("guard", "verdict"), [("", "refuted"), ("omp critical", "emitted")])
+def test_fftw_plans_are_made_by_one_thread_at_a_time(emit, guard, verdict):
+    source = f"""#include <fftw3.h>
+        //@ instance n = 2; input g[i < n] = a[i]; output u[i < n] = b[i]; ensures c: u == dct2(g);
+        void f(int n, double *a, double *b) {{ fftw_plan p[2];
+        #pragma omp parallel for
+        for (int k = 0; k < 2; k++) {{
+        #pragma {guard}
+        p[k] = fftw_plan_r2r_1d(n, a, b, FFTW_REDFT10, FFTW_ESTIMATE);
+        }}
+        fftw_execute(p[0]); }}"""
+    claim = emit(source).claim("c")
+    assert (claim.verdict, "race" in claim.reason) == (verdict, verdict == "refuted")

@@ -29,6 +29,9 @@ static void fftw_check_plan(X(plan) plan)
         __certgen_fault("an FFTW plan is used after FFTW is cleaned up");
 }
 
+/* The planner is not thread-safe. This write is what two threads race for. */
+static void fftw_enter_planner(void) { X(era) += 0; }
+
 /* Leaves the bytes with no value, so that reading one is a fault. */
 static void fftw_overwrite(void *array, long bytes)
 {
@@ -76,6 +79,7 @@ static X(plan) fftw_new_plan(enum family family, int rank, const int *n, const X
         __certgen_unsupported("FFTW_PRESERVE_INPUT for a c2r transform on several axes");
     X(plan) plan = malloc(sizeof *plan);
     plan->family = family;
+    fftw_enter_planner();
     plan->era = X(era);
     plan->rank = rank;
     plan->sign = sign;
@@ -289,6 +293,7 @@ X(plan) X(plan_r2r_3d)(
 
 void X(destroy_plan)(X(plan) plan)
 {
+    fftw_enter_planner();
     if (plan)
         fftw_check_plan(plan);
     free(plan);
