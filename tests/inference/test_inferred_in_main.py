@@ -133,3 +133,18 @@ def test_a_search_for_the_greatest_error_is_not_unrolled(lift):
         "squares += pow(df[i] - cos(i * h), 2);", greatest
     )
     assert lift(source.replace("sqrt", "")).has_contract
+
+
+def test_sizes_and_spacings_pair_up_in_the_order_of_their_declarations(lift):
+    source = """int main(void) {
+        int nx = 20, ny = 16;
+        double dx = 0.1, dy = 0.2, u[320] = {1}, d[320];
+        for (int j = 1; j < ny - 1; j++)
+            for (int i = 1; i < nx - 1; i++) {
+                int k = j*nx + i;
+                d[k] = (u[k+1] - 2*u[k] + u[k-1])/(dx*dx) + (u[k+nx] - 2*u[k] + u[k-nx])/(dy*dy);
+            }
+        return 0;
+    }"""
+    assert lift(source).meaning.endswith("dy along the ny points, dx along the nx points")
+    assert "swapped" in lift(source.replace("dx = 0.1, dy = 0.2", "dy = 0.1, dx = 0.2")).meaning

@@ -111,6 +111,7 @@ def test_wrong_programs_are_told_how_they_differ(lift, name, function, differenc
             f"{INSIDE} v[i] = u[i] - k*dt/dx/2*(u[i+1] - u[i-1]);",
             "unstable for every time step",
         ),
+        (STEP, f"{INSIDE} v[i] = 0.333*(u[i-1] + u[i] + u[i+1]);", "the result is 999/1000 times"),
         (STEP, f"{INSIDE} v[i] = u[i-1] + k*u[i] + 3*u[i+1];", "a stencil that is no derivative"),
         (
             f"int n, double a, double b, {ARRAYS}",

@@ -89,6 +89,8 @@ class Macros:
         lines = text.split("\n")[: max(node.span.line for node in traverse.walk(function))]
         self._words = [re.findall(r"[A-Za-z_]\w*", line) for line in ["", *lines]]
         words = dict.fromkeys(word for line in self._words for word in line)
+        self.order = {sympy.Symbol(word): place for place, word in enumerate(words)}
+        """Where each name first stands."""
         names = [w for w in words if w.isupper() or re.search(rf"#\s*define\s+{w}\s", text)]
         self.reals: dict[str, float] = {}
         self.integers: dict[str, int] = {}

@@ -18,6 +18,8 @@ from certgen.inference.stencils.forms import Expr, Form
 from certgen.inference.stencils.grids import Grid
 from certgen.inference.stencils.sheet import Goal, Proposal, Sheet, show, signed_sum
 
+_NEARLY = 0.01
+
 
 def on_grid(grid: Grid, sheet: Sheet) -> Proposal | None:
     readings = _readings(grid)
@@ -25,7 +27,9 @@ def on_grid(grid: Grid, sheet: Sheet) -> Proposal | None:
         return None
     found, indices = readings[0], grid.indices(sheet)
     is_numeric = not any(c.free_symbols for c in found.error.values())
-    if not found.degree and not (is_numeric and list(found.operator.values()) == [1]):
+    [total, *others] = found.operator.values()
+    is_average = is_numeric and not others and total.is_number and abs(total - 1) < _NEARLY
+    if not found.degree and not is_average:
         return None
     steps = _steps(grid, found) if found.degree else _ghost_steps(grid, sheet)
     in_run = spacings.at_size(grid, steps)
@@ -33,7 +37,9 @@ def on_grid(grid: Grid, sheet: Sheet) -> Proposal | None:
     coefficients = found.coefficients(in_run)
     if misfit(coefficients, spacings.parameters_of(grid, steps)):
         name, caveat = nearest(coefficients, functions)
-        return Proposal(name, caveats=(caveat,))
+        return Proposal(
+            name if found.degree or any(found.centre) else "smoothing", caveats=(caveat,)
+        )
     grid.require_room(sheet)
     for quantity in spacings.positive_parts(grid, steps):
         sheet.require_positive(quantity)

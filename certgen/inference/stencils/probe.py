@@ -96,6 +96,7 @@ class Probe:
             name: replace(function, body=macros.replaced(function.body, marker))
             for name, function in program.functions.items()
         }
+        self.macros = {name: self.macros[name] for name in macros.order if name in self.macros}
         return replace(program, functions=functions)
 
     def observe(self, sizes: Mapping[str, int], steps: str | None = None) -> Observation:

@@ -63,7 +63,8 @@ def window_of(kernel: Kernel, macros: Macros, values: Mapping[Expr, Expr]) -> Wi
         size, padding = macros.size(length, kernel.end.scoped, actual)
         shape.append(size + padding)
         actual[size] = length - padding
-    sizes = {size: min(n, _SIDES[len(lengths)]) for size, n in actual.items()}
+    declared = sorted(actual, key=lambda size: macros.order.get(size, 0))
+    sizes = {size: min(actual[size], _SIDES[len(lengths)]) for size in declared}
     sides = [int(size.xreplace(sizes)) for size in shape]
     output, subscripts = _spelling(kernel.output, kernel.end)
     ranks, starts, forms, domain = {output: subscripts}, [], {}, Forms(values)

@@ -47,7 +47,8 @@ def _objection(serial: Trials, threaded: Trials) -> Refuted | Unknown | None:
             except UndefinedBehaviour:
                 continue  # The proof rules it out, under conditions that this input misses.
             clean_runs += 1
-            is_late = serial.claim.instance and time.process_time() > deadline
+            has_own_sizes = serial.claim.instance or serial.claim.subject.starts_program
+            is_late = has_own_sizes and time.process_time() > deadline
             if clean_runs == _ENOUGH_RUNS or is_late:
                 break
     if clean_runs:
