@@ -188,8 +188,13 @@ PLANE = f"{INSIDE} for (int j = 1; j < m - 1; j++)"
             f"void run(int n, {ARRAYS}) {{ {INSIDE} v[i] = (u[i-1] + 2*u[i] + u[i+1])/4; }}",
             "smoothing (a heat step with r = 1/4)",
         ),
+        (
+            f"void run({CALLBACK}, int n, double t, double r, {ARRAYS}) {{"
+            f"v[0] = f(t); {INSIDE} v[i] = u[i] + r*{SECOND}; }}",
+            "w_t = (dx^2*r/dt)*w_xx",
+        ),
     ],
-    ids=["macros", "rows", "result", "source", "numbers"],
+    ids=["macros", "rows", "result", "source", "numbers", "callback"],
 )
 def test_other_ways_to_hold_data_and_constants(lift, source, meaning):
     finding = lift(source, "run")

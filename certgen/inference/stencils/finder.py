@@ -114,6 +114,8 @@ def _propose(
                 grid = grid_of(seen, output)
                 proposal = proposal_for(grid, sheet) if grid else None
             proposals |= {output: proposal} if proposal else {}
+    for callback in seen.callbacks:  # One that gives boundary values must be declared too.
+        sheet.function(callback, "x", callback)
     for quantity in seen.positive:
         sheet.require_positive(quantity)
     return sheet, proposals

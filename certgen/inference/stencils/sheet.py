@@ -66,7 +66,9 @@ class Function:
 
     def label(self, orders: Orders) -> str:
         """Such as `u_xy`."""
-        suffix = "".join(x * order for x, order in zip(self.variables, orders, strict=True))
+        suffix = "".join(
+            x.rstrip("_") * order for x, order in zip(self.variables, orders, strict=True)
+        )
         return f"{self.name}_{suffix}" if suffix else self.name
 
     def everywhere(self, fact: str) -> str:
