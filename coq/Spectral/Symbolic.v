@@ -69,9 +69,14 @@ Definition weights_to_spectrum (d : divisor) (p : poly) : option form :=
 Definition to_spectrum (d : divisor) (f : form) : option form :=
   do p <- flatten P g (input_signal P) f; weights_to_spectrum d p.
 
+(** Such a divisor comes from the diagonal, and would be multiplied out with each of the others. *)
+Definition has_parameters (d : divisor) : bool :=
+  match d with Some p => existsb (fun t => longer_than 2 (powers t)) p | None => false end.
+
 (** Adding two different modes is the start of a second transform. *)
 Definition as_two_modes (d : divisor) (a : form) (e : divisor) (b : form) : option (form * form) :=
-  match plan_multipliers P, may_be_one_mode a && may_be_one_mode b with
+  match plan_multipliers P,
+        (has_parameters d || may_be_one_mode a) && (has_parameters e || may_be_one_mode b) with
   | PositiveMap.Node _ _ _, true =>
       do p <- flatten P g (input_signal P) a; do k <- only_mode g p;
       do q <- flatten P g (input_signal P) b; do m <- only_mode g q;
