@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Iterable, Iterator, Sequence
 
 from benchmarks.measuring import ROOT, TIMED_OUT, Measurement, Results
+from benchmarks.peers import TASKS
 from benchmarks.plot import plot
 from benchmarks.rows import COMMANDS, FFTS, KINDS
 
@@ -23,8 +24,9 @@ _SERIES = {
 _BESIDE_PEERS = [
     *(
         (f"Solver inverts its operator, n = {n}", f"GAP, {how}", f"gap {way} {n}", f"poisson {n}")
-        for n in (64, 128, 256)
+        for n in (64, 128, 256, 1024, 4096)
         for way, how in _GAP_METHODS.items()
+        if f"gap {way} {n}" in TASKS
     ),
     ("Base change, n = 32", "GAP, by elimination", "gap elimination 32", "poisson 32"),
     ("Radix-2 FFT is the DFT, n = 4096", "GAP, in a finite field", "gap fft 4096", "fft_dit 4096"),

@@ -52,6 +52,7 @@ TASKS: dict[str, Callable[[Path], Measurement]] = {
         for way, function in _SOLVER_CHECKS.items()
         for n in (64, 128, 256)
     },
+    **{f"gap links {n}": partial(_gap, f"SolverByLinks({n})", 150) for n in (1024, 4096)},
     "gap elimination 32": partial(_gap, "BaseChange(32)", 60),
     "gap fft 4096": partial(_gap, "Radix2IsDft(4096)", 120),
     **{f"gappa coqc {n}": partial(_gappa_and_coq, n, 300) for n in (4, 8, 16)},

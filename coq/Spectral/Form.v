@@ -155,19 +155,25 @@ Fixpoint gather_within (depth : nat) (f : form) : form :=
   | _, _ => fold_left absorb f []
   end.
 
-Definition as_direct_sum (f : form) : option piece :=
-  match g with
-  | [x] =>
-      if existsb (fun p => (11 <=? prime p) && (points x mod prime p =? 0)) (odd_primes rs)
-         && (points x <=? 8 * Z.of_nat (length f))
-      then as_few_waves rs x known f else None
-  | _ => None
+(** Tries each of the [axes] of the grid, from position [axis] on. *)
+Fixpoint as_direct_sum (f : form) (axis : nat) (axes : grid) : option piece :=
+  match axes, f with
+  | x :: others, first :: _ =>
+      let is_long :=
+        existsb (fun p => (11 <=? prime p) && (points x mod prime p =? 0)) (odd_primes rs)
+        && (points x <=? 8 * Z.of_nat (length f)) in
+      match (if is_long then as_few_waves rs g known axis x (support first) f else None) with
+      | None => as_direct_sum f (S axis) others
+      | found => found
+      end
+  | _, _ => None
   end.
 
 Definition gather (f : form) : form :=
   filter (fun p => negb (is_zero (weights p)))
     match f with
-    | _ :: _ :: _ :: _ => match as_direct_sum f with Some p => [p] | None => gather_within 40 f end
+    | _ :: _ :: _ :: _ =>
+        match as_direct_sum f 0 g with Some p => [p] | None => gather_within 40 f end
     | _ => gather_within 40 f
     end.
 
@@ -330,14 +336,23 @@ Proof.
   now rewrite plain, by_rings, rings_around_sound.
 Qed.
 
+Lemma as_direct_sum_sound f whole axes :
+  forall axis, as_direct_sum f axis axes = Some whole -> form_value [whole] = form_value f.
+Proof.
+  induction axes as [|x others later]; intros axis; [discriminate|].
+  destruct f as [|first rest]; [discriminate|]. cbn [as_direct_sum].
+  destruct (_ && _)%bool; [|apply later].
+  destruct (as_few_waves _ _ _ _ _ _ _) eqn:found; [|apply later].
+  intros [= <-]. revert found. now apply as_few_waves_sound.
+Qed.
+
 Lemma gather_sound f : form_value (gather f) = form_value f.
 Proof.
   unfold gather. set (merged := match f with [] => _ | _ => _ end).
   assert (same : form_value merged = form_value f).
   { unfold merged. destruct f as [|p [|q [|r f]]]; try apply gather_within_sound.
-    destruct (as_direct_sum _) eqn:direct; [|apply gather_within_sound]. revert direct.
-    unfold as_direct_sum. destruct g as [|x [|]]; try discriminate.
-    destruct (_ && _)%bool; [now apply as_few_waves_sound|discriminate]. }
+    destruct (as_direct_sum _ _ _) eqn:direct; [|apply gather_within_sound].
+    exact (as_direct_sum_sound _ _ _ _ direct). }
   rewrite <- same. clear same.
   induction merged as [|p rest IH]; [reflexivity|]. cbn [filter Signal.form_value].
   destruct (is_zero _) eqn:zero; [rewrite (piece_value_zero _ _ _ _ _ zero)|]; simpl; lra.

@@ -78,7 +78,8 @@ Example direct_sum :
   let rs := roots_of 11 [] in
   let x := Extent 11 4 in
   let term j := Piece (single_point [x] [j]) (normalise rs [Term [] [] (20 * j) 1]) in
-  let modes count := option_map (fun p => map mode (weights p))
-                       (as_few_waves rs x (Signal [] []) (map term (range_from 0 count))) in
+  let modes count :=
+    option_map (fun p => map mode (weights p))
+      (as_few_waves rs [x] (Signal [] []) 0 x (whole_grid [x]) (map term (range_from 0 count))) in
   (modes 11%nat, modes 10%nat) = (Some [[5]], None).
 Proof. now vm_compute. Qed.
