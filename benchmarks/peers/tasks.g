@@ -23,11 +23,20 @@ IsDft := function(n, root)
     return ForAll([0 .. n - 1], k -> matrix[k + 1] = List([0 .. n - 1], j -> powers[j * k mod n + 1]));
 end;
 
+# One path leads to each entry, which is therefore a root of unity: a finite field tells them apart.
+FiniteRoot := n -> Z(12289)^(12288 / n);
+Radix2IsDft := n -> IsDft(n, FiniteRoot(n));
+
+Impulse := n -> List([1 .. n], i -> Maximum(0, 2 - i));
 Symbol := n -> List([0 .. n - 1], k -> -Minimum(k, n - k)^2);
 Denominator := n -> Lcm([1 .. n / 2])^2;
 
 # The solver's diagonal, with its denominators cleared.
-Diagonal := n -> List(Symbol(n), function(s) if s = 0 then return 0; fi; return Denominator(n) / s; end);
+Diagonal := function(n)
+    local common;
+    common := Denominator(n);
+    return List(Symbol(n), function(s) if s = 0 then return 0; fi; return common / s; end);
+end;
 
 # n times the operator that multiplies each mode by its entry of the diagonal.
 Chain := function(diagonal, rows)
@@ -37,7 +46,7 @@ Chain := function(diagonal, rows)
 end;
 
 InvertsOnFirstColumn := function(n, column)
-    return Chain(Symbol(n), column) = n * Denominator(n) * (n * IdentityMat(n)[1] - 1);
+    return Chain(Symbol(n), column) = n * Denominator(n) * (n * Impulse(n) - 1);
 end;
 
 # The textbook way: the operator as a dense circulant, times the solver's first column.
@@ -47,7 +56,7 @@ SolverByDenseProduct := function(n)
     operator := fourier * Symbol(n);
     column := fourier * Diagonal(n);
     return List([1 .. n], i -> List([1 .. n], j -> operator[(i - j) mod n + 1]) * column)
-        = n * Denominator(n) * (n * IdentityMat(n)[1] - 1);
+        = n * Denominator(n) * (n * Impulse(n) - 1);
 end;
 
 # Multiplies the chain out, sees that it is circulant, and applies the operator to one column.
@@ -61,8 +70,8 @@ end;
 
 # Checks each transform, takes the convolution theorem on trust, and so needs only one column.
 SolverByLinks := function(n)
-    return IsDft(n, E(n)) and IsDft(n, E(n)^-1)
-        and InvertsOnFirstColumn(n, Chain(Diagonal(n), IdentityMat(n)[1]));
+    return Radix2IsDft(n) and IsDft(n, FiniteRoot(n)^-1)
+        and InvertsOnFirstColumn(n, Chain(Diagonal(n), Impulse(n)));
 end;
 
 # The matrix that takes the three-point solver to the spectral one, and its inverse by elimination.
@@ -76,6 +85,3 @@ BaseChange := function(n)
     change := spectral * stencil + 1;
     return Inverse(change)[1] * change = IdentityMat(n)[1];
 end;
-
-# One path leads to each entry, which is therefore a root of unity: a finite field tells them apart.
-Radix2IsDft := n -> IsDft(n, Z(12289)^(12288 / n));
