@@ -12,7 +12,7 @@ from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.contract.cells import in_range
 from certgen.contract.model import Claim, Extent, Frame
-from certgen.provers.loops.polynomial import ZERO, Polynomial, lift, polynomial, variable
+from certgen.provers.polynomial import ZERO, Polynomial, lift, polynomial, variable
 from certgen.statement.addresses import without_lone_reads
 from certgen.statement.entry import Entry, entry_of
 from certgen.statement.objects import Object

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from certgen.provers.loops.conditions import relate
-from certgen.provers.loops.polynomial import ZERO, lift, polynomial, quotient, variable
+from certgen.provers.polynomial import ZERO, lift, polynomial, quotient, variable
 from certgen.tree import Relation
 
 NUMBERS = st.integers(-9, 9)

@@ -28,9 +28,9 @@ from certgen.provers.loops.looping import has_sweep
 from certgen.provers.loops.oracle import Oracle
 from certgen.provers.loops.outcomes import Flow
 from certgen.provers.loops.path import Knowledge, Mode, Path, Restart, Run, Stuck
-from certgen.provers.loops.polynomial import ONE, ZERO, Polynomial
 from certgen.provers.loops.state import ArrayKey, Cell, Layer, Location, names_in
 from certgen.provers.loops.summary import real_in
+from certgen.provers.polynomial import ONE, ZERO, Polynomial
 from certgen.statement.model import statement_of
 
 SAMPLES = "samples of "

@@ -17,7 +17,7 @@ from certgen.frontend.model import Known, ScopedAnnotation, Subject
 from certgen.inference.stencils.forms import Expr, Form, Forms
 from certgen.provers.loops.expressions import real
 from certgen.provers.loops.path import Path
-from certgen.provers.loops.polynomial import polynomial
+from certgen.provers.polynomial import polynomial
 
 _ARITHMETIC = re.compile(r"(?!.*\*\s*\*)[-+*/() ]*\d([-+*/(). \d]|(?<=[\d.])[eE]-?\d\d?(?!\d))*")
 _PADDINGS = (0, 1, 2, -1)

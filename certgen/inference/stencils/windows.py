@@ -20,9 +20,9 @@ from certgen.inference.stencils.probe import Observation
 from certgen.provers.loops import memory, rows
 from certgen.provers.loops.counting import value_at
 from certgen.provers.loops.expressions import evaluate
-from certgen.provers.loops.polynomial import ZERO, lift, polynomial
 from certgen.provers.loops.state import ArrayKey, Cell, Pointer, Unknown, Value
 from certgen.provers.loops.summary import real_in
+from certgen.provers.polynomial import ZERO, lift, polynomial
 
 _SIDES = {1: 24, 2: 13, 3: 9}
 """Of the grid that stands for a larger one, by its number of axes."""

@@ -8,7 +8,6 @@ from certgen.contract.terms import Term
 from certgen.provers.loops import memory, reals
 from certgen.provers.loops.counting import value_at
 from certgen.provers.loops.path import Path, explore
-from certgen.provers.loops.polynomial import polynomial, variable
 from certgen.provers.loops.state import (
     Array,
     Index,
@@ -21,6 +20,7 @@ from certgen.provers.loops.state import (
     substitute_value,
 )
 from certgen.provers.loops.summary import agrees, real_in, settled
+from certgen.provers.polynomial import polynomial, variable
 
 
 def require_state(

@@ -13,7 +13,6 @@ from certgen.provers.loops.agreement import any_index
 from certgen.provers.loops.counting import Counting, value_at
 from certgen.provers.loops.outcomes import Endings, Trip
 from certgen.provers.loops.path import ARBITRARY, Path, explore
-from certgen.provers.loops.polynomial import quotient, variable
 from certgen.provers.loops.script import Witness
 from certgen.provers.loops.state import (
     Array,
@@ -36,6 +35,7 @@ from certgen.provers.loops.summary import (
     try_trip,
     with_reals,
 )
+from certgen.provers.polynomial import quotient, variable
 
 _LONGEST_CYCLE = 3
 

@@ -10,9 +10,9 @@ from certgen import tree
 from certgen.provers.loops.bounds import with_remedy
 from certgen.provers.loops.conditions import Condition, at_most, below, every
 from certgen.provers.loops.path import Mode, Path, Restart
-from certgen.provers.loops.polynomial import ONE, ZERO, Polynomial, lift, product, quotient
 from certgen.provers.loops.script import LayOut, Reshape
 from certgen.provers.loops.state import Array, ArrayKey, Cell, Index, Pointer, Region
+from certgen.provers.polynomial import ONE, ZERO, Polynomial, lift, product, quotient
 
 
 def lay_out(key: int, path: Path) -> None:

@@ -8,7 +8,7 @@ from itertools import islice
 
 from certgen.provers.loops.conditions import Condition, at_most
 from certgen.provers.loops.path import Path, Stuck
-from certgen.provers.loops.polynomial import Polynomial, of_atom, quotient
+from certgen.provers.polynomial import Polynomial, of_atom, quotient
 from certgen.tree import Relation
 
 _MOST_CANDIDATES = 24

@@ -9,9 +9,9 @@ from certgen.contract.terms import Connective, Sort, Term
 from certgen.provers.loops import arrays, reals
 from certgen.provers.loops.conditions import Condition, Formula, conjuncts, equal, every, formula_of
 from certgen.provers.loops.path import Fork, Path
-from certgen.provers.loops.polynomial import ZERO, Polynomial, polynomial, quotient, variable
 from certgen.provers.loops.script import Clause, Instance, Replace, Turn
 from certgen.provers.loops.state import Index
+from certgen.provers.polynomial import ZERO, Polynomial, polynomial, quotient, variable
 from certgen.tree import Relation
 
 

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from certgen.contract import build
 from certgen.contract import terms as t
 from certgen.contract.terms import Connective, Sort, Term
-from certgen.provers.loops.polynomial import ZERO, Polynomial, collect, lift, polynomial
+from certgen.provers.polynomial import ZERO, Polynomial, collect, lift, polynomial
 from certgen.tree import Relation
 
 HUGE = 1 << 30

@@ -9,7 +9,6 @@ from certgen.provers.loops import memory
 from certgen.provers.loops.conditions import Condition, at_most
 from certgen.provers.loops.outcomes import Trip
 from certgen.provers.loops.path import Log, Mode, Path, serial_of
-from certgen.provers.loops.polynomial import ONE, ZERO, Polynomial, polynomial, quotient, variable
 from certgen.provers.loops.state import (
     Cell,
     Location,
@@ -20,6 +19,7 @@ from certgen.provers.loops.state import (
     names_in,
     substitute_value,
 )
+from certgen.provers.polynomial import ONE, ZERO, Polynomial, polynomial, quotient, variable
 from certgen.tree import Relation
 
 

@@ -14,10 +14,10 @@ from certgen.provers.loops import clauses, integers, memory, reals
 from certgen.provers.loops.conditions import at_most, below, relate
 from certgen.provers.loops.obligations import establish, follows
 from certgen.provers.loops.path import Mode, Path, is_opaque, nonzero
-from certgen.provers.loops.polynomial import ZERO, Polynomial, lift, polynomial
 from certgen.provers.loops.rounded import values
 from certgen.provers.loops.script import Equate, Hint
 from certgen.provers.loops.state import Function, Null, Pointer, Unknown, Value
+from certgen.provers.polynomial import ZERO, Polynomial, lift, polynomial
 from certgen.tree import RealFn, RealOp, Relation
 
 _TOTAL = {

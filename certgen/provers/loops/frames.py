@@ -13,7 +13,7 @@ from certgen.provers.loops.conditions import Condition, at_most, formula_of
 from certgen.provers.loops.execution import Execution, Executor
 from certgen.provers.loops.oracle import Facts
 from certgen.provers.loops.path import Lacks, Reach, Run, Stuck
-from certgen.provers.loops.polynomial import (
+from certgen.provers.polynomial import (
     ZERO,
     Polynomial,
     lift,

@@ -11,10 +11,10 @@ from certgen.provers.loops.bounds import upper_bound
 from certgen.provers.loops.conditions import at_most, formula_of
 from certgen.provers.loops.obligations import conclude
 from certgen.provers.loops.path import Path, explore
-from certgen.provers.loops.polynomial import ZERO, Polynomial, polynomial
 from certgen.provers.loops.rounded import formulas, unrounding
 from certgen.provers.loops.script import Assume, Both, Claimed, Close, Introduce, Replace, Unfold
 from certgen.provers.loops.state import Function, Null, Pointer, Unknown, Value
+from certgen.provers.polynomial import ZERO, Polynomial, polynomial
 from certgen.tree import PointerType
 
 Results = Mapping[int, Value | Unknown]

@@ -9,7 +9,7 @@ from certgen.contract import terms as t
 from certgen.contract.terms import Operator, Sort, Term
 from certgen.frontend import traverse
 from certgen.provers.loops import reals
-from certgen.provers.loops.polynomial import polynomial
+from certgen.provers.polynomial import polynomial
 
 
 def second_step(loop: tree.Loop) -> tree.Stmt | None:

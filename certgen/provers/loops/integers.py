@@ -4,7 +4,8 @@ from certgen.contract.terms import Sort
 from certgen.provers.loops.bounds import upper_bound
 from certgen.provers.loops.conditions import Condition, at_most, below, equal, every
 from certgen.provers.loops.path import Mode, Path, is_opaque
-from certgen.provers.loops.polynomial import (
+from certgen.provers.loops.script import Hint
+from certgen.provers.polynomial import (
     ZERO,
     Monomial,
     Polynomial,
@@ -15,7 +16,6 @@ from certgen.provers.loops.polynomial import (
     product,
     quotient,
 )
-from certgen.provers.loops.script import Hint
 from certgen.tree import IntOp, IntType
 
 _MOST_TURNS = 4

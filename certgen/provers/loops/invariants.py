@@ -13,8 +13,8 @@ from certgen.provers.loops import clauses, goals, norms, reals
 from certgen.provers.loops.conditions import Formula, equal, every
 from certgen.provers.loops.counting import Counting
 from certgen.provers.loops.path import Path, Stuck
-from certgen.provers.loops.polynomial import ZERO, Polynomial, polynomial, quotient, variable
 from certgen.provers.loops.state import Array, Index, Unknown, Value
+from certgen.provers.polynomial import ZERO, Polynomial, polynomial, quotient, variable
 from certgen.tree import PointerType, Relation
 
 CELL = t.Variable("@value", Sort.REAL)

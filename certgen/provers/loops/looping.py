@@ -15,7 +15,6 @@ from certgen.provers.loops.conditions import at_most
 from certgen.provers.loops.counting import Counting, count_trips, value_at
 from certgen.provers.loops.outcomes import Endings, Outcome, Trip
 from certgen.provers.loops.path import Mode, NoClosedForm, Path, Recurrence, Restart, Stuck, explore
-from certgen.provers.loops.polynomial import Polynomial, variable
 from certgen.provers.loops.progressions import progressions
 from certgen.provers.loops.script import Arrive, Changes, Restate, Summarise
 from certgen.provers.loops.state import Cell, Unknown
@@ -29,6 +28,7 @@ from certgen.provers.loops.summary import (
     summarise,
     with_arbitrary_reals,
 )
+from certgen.provers.polynomial import Polynomial, variable
 
 MOST_UNROLLED = 256
 _SHORT, _SHORT_SUM = 4, 32

@@ -8,7 +8,6 @@ from certgen.provers.loops import arrays
 from certgen.provers.loops.bounds import upper_bound
 from certgen.provers.loops.conditions import at_most, below, equal, every
 from certgen.provers.loops.path import OPAQUE, Mode, Path, Reach, Restart
-from certgen.provers.loops.polynomial import ONE, ZERO, Polynomial, polynomial
 from certgen.provers.loops.reals import of_integer
 from certgen.provers.loops.script import Hint
 from certgen.provers.loops.state import (
@@ -34,6 +33,7 @@ from certgen.provers.loops.state import (
     substitute_test,
     substitute_value,
 )
+from certgen.provers.polynomial import ONE, ZERO, Polynomial, polynomial
 
 _NOWHERE = 0
 """The region of a pointer that a glance has lost track of."""

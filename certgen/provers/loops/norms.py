@@ -10,9 +10,9 @@ from certgen.contract.terms import Moment, Term
 from certgen.provers.loops import clauses
 from certgen.provers.loops.conditions import at_most, below, formula_of
 from certgen.provers.loops.path import Path
-from certgen.provers.loops.polynomial import polynomial, product
 from certgen.provers.loops.script import Hint, NormOfCells
 from certgen.provers.loops.state import Pointer
+from certgen.provers.polynomial import polynomial, product
 from certgen.statement.names import coq_name
 from certgen.tree import RealFn, Relation
 

@@ -12,9 +12,9 @@ from certgen.provers.accuracy.analyst import outcome_of
 from certgen.provers.loops import clauses, reals
 from certgen.provers.loops.conditions import Condition, Formula, conditions_in, equal, formula_of
 from certgen.provers.loops.path import Path
-from certgen.provers.loops.polynomial import Polynomial, polynomial, variable
 from certgen.provers.loops.script import Close, Discharge, Evidence, Recall
 from certgen.provers.obligation import Obligation
+from certgen.provers.polynomial import Polynomial, polynomial, variable
 from certgen.statement.solver import Solver
 from certgen.tree import Relation
 

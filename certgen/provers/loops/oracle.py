@@ -17,7 +17,7 @@ from certgen.contract.terms import Operator, Sort, Term
 from certgen.errors import UnsupportedError
 from certgen.provers.loops import reals
 from certgen.provers.loops.conditions import Condition, Formula, at_most, conditions_in
-from certgen.provers.loops.polynomial import (
+from certgen.provers.polynomial import (
     Atom,
     Monomial,
     Polynomial,

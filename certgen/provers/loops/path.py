@@ -28,7 +28,6 @@ from certgen.provers.loops.conditions import (
     formula_of,
 )
 from certgen.provers.loops.oracle import Facts, Oracle
-from certgen.provers.loops.polynomial import ONE, ZERO, Polynomial, product, variable
 from certgen.provers.loops.script import Cases, Clause, Hint, Kept, Multiply, Note, Step
 from certgen.provers.loops.state import (
     Array,
@@ -42,6 +41,7 @@ from certgen.provers.loops.state import (
     Unknown,
     Value,
 )
+from certgen.provers.polynomial import ONE, ZERO, Polynomial, product, variable
 from certgen.statement.entry import Entry
 from certgen.tree import Relation
 

@@ -10,9 +10,9 @@ from certgen.provers.loops.conditions import at_most
 from certgen.provers.loops.counting import Counting, trial_of, value_at
 from certgen.provers.loops.outcomes import Trip
 from certgen.provers.loops.path import ARBITRARY, Fork, Mode, Path, Stuck, serial_of
-from certgen.provers.loops.polynomial import Polynomial, variable
 from certgen.provers.loops.state import Cell, Choice, Layer, Pointer, Unknown, Value
 from certgen.provers.loops.summary import Summary, accumulated, counters, real_in, try_trip
+from certgen.provers.polynomial import Polynomial, variable
 
 
 def progressions(loop: tree.Loop, counting: Counting, path: Path, trip: Trip) -> writes.Layers:

@@ -10,7 +10,7 @@ from certgen.contract import build, walk
 from certgen.contract import terms as t
 from certgen.contract.terms import Operator, Sort, Term
 from certgen.provers.loops.conditions import Condition, formula_of
-from certgen.provers.loops.polynomial import Polynomial, lift, opaque, polynomial, variable
+from certgen.provers.polynomial import Polynomial, lift, opaque, polynomial, variable
 from certgen.tree import RealFn
 
 LinearForm = dict[Term | None, Fraction]

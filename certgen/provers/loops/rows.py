@@ -12,7 +12,6 @@ from certgen.provers.loops.conditions import equal
 from certgen.provers.loops.counting import Counting
 from certgen.provers.loops.outcomes import Endings, Trip
 from certgen.provers.loops.path import Path
-from certgen.provers.loops.polynomial import ZERO, Polynomial, variable
 from certgen.provers.loops.script import Adopt, Expect, Witness
 from certgen.provers.loops.state import (
     COORDINATES,
@@ -30,6 +29,7 @@ from certgen.provers.loops.state import (
     parts_of,
     substitute_layer,
 )
+from certgen.provers.polynomial import ZERO, Polynomial, variable
 
 _POINTER = tree.PointerType.POINTER
 _SHIFTED = at_index(tuple(map(variable, COORDINATES[1:])))

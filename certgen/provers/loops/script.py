@@ -11,10 +11,10 @@ from certgen import tree
 from certgen.contract.terms import Term, Variable
 from certgen.provers.loops.conditions import Condition, Formula
 from certgen.provers.loops.oracle import Facts, Product
-from certgen.provers.loops.polynomial import Polynomial
 from certgen.provers.loops.rounded.formulas import Formula as RoundedFormula
 from certgen.provers.loops.state import Array, ArrayKey, Index, Layer, Region, Unknown, Value
 from certgen.provers.obligation import Obligation
+from certgen.provers.polynomial import Polynomial
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from certgen.contract import terms as t
 from certgen.contract.terms import Term
 from certgen.provers.loops.conditions import Formula, every
-from certgen.provers.loops.polynomial import Polynomial, polynomial
 from certgen.provers.loops.rounded import formulas
 from certgen.provers.loops.script import Changes, Evidence, Hint, Instance, Turn
 from certgen.provers.loops.state import (
@@ -29,6 +28,7 @@ from certgen.provers.loops.state import (
     flat,
 )
 from certgen.provers.loops.summary import real_in
+from certgen.provers.polynomial import Polynomial, polynomial
 from certgen.statement import program, repeatable
 from certgen.statement.coq_terms import ATOM, TermPrinter, coq_list
 from certgen.statement.model import Statement

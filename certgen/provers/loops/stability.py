@@ -19,7 +19,6 @@ from certgen.provers.accuracy.reasoning.scope import Scope, Search
 from certgen.provers.interface import GrowingMode, NotProved, Unknown
 from certgen.provers.loops import reals
 from certgen.provers.loops.execution import Execution
-from certgen.provers.loops.polynomial import polynomial, variable
 from certgen.provers.loops.rounded import formulas
 from certgen.provers.loops.script import (
     CellIs,
@@ -31,6 +30,7 @@ from certgen.provers.loops.script import (
     all_steps,
 )
 from certgen.provers.obligation import Obligation
+from certgen.provers.polynomial import polynomial, variable
 from certgen.statement.solver import Solver
 from certgen.tree import Relation
 

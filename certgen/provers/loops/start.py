@@ -9,7 +9,6 @@ from certgen.contract.terms import Number, Sort, Term, Variable
 from certgen.provers.loops import arrays, clauses, goals, norms, reals
 from certgen.provers.loops.conditions import Condition, conditions_in, conjuncts, formula_of
 from certgen.provers.loops.path import Path, Run
-from certgen.provers.loops.polynomial import ZERO, polynomial
 from certgen.provers.loops.script import Clause, Sample
 from certgen.provers.loops.state import (
     Array,
@@ -22,6 +21,7 @@ from certgen.provers.loops.state import (
     Value,
     flat,
 )
+from certgen.provers.polynomial import ZERO, polynomial
 from certgen.statement.model import Statement
 from certgen.statement.objects import (
     Argument,

@@ -13,7 +13,7 @@ from certgen import tree
 from certgen.contract.terms import Term
 from certgen.provers.loops import reals
 from certgen.provers.loops.conditions import Condition, at_most, below, equal
-from certgen.provers.loops.polynomial import ONE, ZERO, Polynomial, product, variable
+from certgen.provers.polynomial import ONE, ZERO, Polynomial, product, variable
 
 COORDINATES = tuple(f"@index{axis}" for axis in range(8))
 Index = tuple[Polynomial, ...]

@@ -12,9 +12,9 @@ from certgen.provers.loops.conditions import at_most
 from certgen.provers.loops.expressions import as_real, evaluate, integer, test
 from certgen.provers.loops.outcomes import Endings, Flow, Jump, Outcome, Returned
 from certgen.provers.loops.path import Mode, Path, Recurrence, explore
-from certgen.provers.loops.polynomial import polynomial, variable
 from certgen.provers.loops.script import Act, Hint, Introduce
 from certgen.provers.loops.state import Function, Unknown, Value, block_name
+from certgen.provers.polynomial import polynomial, variable
 
 Result = TypeVar("Result")
 MOST_STATEMENTS = 40_000

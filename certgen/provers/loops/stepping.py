@@ -29,7 +29,6 @@ from certgen.provers.loops.counting import Counting, value_at
 from certgen.provers.loops.invariants import CELL, Invariant, invariant_of
 from certgen.provers.loops.outcomes import Endings, Trip
 from certgen.provers.loops.path import Lacks, NoClosedForm, Path, Recurrence, Stuck, explore
-from certgen.provers.loops.polynomial import ONE, ZERO, Polynomial, variable
 from certgen.provers.loops.rounded.drift import Computed, Drift, drift_of
 from certgen.provers.loops.rounded.formulas import as_number
 from certgen.provers.loops.script import (
@@ -70,6 +69,7 @@ from certgen.provers.loops.summary import (
     try_trip,
     with_reals,
 )
+from certgen.provers.polynomial import ONE, ZERO, Polynomial, variable
 from certgen.statement.names import coq_name
 
 _MOST_PHASES = 2

@@ -16,7 +16,6 @@ from certgen.provers.loops.conditions import at_most, below, equal, every
 from certgen.provers.loops.counting import Counting, trial_of, value_at
 from certgen.provers.loops.outcomes import Trip
 from certgen.provers.loops.path import Mode, Path, Recurrence, explore
-from certgen.provers.loops.polynomial import Polynomial, quotient, variable
 from certgen.provers.loops.script import Changes, Witness
 from certgen.provers.loops.state import (
     ArrayKey,
@@ -37,6 +36,7 @@ from certgen.provers.loops.state import (
     substitute_layer,
     substitute_value,
 )
+from certgen.provers.polynomial import Polynomial, quotient, variable
 
 _MOST_GUESSES = 4
 _SOME_REAL = t.Variable("@some", Sort.REAL)

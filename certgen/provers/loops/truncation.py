@@ -15,8 +15,8 @@ from certgen.provers.accuracy.taylor import errors
 from certgen.provers.loops import reals
 from certgen.provers.loops.counting import Counting
 from certgen.provers.loops.path import Path
-from certgen.provers.loops.polynomial import variable
 from certgen.provers.loops.script import Discharge, Step, StepThrough, all_steps
+from certgen.provers.polynomial import variable
 from certgen.tree import RealFn
 
 _HELP = "`O(...)` over a time loop needs a final time, as in `requires nt*dt <= T;`"

@@ -7,7 +7,6 @@ from certgen import tree
 from certgen.provers.loops.conditions import Condition, at_most, below, equal
 from certgen.provers.loops.counting import Counting
 from certgen.provers.loops.path import Path
-from certgen.provers.loops.polynomial import ZERO, Polynomial, quotient, variable
 from certgen.provers.loops.state import (
     COORDINATES,
     Array,
@@ -22,6 +21,7 @@ from certgen.provers.loops.state import (
     substitute,
     when,
 )
+from certgen.provers.polynomial import ZERO, Polynomial, quotient, variable
 from certgen.tree import Relation
 
 Layers = Mapping[ArrayKey, tuple[Layer, ...]]

@@ -21,7 +21,6 @@ from certgen.provers.loops.counting import Counting
 from certgen.provers.loops.invariants import CELL
 from certgen.provers.loops.obligations import establish, follows, obligation_for
 from certgen.provers.loops.path import Lacks, Path
-from certgen.provers.loops.polynomial import Polynomial, variable
 from certgen.provers.loops.rounded import formulas
 from certgen.provers.loops.rounded.ceilings import (
     at_most,
@@ -31,6 +30,7 @@ from certgen.provers.loops.rounded.formulas import Formula, Leaf, Stored
 from certgen.provers.loops.rounded.unrounding import bounds_of, formula_of, unround
 from certgen.provers.loops.script import Both, Clause, InRange, KeepCell, Kept, Turn
 from certgen.provers.obligation import Analysis
+from certgen.provers.polynomial import Polynomial, variable
 from certgen.statement import repeatable
 from certgen.tree import Precision, RealFn
 

@@ -13,12 +13,12 @@ from certgen.errors import UnsupportedError
 from certgen.provers.loops import conditions, reals
 from certgen.provers.loops.obligations import establish
 from certgen.provers.loops.path import Path
-from certgen.provers.loops.polynomial import polynomial
 from certgen.provers.loops.rounded import formulas
 from certgen.provers.loops.rounded.ceilings import at_most, ceiling
 from certgen.provers.loops.rounded.estimates import estimate_of
 from certgen.provers.loops.rounded.formulas import Constant, Formula, Leaf, Operation, Stored
 from certgen.provers.loops.script import Instance, Pose, Unround
+from certgen.provers.polynomial import polynomial
 from certgen.provers.ranges import Ranges
 from certgen.tree import Precision, RealFn
 
