@@ -55,6 +55,8 @@ def _write(
         _check_format(arguments[format_at:], kinds[format_at + 1 :])
     if stream_at is not None and stream_at < len(arguments) and arguments[stream_at] in values:
         _refuse_null(context, values[arguments[stream_at]])
+    if any(isinstance(value.type, Pointer) for value in values.values()):
+        context.assume("what is printed as text is a string, and a stream that is written is open")
     if parts := tuple(part for value in values.values() for part in value.parts):
         context.emit(tree.Discard(parts, span=context.span))
     return builtins.choose(IntType.I32, -1, IntType.I32.max, context) if is_used else NOTHING

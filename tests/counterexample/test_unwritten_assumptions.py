@@ -79,6 +79,15 @@ def test_a_stray_row_in_a_transform(claim, rows, verdict):
     assert claim(contract, "int nx, int ny, double **a, double **b", body).verdict == verdict
 
 
+@pytest.mark.parametrize(("text", "is_assumed"), [('"done"', False), ("label", True)])
+def test_printing_a_pointer_as_text_is_a_printed_assumption(emit, text, is_assumed):
+    source = f"""#include <stdio.h>
+        //@ ensures claim: \\result == 0;
+        int f(const char *label) {{ printf("%s", {text}); return 0; }}"""
+    conditions = emit(source).claim("claim").conditions
+    assert any("is a string" in condition for condition in conditions) == is_assumed
+
+
 def test_one_cell_too_many_beside_a_longer_array(transform):
     assert transform(4, before="double last = x[n];").requires == ("\\valid(x + (0..4))",)
 
