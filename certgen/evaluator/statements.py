@@ -195,7 +195,8 @@ class _Statements:
         if node.span.line:
             source.line(node, f"memory.call_site = {source.constant(node.span)}")
         source.report(node, "entered", arguments)
-        results = source.computed(node, f"machine.resolve({callee}, {kinds})(*{arguments})")
+        # A call with `*` would take C stack, which deep recursion can overflow.
+        results = source.computed(node, f"machine.resolve({callee}, {kinds}){arguments}")
         source.report(node, "left")
         if node.targets:
             targets = "".join(f"{self.expressions.register(node, r)}, " for r in node.targets)

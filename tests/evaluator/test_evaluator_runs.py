@@ -1,5 +1,7 @@
 """Whole runs: faults and their lines, limits, extents, races and the rounding guard."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -93,6 +95,15 @@ def test_leaving_the_dialect_refutes_nothing(start, body):
 def test_limits_end_a_run(start, body, limits):
     with pytest.raises(LimitReached):
         failures(start(body, limits=limits))
+
+
+def test_endless_recursion_needs_little_of_the_machine_stack(start):
+    before = threading.stack_size(1 << 20)
+    try:
+        with ThreadPoolExecutor(1) as thread, pytest.raises(LimitReached):
+            thread.submit(failures, start("return f(n, x);")).result()
+    finally:
+        threading.stack_size(before)
 
 
 @pytest.mark.parametrize(
