@@ -41,9 +41,9 @@ class _Deciding:
 
 def comparison(domain: Any, relation: Relation, is_choice: bool, is_idle: bool) -> Any:
     """`is_choice` if it chooses nothing but reals, and `is_idle` if those are only printed."""
-    if isinstance(domain, _Deciding) and not is_idle:
-        return domain.compare(relation, is_choice)
-    return (domain.plain if isinstance(domain, _Deciding) else domain).compare(relation)
+    if not isinstance(domain, _Deciding):
+        return domain.compare(relation)
+    return domain.plain.compare(relation) if is_idle else domain.compare(relation, is_choice)
 
 
 class Recording(_Deciding):

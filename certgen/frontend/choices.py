@@ -1,7 +1,7 @@
 """What each comparison of reals in a program can choose: its course, a real, or nothing."""
 
 from certgen import tree
-from certgen.frontend.traverse import kind_of, walk
+from certgen.frontend.traverse import kind_of, walk, walk_bodies
 
 
 def steers_by_reals(program: tree.Program) -> bool:
@@ -13,7 +13,7 @@ def steers_by_reals(program: tree.Program) -> bool:
 def choosers_of_reals(program: tree.Program) -> set[int]:
     """The identities of the comparisons of reals that choose nothing but reals."""
     tests: list[tree.Node] = []
-    for node in walk(*(function.body for function in program.functions.values())):
+    for node in walk_bodies(program):
         match node:
             case tree.If(test) | tree.Cond(test) if _gives_only_reals(node):
                 tests.append(test)

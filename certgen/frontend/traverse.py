@@ -26,6 +26,10 @@ def walk(*roots: tree.Node) -> Iterator[tree.Node]:
             pending += reversed(item)
 
 
+def walk_bodies(program: tree.Program) -> Iterator[tree.Node]:
+    return walk(*(function.body for function in program.functions.values()))
+
+
 def kind_of(expression: tree.Expr) -> type:
     """`IntType`, `Precision` or `PointerType`."""
     match expression:
@@ -44,13 +48,13 @@ def kind_of(expression: tree.Expr) -> type:
 
 
 def has_twiddles(program: tree.Program) -> bool:
-    nodes = walk(*(function.body for function in program.functions.values()))
+    nodes = walk_bodies(program)
     waves = (tree.RealFn.SIN, tree.RealFn.COS)
     return any(isinstance(node, tree.RealUnary) and node.function in waves for node in nodes)
 
 
 def has_parallel_loop(program: tree.Program) -> bool:
-    nodes = walk(*(function.body for function in program.functions.values()))
+    nodes = walk_bodies(program)
     return any(isinstance(node, tree.Loop) and node.parallel for node in nodes)
 
 

@@ -8,7 +8,7 @@ from itertools import islice
 from certgen import tree
 from certgen.errors import CertgenError, InputError, Span
 from certgen.frontend.load import Loaded
-from certgen.frontend.traverse import walk
+from certgen.frontend.traverse import walk_bodies
 from certgen.inference import spectral
 from certgen.inference.model import Finding
 from certgen.inference.stencils import finder as stencils
@@ -47,8 +47,7 @@ def _reached(loaded: Loaded, function: str | None) -> Iterator[tuple[str, Iterat
     """Each function to look at, with the nodes of all that it calls."""
     for name in loaded.functions if function is None else (function,):
         with suppress(CertgenError):
-            functions = loaded.subject(name).program.functions.values()
-            yield name, walk(*(reached.body for reached in functions))
+            yield name, walk_bodies(loaded.subject(name).program)
 
 
 def _best(loaded: Loaded, name: str, overrides: Mapping[str, int]) -> Finding | None:

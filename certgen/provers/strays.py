@@ -164,12 +164,11 @@ def _uses(node: walk.Node, guards: _Guards) -> Iterator[tuple[t.Place, _Guards]]
 
 def _inequalities(guards: _Guards) -> Iterator[tuple[t.Term, t.Term, bool]]:
     """Of integers: the smaller side, the larger, and whether they differ."""
-    for guard in guards:
-        if isinstance(guard, t.Compare) and build.sort_of(guard.left) is t.Sort.INT:
-            if guard.relation in (Relation.LT, Relation.LE):
-                yield guard.left, guard.right, guard.relation is Relation.LT
-            elif guard.relation in (Relation.GT, Relation.GE):
-                yield guard.right, guard.left, guard.relation is Relation.GT
+    for guard in map(build.ascending, guards):
+        match guard:
+            case t.Compare(Relation.LT | Relation.LE as relation, smaller, larger):
+                if build.sort_of(smaller) is t.Sort.INT:
+                    yield smaller, larger, relation is Relation.LT
 
 
 def _literal_sizes(guards: _Guards) -> Iterator[int]:
